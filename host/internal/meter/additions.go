@@ -1,0 +1,109 @@
+package meter
+
+// The appended globals, in order after the original's.
+const (
+	globalSlice = iota
+	globalReserve
+	globalStack
+	globalRefused
+	globalScratch // Holds an i32 operand that is needed twice.
+	globalFirstReference
+)
+
+func (m *module) global(which int) uint32 { return uint32(m.globals + which) }
+
+// refill is the index of the one appended function.
+func (m *module) refill() uint32 { return uint32(len(m.functions)) }
+
+// refillBody moves a slice out of the reserve, or traps if all fuel is gone.
+// The reserve may go negative, so fuel runs out up to a slice late.
+func (m *module) refillBody() code {
+	slice, reserve := m.global(globalSlice), m.global(globalReserve)
+	c := code{0} // No locals.
+	c = c.get(reserve).get(slice).op(opI64Add).set(reserve).i64(0).set(slice)
+	c = c.ifNegative(reserve).op(opUnreachable, opEnd)
+	c = c.subtract(reserve, Slice).i64(Slice).set(slice)
+	// Go code carries out memory.grow, and can be preempted as native code cannot.
+	return c.op(opI32Const, 0, opMemoryGrow, 0, opDrop, opEnd)
+}
+
+// check refills if the slice is used up.
+func (m *module) check(c code) code {
+	return c.ifNegative(m.global(globalSlice)).op(opCall).u32(m.refill()).op(opEnd)
+}
+
+// reference returns a global that holds a reference to the function. wazero
+// allocates for every ref.func it executes and frees none before the instance.
+func (m *module) reference(function uint32) uint32 {
+	if m.references == nil {
+		m.references = map[uint32]uint32{}
+	}
+	if _, ok := m.references[function]; !ok {
+		m.references[function] = m.global(globalFirstReference + len(m.references))
+	}
+	return m.references[function]
+}
+
+// wrapper returns the type of a block that yields what a function of type t returns.
+func (m *module) wrapper(t uint32) code {
+	results := m.types[t].results
+	switch len(results) {
+	case 0:
+		return code{typeVoid}
+	case 1:
+		return results
+	}
+	if m.wrappers == nil {
+		m.wrappers = map[uint32]uint32{}
+	}
+	if _, ok := m.wrappers[t]; !ok {
+		m.wrappers[t] = m.vectors[sectionType].add(code{typeFunction, 0}.sized(results))
+	}
+	return code(nil).signed(int64(m.wrappers[t]))
+}
+
+func (m *module) export(name string, kind byte, index uint32) {
+	m.vectors[sectionExport].add(code(nil).sized([]byte(name)).op(kind).u32(index))
+}
+
+func (m *module) addGlobals() {
+	const immutable, mutable = 0, 1
+	globals := &m.vectors[sectionGlobal]
+	counter := func(name string, initial int64) {
+		m.export(name, kindGlobal, globals.add(code{typeI64, mutable}.i64(initial).op(opEnd)))
+	}
+	counter(ExportSlice, 0)
+	counter(ExportReserve, 0)
+	counter(ExportStack, MaxStack)
+	counter(ExportRefused, 0)
+	globals.add(code{typeI32, mutable, opI32Const, 0, opEnd})
+
+	functions := make([]uint32, len(m.references))
+	for function, global := range m.references {
+		functions[global-m.global(globalFirstReference)] = function
+	}
+	for _, function := range functions {
+		globals.add(code{typeFuncref, immutable, opRefFunc}.u32(function).op(opEnd))
+	}
+}
+
+// write adds the meter's own parts and encodes the module.
+func (m *module) write(sizeHint int) []byte {
+	m.addGlobals()
+	m.vectors[sectionFunction].add(code(nil).u32(m.vectors[sectionType].add(code{typeFunction, 0, 0})))
+	m.vectors[sectionCode].add(code(nil).sized(m.refillBody()))
+
+	out := append(make(code, 0, sizeHint+sizeHint/4), header...)
+	for _, id := range sectionOrder {
+		switch {
+		case m.vectors[id].count > 0:
+			out = out.op(id).sized(m.vectors[id].encode())
+		case m.copied[id] != nil && id != sectionStart:
+			out = out.op(id).sized(m.copied[id])
+		}
+	}
+	if m.names.count > 0 {
+		out = out.op(sectionCustom).sized(code(nil).sized([]byte("name")).op(functionNames).sized(m.names.encode()))
+	}
+	return out
+}
