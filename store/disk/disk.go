@@ -1,0 +1,143 @@
+// Package disk keeps a partition's tables in Pebble.
+//
+// Pebble's own log is off, because the journal is the log. After a crash it
+// holds some prefix of whole generations, and each says where to replay from.
+package disk
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/wasmactor/wasmactor/store/record"
+	"github.com/wasmactor/wasmactor/store/state"
+)
+
+const (
+	// memtableSize also bounds what a restart after a crash must replay.
+	memtableSize = 16 << 20
+	// cacheSize is filled only by reads, and pays for the memtables too.
+	cacheSize = 192 << 20
+)
+
+// DB implements [state.Disk]. Write and Flush may run beside the other
+// methods, which must take turns.
+type DB struct {
+	db *pebble.DB
+	// points serves every Get: unlike Pebble's Get, it uses the bottom level's
+	// filters, so a miss does not get slower as the data grows.
+	points *pebble.Iterator
+}
+
+// Open opens or creates the database in dir. fs is nil for the real file system.
+func Open(dir string, fs vfs.FS, log *slog.Logger) (*DB, error) {
+	opts := &pebble.Options{
+		FS:                          fs,
+		DisableWAL:                  true,
+		FormatMajorVersion:          pebble.FormatTableFormatV6,
+		CacheSize:                   cacheSize,
+		MemTableSize:                memtableSize,
+		MemTableStopWritesThreshold: 4,
+		L0CompactionThreshold:       6,
+		L0StopWritesThreshold:       40,
+		LBaseMaxBytes:               256 << 20,
+		Logger:                      logger{log},
+		// The read that met the damage returns it, and the host rebuilds.
+		// Pebble's default is to end the process.
+		EventListener: &pebble.EventListener{DataCorruption: func(info pebble.DataCorruptionInfo) {
+			log.Warn("a state file is damaged", "file", info.Path)
+		}},
+	}
+	opts.TargetFileSizes[0] = 8 << 20
+	opts.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // Lower levels inherit it.
+	opts.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionFastest })
+	db, err := pebble.Open(dir, opts)
+	if err != nil {
+		return nil, err
+	}
+	return &DB{db: db}, nil
+}
+
+// Get implements [state.Disk]. It sees the writes before the last [DB.Refresh].
+func (d *DB) Get(key []byte, found func([]byte)) (err error) {
+	if d.points == nil {
+		if d.points, err = d.db.NewIter(&pebble.IterOptions{UseL6Filters: true}); err != nil {
+			return err
+		}
+	}
+	if !d.points.SeekPrefixGE(key) {
+		return d.points.Error()
+	}
+	value, err := d.points.ValueAndErr()
+	if err == nil {
+		found(value)
+	}
+	return err
+}
+
+// Refresh shows Get the latest writes, and lets go of the files that it was reading.
+func (d *DB) Refresh() {
+	if d.points != nil {
+		_ = d.points.Close() // Get has returned any error already.
+		d.points = nil
+	}
+}
+
+// Scan implements [state.Disk].
+func (d *DB) Scan(from, to []byte, visit func(key, value []byte) bool) (err error) {
+	it, err := d.db.NewIter(&pebble.IterOptions{LowerBound: from, UpperBound: to})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, it.Close()) }()
+	for ok := it.First(); ok; ok = it.Next() {
+		value, err := it.ValueAndErr()
+		if err != nil || !visit(it.Key(), value) {
+			return err
+		}
+	}
+	return nil
+}
+
+// Write stores a generation whose last commit ended the journal at mark.
+func (d *DB) Write(g *state.Generation, mark record.Mark) error {
+	batch := d.db.NewBatch()
+	g.Writes(mark, func(key, value []byte) {
+		// A batch without an index has no way to fail here.
+		if value == nil {
+			_ = batch.Delete(key, nil)
+		} else {
+			_ = batch.Set(key, value, nil)
+		}
+	})
+	return errors.Join(batch.Commit(pebble.NoSync), batch.Close())
+}
+
+// Flush starts to make the writes so far survive a crash, which shortens the
+// next start. The channel closes when that is done.
+func (d *DB) Flush() (<-chan struct{}, error) { return d.db.AsyncFlush() }
+
+// Close closes the database, without flushing.
+func (d *DB) Close() error {
+	d.Refresh()
+	return d.db.Close()
+}
+
+type logger struct{ log *slog.Logger }
+
+func (l logger) Infof(format string, args ...any) {
+	l.log.Debug("pebble", "says", fmt.Sprintf(format, args...))
+}
+
+func (l logger) Errorf(format string, args ...any) {
+	l.log.Error("pebble", "says", fmt.Sprintf(format, args...))
+}
+
+// Fatalf must not return.
+func (l logger) Fatalf(format string, args ...any) {
+	panic(state.Failure{Err: fmt.Errorf(format, args...)})
+}

@@ -1,0 +1,120 @@
+// Package journal keeps records and modules in an embedded JetStream, which
+// syncs each to disk before it acknowledges it.
+package journal
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+const (
+	// account is the journal's alone, and part of its path on disk.
+	account = "WASMACTOR"
+	// patience is how long JetStream may take over one request before it counts as failed.
+	patience = 30 * time.Second
+	// unlimited leaves the disk as the only limit. By default JetStream takes a
+	// share of what is free at start, and refuses its own data once that shrinks.
+	unlimited = 1 << 60
+)
+
+// Server is a running JetStream that opens no port.
+type Server struct {
+	nats    *server.Server
+	conn    *nats.Conn
+	js      jetstream.JetStream
+	modules jetstream.ObjectStore
+}
+
+// Start starts a server on the data in dir.
+func Start(ctx context.Context, dir, name string, log *slog.Logger) (*Server, error) {
+	owner, password := server.NewAccount(account), rand.Text()
+	ns, err := server.NewServer(&server.Options{
+		ServerName:             name,
+		DontListen:             true,
+		NoSigs:                 true,
+		JetStream:              true,
+		DisableJetStreamBanner: true,
+		StoreDir:               dir,
+		SyncAlways:             true,
+		JetStreamMaxStore:      unlimited,
+		Accounts:               []*server.Account{owner},
+		Users:                  []*server.User{{Username: account, Password: password, Account: owner}},
+	})
+	if err != nil {
+		return nil, err
+	}
+	logs := &logger{log: log}
+	ns.SetLogger(logs, false, false)
+	s := &Server{nats: ns}
+	ns.Start()
+	if fatal := logs.fatal.Load(); fatal != nil {
+		err = errors.New(*fatal)
+	} else {
+		err = s.connect(ctx, password)
+	}
+	if err != nil {
+		s.Close()
+		return nil, fmt.Errorf("starting the journal in %s: %w", dir, err)
+	}
+	return s, nil
+}
+
+func (s *Server) connect(ctx context.Context, password string) error {
+	owner, err := s.nats.LookupAccount(account)
+	if err != nil {
+		return err
+	}
+	if err := owner.EnableJetStream(nil, nil); err != nil {
+		return err
+	}
+	s.conn, err = nats.Connect("", nats.InProcessServer(s.nats), nats.UserInfo(account, password), nats.Timeout(patience))
+	if err != nil {
+		return err
+	}
+	if s.js, err = jetstream.New(s.conn, jetstream.WithDefaultTimeout(patience)); err != nil {
+		return err
+	}
+	s.modules, err = s.js.ObjectStore(ctx, moduleBucket)
+	if errors.Is(err, jetstream.ErrBucketNotFound) {
+		s.modules, err = s.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: moduleBucket})
+	}
+	return err
+}
+
+// Close stops the server.
+func (s *Server) Close() {
+	if s.conn != nil {
+		s.conn.Close()
+	}
+	s.nats.Shutdown()
+	s.nats.WaitForShutdown()
+}
+
+type logger struct {
+	log   *slog.Logger
+	fatal atomic.Pointer[string]
+}
+
+func (l *logger) say(level slog.Level, format string, args []any) {
+	l.log.Log(context.Background(), level, "jetstream", "says", fmt.Sprintf(format, args...))
+}
+
+func (l *logger) Tracef(string, ...any)              {}
+func (l *logger) Debugf(string, ...any)              {}
+func (l *logger) Noticef(format string, args ...any) { l.say(slog.LevelDebug, format, args) }
+func (l *logger) Warnf(format string, args ...any)   { l.say(slog.LevelWarn, format, args) }
+func (l *logger) Errorf(format string, args ...any)  { l.say(slog.LevelError, format, args) }
+
+func (l *logger) Fatalf(format string, args ...any) {
+	l.fatal.Store(new(fmt.Sprintf(format, args...)))
+	l.say(slog.LevelError, format, args)
+}

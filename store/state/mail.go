@@ -1,0 +1,150 @@
+package state
+
+import (
+	"slices"
+
+	"github.com/wasmactor/wasmactor/store/entry"
+)
+
+// bucketSpan is how many journal positions share a [Bucket].
+const bucketSpan = 1024
+
+func (s *State) accept(accepted *entry.Message) {
+	m := &Message{Message: *accepted}
+	a, wasBusy := s.edit(m.To)
+	a.Messages++
+	if m.Key != "" {
+		a.keys |= keyBits(m.ID)
+	}
+	if m.Name != "" {
+		a.Names++
+		s.insert(s.nameKey(a, m.Name), (*idRow)(&m.ID))
+	}
+	s.enter(a, m, false)
+	s.setAlarm(m)
+	s.live.bytes += len(m.Body)
+	s.insert(s.messageKey(m.ID), m)
+	s.save(m.To, a, wasBusy)
+}
+
+func (s *State) stored(id entry.ID) *Message {
+	m := s.Message(id)
+	if m == nil {
+		s.expect(false, "there is no message %s", id)
+	}
+	return m
+}
+
+func (s *State) move(e *entry.Move) {
+	old := s.stored(e.ID)
+	m := new(*old)
+	m.Progress = e.Progress
+	if e.Notice != nil {
+		m.Notice = e.Notice
+	}
+	a, wasBusy := s.edit(m.To)
+	s.clearAlarm(old)
+	if old.Place != m.Place {
+		s.leave(a, old)
+		s.enter(a, m, e.Front)
+	}
+	if !m.Place.Pending() {
+		s.dropName(a, m)
+	}
+	if m.Place.Over() {
+		m.Body, m.Notice = nil, nil
+	}
+	s.setAlarm(m)
+	s.live.bytes += len(m.Body) + len(m.Outcome.Reply)
+	s.put(s.messageKey(m.ID), m)
+	s.save(m.To, a, wasBusy)
+}
+
+func (s *State) forget(id entry.ID) {
+	m := new(*s.stored(id))
+	a, wasBusy := s.edit(m.To)
+	s.clearAlarm(m)
+	s.leave(a, m)
+	s.dropName(a, m)
+	s.remove(s.messageKey(id))
+	if a.Messages--; a.Messages == 0 {
+		a.keys = 0
+	}
+	s.save(m.To, a, wasBusy)
+}
+
+// enter adds m, which is not stored yet, to the index of its place.
+func (s *State) enter(a *Actor, m *Message, front bool) {
+	m.Moved, m.Slot = s.time, int64(s.position+1)
+	switch lane := a.lane(m.Place); {
+	case lane != nil:
+		if front {
+			lane.head--
+			m.Slot = lane.head
+		} else {
+			m.Slot = lane.tail
+			lane.tail++
+		}
+		lane.Count++
+		s.insert(s.slotKey(a, m.Place, m.Slot), (*idRow)(&m.ID))
+	case m.Place == entry.Dead:
+		s.insert(s.key(tableDead, uint64(m.Slot)), (*idRow)(&m.ID))
+	case m.Place.Over():
+		s.addToBucket(m.ID)
+	}
+}
+
+func (s *State) leave(a *Actor, m *Message) {
+	switch lane := a.lane(m.Place); {
+	case lane != nil:
+		s.remove(s.slotKey(a, m.Place, m.Slot))
+		// Numbers are not reused while a lane is in use, so that the disk's
+		// tombstones stay behind its head.
+		if lane.Count--; lane.Count == 0 {
+			lane.head = lane.tail
+		} else if m.Slot == lane.head {
+			holes := lane.tail - lane.head - 1 - int64(lane.Count)
+			for lane.head++; holes > 0 && s.slot(a, m.Place, lane.head) == nil; holes-- {
+				lane.head++
+			}
+		}
+	case m.Place == entry.Dead:
+		s.remove(s.key(tableDead, uint64(m.Slot)))
+	}
+}
+
+// dropName frees m's name for good, so that a redriven tick is no timer.
+func (s *State) dropName(a *Actor, m *Message) {
+	if m.Name != "" {
+		a.Names--
+		s.remove(s.nameKey(a, m.Name))
+		m.Name = ""
+	}
+}
+
+func (s *State) setAlarm(m *Message) {
+	if m.Due != 0 {
+		s.insert(s.alarmKey(m), nothing{})
+	}
+}
+
+func (s *State) clearAlarm(m *Message) {
+	if m.Due != 0 {
+		s.remove(s.alarmKey(m))
+	}
+}
+
+func (s *State) addToBucket(id entry.ID) {
+	number := (s.position + 1) / bucketSpan
+	key := s.key(tableBucket, number)
+	r, live := s.get(key)
+	b, _ := r.(*Bucket)
+	switch {
+	case b == nil:
+		b = &Bucket{Number: number}
+	case !live:
+		b = &Bucket{Number: number, IDs: slices.Clone(b.IDs)}
+	}
+	b.Last, b.IDs = s.time, append(b.IDs, id)
+	s.put(key, b)
+}

@@ -1,0 +1,63 @@
+// Package state holds the tables that a partition's entries add up to.
+//
+// [State.Apply] is the only way to change them, for an owner and a rebuild
+// alike. Changes gather in memory, in generations, and reach the disk only after
+// they are committed; reads see both. A State is not safe for concurrent use.
+package state
+
+import (
+	"errors"
+
+	"github.com/wasmactor/wasmactor/store/record"
+)
+
+// ErrLayout reports a disk that another release of the host arranged.
+var ErrLayout = errors.New("the state was laid out by another release")
+
+// State is a disk and the changes that it does not hold yet.
+type State struct {
+	disk     Disk
+	live     *Generation
+	sealed   []*Generation // Oldest first.
+	position uint64
+	time     int64
+	scratch  [1024]byte
+}
+
+// Open returns the state on disk, and the point in the journal that it has reached.
+func Open(disk Disk) (*State, record.Mark, error) {
+	m := &meta{layout: layout}
+	err := Guard(func() {
+		must(disk.Get(metaKey, func(value []byte) { m = decode(metaKey, value).(*meta) }))
+	})
+	if err == nil && m.layout != layout {
+		err = Failure{ErrLayout}
+	}
+	if err != nil {
+		return nil, record.Mark{}, err
+	}
+	s := &State{disk: disk, live: newGeneration(new(cells)), position: m.position, time: m.time}
+	s.live.meta = *m
+	return s, m.mark, nil
+}
+
+// Guard runs work, and returns the [Failure] that it panics with, if any.
+func Guard(work func()) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			failure, ok := r.(Failure)
+			if !ok {
+				panic(r)
+			}
+			err = failure
+		}
+	}()
+	work()
+	return nil
+}
+
+// Position is that of the last entry applied.
+func (s *State) Position() uint64 { return s.position }
+
+// Time is the journal's clock.
+func (s *State) Time() int64 { return s.time }
