@@ -1,0 +1,32 @@
+# With only Go installed: go run github.com/go-task/task/v3/cmd/task@v3.54.0 TASK
+version: "3"
+
+tasks:
+  default:
+    silent: true
+    cmd: "'{{.TASK_EXE}}' --list"
+
+  build:
+    desc: Build bin/wasmactord
+    env:
+      CGO_ENABLED: "0"
+    cmd: go build -trimpath -o bin/ ./cmd/wasmactord
+
+  test:
+    desc: Run the tests
+    cmds:
+      - go test {{.CLI_ARGS}} ./...
+      - cmd: go -C bench/drive test {{.CLI_ARGS}} ./...
+        platforms: [linux]
+
+  lint:
+    desc: Check the formatting, and lint the Go code and the scripts
+    cmd: .ci/run lint
+
+  dev:
+    desc: Serve the order example on 127.0.0.1:8080, or the folders given after --
+    cmd: go run ./cmd/wasmactord dev {{.CLI_ARGS | default "examples/order-wasm"}}
+
+  bench:
+    desc: Measure wasmactord against Restate and Go + PostgreSQL (options after --, try -h)
+    cmd: go run ./bench/compare {{.CLI_ARGS}}

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+)
+
+// subject is the peer that the others are compared with.
+const subject = "wasmactord"
+
+// targets are how many times faster than a peer the subject is meant to be, on
+// keyed orders.
+var targets = map[string]float64{"restate": 10, "postgres": 3}
+
+// A run is one line of bench/measure.
+type run struct {
+	Peer  string  `json:"-"`
+	Conns int     `json:"conns"`
+	Rate  float64 `json:"commands_per_s"`
+	P50   float64 `json:"p50_ms"`
+	P99   float64 `json:"p99_ms"`
+	CPU   float64 `json:"cpu_us_per_command"`
+	RSS   float64 `json:"rss_mb"`
+}
+
+// A cell is the runs of one peer at one number of connections.
+type cell []run
+
+// summarise groups runs into cells, in the order first seen.
+func summarise(runs []run) []cell {
+	var cells []cell
+	for _, r := range runs {
+		i := slices.IndexFunc(cells, func(c cell) bool { return c[0].Peer == r.Peer && c[0].Conns == r.Conns })
+		if i < 0 {
+			i, cells = len(cells), append(cells, nil)
+		}
+		cells[i] = append(cells[i], r)
+	}
+	return cells
+}
+
+func (c cell) sorted(field func(run) float64) []float64 {
+	values := make([]float64, len(c))
+	for i, r := range c {
+		values[i] = field(r)
+	}
+	slices.Sort(values)
+	return values
+}
+
+func (c cell) median(field func(run) float64) float64 {
+	values := c.sorted(field)
+	return (values[(len(c)-1)/2] + values[len(c)/2]) / 2
+}
+
+func rate(r run) float64 { return r.Rate }
+
+// printTable writes Markdown, ready for the docs.
+func printTable(w io.Writer, cells []cell) {
+	const row = "| %-10s | %5v | %10s | %13s | %7s | %7s | %14s | %12s |\n"
+	fmt.Fprintf(w, row, "Peer", "Conns", "Commands/s", "Range", "p50 ms", "p99 ms", "CPU µs/command", "Peak RSS MiB")
+	fmt.Fprintf(w, row, "---", "--:", "--:", "--:", "--:", "--:", "--:", "--:")
+	for _, c := range cells {
+		rates := c.sorted(rate)
+		fmt.Fprintf(w, row, c[0].Peer, c[0].Conns,
+			fmt.Sprintf("%.0f", c.median(rate)),
+			fmt.Sprintf("%.0f–%.0f", rates[0], rates[len(rates)-1]),
+			fmt.Sprintf("%.1f", c.median(func(r run) float64 { return r.P50 })),
+			fmt.Sprintf("%.1f", c.median(func(r run) float64 { return r.P99 })),
+			fmt.Sprintf("%.0f", c.median(func(r run) float64 { return r.CPU })),
+			fmt.Sprintf("%.0f", c.median(func(r run) float64 { return r.RSS })))
+	}
+}
+
+// printRatios compares the subject with each peer, each at its best median.
+func printRatios(w io.Writer, cells []cell, withTargets bool) {
+	var others []string
+	best := map[string]float64{}
+	for _, c := range cells {
+		peer := c[0].Peer
+		best[peer] = max(best[peer], c.median(rate))
+		if peer != subject && !slices.Contains(others, peer) {
+			others = append(others, peer)
+		}
+	}
+	if best[subject] == 0 {
+		return
+	}
+	fmt.Fprintln(w)
+	for _, peer := range others {
+		ratio := best[subject] / best[peer]
+		fmt.Fprintf(w, "%s / %s = %.0f / %.0f = %.2f×", subject, peer, best[subject], best[peer], ratio)
+		if target, ok := targets[peer]; ok && withTargets {
+			verdict := "met"
+			if ratio < target {
+				verdict = "missed"
+			}
+			fmt.Fprintf(w, " (target %g×: %s)", target, verdict)
+		}
+		fmt.Fprintln(w)
+	}
+}

@@ -1,0 +1,32 @@
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestRatiosUseEachPeersBestMedian(t *testing.T) {
+	var runs []run
+	add := func(peer string, conns int, rates ...float64) {
+		for _, r := range rates {
+			runs = append(runs, run{Peer: peer, Conns: conns, Rate: r})
+		}
+	}
+	add("wasmactord", 64, 90000, 10000, 11000) // one lucky run must not count
+	add("wasmactord", 256, 19000, 21000)
+	add("restate", 64, 2000)
+	add("restate", 256, 1000)
+	add("postgres", 64, 8000)
+	add("workerd", 64, 1000)
+
+	var out strings.Builder
+	printRatios(&out, summarise(runs), true)
+	want := `
+wasmactord / restate = 20000 / 2000 = 10.00× (target 10×: met)
+wasmactord / postgres = 20000 / 8000 = 2.50× (target 3×: missed)
+wasmactord / workerd = 20000 / 1000 = 20.00×
+`
+	if out.String() != want {
+		t.Errorf("got:%s\nwant:%s", &out, want)
+	}
+}
