@@ -1,0 +1,149 @@
+// Package client calls a host's HTTP API.
+//
+// Commands, replies, states and events stay JSON bytes from end to end, so
+// 64-bit integers are exact. An error answer is returned as a [*Problem].
+package client
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"iter"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+// Client calls one host. It is safe for concurrent use.
+type Client struct {
+	// HTTP sends the requests. It may be adjusted before the first call.
+	HTTP *http.Client
+
+	server, token string
+}
+
+// New returns a client of the host at a URL such as http://127.0.0.1:8080.
+// A development host needs no token.
+func New(server, token string) (*Client, error) {
+	u, err := url.Parse(server)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || strings.ContainsAny(server, "?#") {
+		return nil, fmt.Errorf("server %q is not a URL such as http://127.0.0.1:8080", server)
+	}
+	return &Client{
+		// Following a redirect would turn a POST into a GET, and hide it.
+		HTTP:   &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
+		server: strings.TrimRight(server, "/"),
+		token:  token,
+	}, nil
+}
+
+type request struct {
+	method, path string
+	query        url.Values
+	header       http.Header
+	body         []byte
+}
+
+// apiPath joins segments under /v1, so that any text stays one segment.
+func apiPath(segments ...string) string {
+	path := "/v1"
+	for _, s := range segments {
+		if s == "." || s == ".." {
+			path += "/" + strings.Repeat("%2E", len(s))
+		} else {
+			path += "/" + url.PathEscape(s)
+		}
+	}
+	return path
+}
+
+// params makes a query of name and value pairs, leaving out empty values.
+func params(pairs ...string) url.Values {
+	query := url.Values{}
+	for i := 0; i < len(pairs); i += 2 {
+		if pairs[i+1] != "" {
+			query.Set(pairs[i], pairs[i+1])
+		}
+	}
+	return query
+}
+
+// send returns the body of a 2xx answer.
+func (c *Client) send(ctx context.Context, r request) ([]byte, error) {
+	target := c.server + r.path
+	if len(r.query) > 0 {
+		target += "?" + r.query.Encode()
+	}
+	req, err := http.NewRequestWithContext(ctx, r.method, target, bytes.NewReader(r.body))
+	if err != nil {
+		return nil, err
+	}
+	if r.header != nil {
+		req.Header = r.header
+	}
+	if c.token != "" {
+		req.Header.Set("Authorization", "Bearer "+c.token)
+	}
+	resp, err := c.HTTP.Do(req)
+	if err != nil {
+		return nil, err
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode/100 != 2 {
+		return nil, readProblem(resp)
+	}
+	return io.ReadAll(resp.Body)
+}
+
+// do sends a request whose answer says only that it worked.
+func (c *Client) do(ctx context.Context, method, path string) error {
+	_, err := c.send(ctx, request{method: method, path: path})
+	return err
+}
+
+func call[T any](ctx context.Context, c *Client, r request) (T, error) {
+	var answer T
+	body, err := c.send(ctx, r)
+	if err != nil {
+		return answer, err
+	}
+	if err := json.Unmarshal(body, &answer); err != nil {
+		return answer, fmt.Errorf("%s %s: the answer is not what a wasmactor host sends (%w); check the server's URL",
+			r.method, c.server+r.path, err)
+	}
+	return answer, nil
+}
+
+func get[T any](ctx context.Context, c *Client, path string, query url.Values) (T, error) {
+	return call[T](ctx, c, request{method: http.MethodGet, path: path, query: query})
+}
+
+// list fetches page after page, for as long as the caller keeps reading. It
+// ends after the first error.
+func list[T any](ctx context.Context, c *Client, path string, filter ...string) iter.Seq2[T, error] {
+	type page struct {
+		Items []T    `json:"items"`
+		Next  string `json:"next"`
+	}
+	return func(yield func(T, error) bool) {
+		query := params(filter...)
+		for {
+			p, err := get[page](ctx, c, path, query)
+			if err != nil {
+				yield(*new(T), err)
+				return
+			}
+			for _, item := range p.Items {
+				if !yield(item, nil) {
+					return
+				}
+			}
+			if p.Next == "" {
+				return
+			}
+			query.Set("cursor", p.Next)
+		}
+	}
+}
