@@ -16,13 +16,13 @@ func (m *module) global(which int) uint32 { return uint32(m.globals + which) }
 func (m *module) refill() uint32 { return uint32(len(m.functions)) }
 
 // refillBody moves a slice out of the reserve, or traps if all fuel is gone.
-// The reserve may go negative, so fuel runs out up to a slice late.
 func (m *module) refillBody() code {
 	slice, reserve := m.global(globalSlice), m.global(globalReserve)
 	c := code{0} // No locals.
 	c = c.get(reserve).get(slice).op(opI64Add).set(reserve).i64(0).set(slice)
 	c = c.ifNegative(reserve).op(opUnreachable, opEnd)
-	c = c.subtract(reserve, Slice).i64(Slice).set(slice)
+	c = c.get(reserve).i64(Slice).get(reserve).i64(Slice).op(opI64LtS, opSelect).set(slice)
+	c = c.get(reserve).get(slice).op(opI64Sub).set(reserve)
 	// Go code carries out memory.grow, and can be preempted as native code cannot.
 	return c.op(opI32Const, 0, opMemoryGrow, 0, opDrop, opEnd)
 }
@@ -103,6 +103,7 @@ func (m *module) write(sizeHint int) []byte {
 		}
 	}
 	if m.names.count > 0 {
+		m.names.add(code(nil).u32(m.refill()).sized([]byte(exportPrefix + "refill")))
 		out = out.op(sectionCustom).sized(code(nil).sized([]byte("name")).op(functionNames).sized(m.names.encode()))
 	}
 	return out

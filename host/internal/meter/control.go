@@ -69,6 +69,7 @@ func (f *function) label() int {
 // branch accounts for a possible branch to target.
 func (f *function) branch(target int) {
 	if b := &f.blocks[target]; b.op == opLoop {
+		f.debt += costRound
 		f.pay(f.debt - b.entry)
 	} else {
 		b.exit = max(b.exit, f.debt)
@@ -91,7 +92,7 @@ func (f *function) br() {
 	case nth < d.open:
 		f.jump(target + 1 + nth)
 	default:
-		f.pay(f.debt + costDispatch - d.debts[nth])
+		f.pay(f.debt + costRound - d.debts[nth])
 	}
 	f.debt = 0
 }
@@ -129,7 +130,8 @@ func (f *function) brTable(fresh int) {
 	}
 	f.debt = 0
 
-	if fresh > 0 && f.recent[0].op == opLocalGet {
+	// A refund here would be repeated by every jump that passes through.
+	if fresh > 0 && f.recent[0].op == opLocalGet && least < 0 {
 		n := len(f.blocks) - 1 - fresh
 		d := &dispatch{local: f.recent[0].operand, targets: f.targets, open: n, debts: make([]int64, n)}
 		f.targets = nil

@@ -218,11 +218,9 @@ func (f *function) misc() {
 func (f *function) payByLength(shift int64) {
 	f.debt += costBulk
 	if last := f.recent[0]; last.op == opI32Const {
-		if n := int64(last.operand) >> shift; n > maxDebt {
-			f.debt += n
+		n := int64(last.operand) >> shift
+		if f.debt += n; n > maxDebt {
 			f.pay(n)
-		} else {
-			f.debt += n
 		}
 		return
 	}

@@ -51,8 +51,9 @@ const (
 	costCall  = 16  // The prologue, the spills and the return.
 	costBulk  = 32  // Setting up a copy or fill.
 	costLeave = 500 // Instructions that the Go runtime carries out.
-	// costDispatch is a trip through a dispatch loop's br_table.
-	costDispatch = 4
+	// costRound is a branch back. It keeps an empty loop from burning fuel far
+	// more slowly than real work, and so from running for far longer.
+	costRound = 12
 	// Bulk instructions add their length shifted right by these.
 	memoryLengthShift = 1
 	tableLengthShift  = 0

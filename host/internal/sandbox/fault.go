@@ -52,10 +52,10 @@ func (i *Instance) explain(err error) *Fault {
 		f = i.outOfMemory()
 	case int64(i.gauges.stack.Get()) < 0, cause == "stack overflow":
 		f = trapf("stack overflow: the guest's calls nest too deeply; look for endless recursion")
-	case i.output.panicked && !strings.Contains(said, "fatal error: stack overflow"):
-		return &Fault{CodePanic, clip(said, maxDetail)}
 	case i.gauges.fuelLeft() < 0:
 		f = i.outOfFuel()
+	case i.output.panicked && !strings.Contains(said, "fatal error: stack overflow"):
+		return &Fault{CodePanic, clip(said, maxDetail)}
 	case !errors.As(err, &f):
 		f = &Fault{CodeTrap, cause}
 	}
@@ -64,7 +64,7 @@ func (i *Instance) explain(err error) *Fault {
 		f.Detail += "\n" + clip(said, maxDetail/2)
 	}
 	if stack != "" {
-		frames := strings.Split(stack, "\n")
+		frames := strings.Split(strings.ReplaceAll(stack, "\t.", "\t"), "\n") // The dot follows an empty module name.
 		f.Detail += "\nWasm stack:\n" + strings.Join(frames[:min(len(frames), maxFrames)], "\n")
 	}
 	f.Detail = clip(f.Detail, maxDetail)

@@ -6,9 +6,9 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/meter"
 )
 
-// FuelPerSecond is about how much fuel a busy guest burns in a second, as
-// measured by BenchmarkGoGuest. Fuel counts instructions, not time: code that
-// mostly waits for memory takes several times as long.
+// FuelPerSecond is about how much fuel a busy guest burns in a second: a
+// Go guest's JSON burns 15 billion (BenchmarkGoGuest), and plain arithmetic 7.
+// Fuel counts instructions, not time: code that waits for memory takes far longer.
 const FuelPerSecond = 10_000_000_000
 
 const (
