@@ -53,7 +53,7 @@ const timeToPay = 30 * time.Minute
 
 func (o Order) create(c Create) actor.Decision {
 	if o.Status != "" {
-		return actor.Reject("already_exists", "the order already exists")
+		return o.notNow()
 	}
 	if len(c.Items) == 0 {
 		return actor.Reject("no_items", "an order needs at least one item")
@@ -71,7 +71,7 @@ func (o Order) create(c Create) actor.Decision {
 
 func (o Order) pay(c Pay) actor.Decision {
 	if o.Status != "created" {
-		return actor.Reject("not_payable", "only a created order can be paid, and this one is "+o.status().Status)
+		return o.notNow()
 	}
 	if c.AmountCents != o.TotalCents {
 		return actor.Reject("wrong_amount", "amount_cents must be the total, "+strconv.FormatInt(o.TotalCents, 10))
@@ -81,16 +81,25 @@ func (o Order) pay(c Pay) actor.Decision {
 
 func (o Order) ship(c Ship) actor.Decision {
 	if o.Status != "paid" {
-		return actor.Reject("not_shippable", "only a paid order can be shipped, and this one is "+o.status().Status)
+		return o.notNow()
 	}
 	return actor.Emit(Shipped(c)).Reply(Reply{"shipped"})
 }
 
 func (o Order) cancel(Cancel) actor.Decision {
 	if o.Status != "created" {
-		return actor.Reject("not_cancellable", "only a created order can be cancelled, and this one is "+o.status().Status)
+		return o.notNow()
 	}
 	return actor.Emit(Cancelled{}).CancelTimer("unpaid").Reply(Reply{"cancelled"})
+}
+
+// notNow names the status in its code, so that a caller who repeats a command
+// can tell whether the first attempt worked.
+func (o Order) notNow() actor.Decision {
+	if o.Status == "" {
+		return actor.Reject("not_created", "the order does not exist; create it first")
+	}
+	return actor.Reject("order_"+o.Status, "not allowed, because the order is "+o.Status)
 }
 
 func (Order) created(e Created) Order {

@@ -19,7 +19,8 @@ type Behaviour struct {
 	state           reflect.Type
 	statePlan       *codec.Plan
 	snapshots       *snapshot.Format
-	initial         func() unsafe.Pointer
+	initial         unsafe.Pointer
+	initialSnapshot []byte // What actors start from, so that they share nothing.
 	snapshotVersion string
 	defaults        defaults
 
@@ -46,6 +47,9 @@ func Define(name string, parts ...Part) *Behaviour {
 	var err error
 	if b.snapshots, err = snapshot.For(b.state); err == nil {
 		b.statePlan, err = codec.PlanOf(b.state)
+	}
+	if err == nil && b.initial != nil && b.problems == nil {
+		b.initialSnapshot, err = b.snapshots.Append(nil, b.initial)
 	}
 	b.check("the state", err)
 	return b
@@ -118,17 +122,6 @@ func (b *Behaviour) add(t *table, h handler) {
 		}
 		t.entries = append(t.entries, entry{name, &h})
 	}
-}
-
-func (b *Behaviour) newState() unsafe.Pointer {
-	if b.initial != nil {
-		return b.initial()
-	}
-	state := reflect.New(b.state)
-	if b.state.Kind() == reflect.Pointer {
-		state.Elem().Set(reflect.New(b.state.Elem()))
-	}
-	return state.UnsafePointer()
 }
 
 // table finds handlers by name. At this size a scan beats hashing in Wasm.

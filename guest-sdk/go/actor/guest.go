@@ -79,7 +79,7 @@ func (g *Guest) do(op *abi.Op, input **unsafe.Pointer) *abi.Result {
 		return &abi.Result{Status: abi.StatusPanicked, Detail: b.mistakes()}
 	}
 	var state unsafe.Pointer
-	if int(op.Handle) < len(g.states) {
+	if uint64(op.Handle) < uint64(len(g.states)) {
 		state = g.states[op.Handle]
 	}
 	var t *table
@@ -171,14 +171,17 @@ func (g *Guest) load(handle uint32, snapshot []byte) *abi.Result {
 	if handle >= maxHandles {
 		return invalid("handle " + strconv.Itoa(int(handle)) + " is too large; reuse small ones")
 	}
-	var state unsafe.Pointer
+	b := g.behaviour
 	if len(snapshot) == 0 {
-		state = g.behaviour.newState()
-	} else {
-		state = reflect.New(g.behaviour.state).UnsafePointer()
-		if err := g.behaviour.snapshots.Read(snapshot, state); err != nil {
+		snapshot = b.initialSnapshot
+	}
+	state := reflect.New(b.state).UnsafePointer()
+	if len(snapshot) > 0 {
+		if err := b.snapshots.Read(snapshot, state); err != nil {
 			return invalid(err.Error())
 		}
+	} else if b.state.Kind() == reflect.Pointer {
+		*(*unsafe.Pointer)(state) = reflect.New(b.state.Elem()).UnsafePointer()
 	}
 	for int(handle) >= len(g.states) {
 		g.states = append(g.states, nil)

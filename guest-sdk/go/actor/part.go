@@ -125,13 +125,12 @@ type setting func(*Behaviour)
 
 func (s setting) addTo(b *Behaviour) { s(b) }
 
-// Initial makes the state of an actor that has no events; each call must return
-// a value of its own. Without it that is the zero value, or for a pointer type,
-// a pointer to one.
-func Initial[S any](initial func() S) Part {
+// Initial sets the state of an actor that has no events; each gets a deep copy.
+// Without it that is the zero value, or for a pointer type, a pointer to one.
+func Initial[S any](state S) Part {
 	return setting(func(b *Behaviour) {
 		b.useState("Initial", reflect.TypeFor[S]())
-		b.initial = func() unsafe.Pointer { return unsafe.Pointer(new(initial())) }
+		b.initial = unsafe.Pointer(&state)
 	})
 }
 

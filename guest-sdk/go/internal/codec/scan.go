@@ -14,7 +14,7 @@ func (d *Decoder) peek(i int) byte {
 	return 0
 }
 
-// space skips white space. It is small enough to inline, as there is seldom any.
+// space skips white space, of which there is seldom any.
 func (d *Decoder) space(i int) int {
 	if uint(i) < uint(len(d.in)) && d.in[i] > ' ' {
 		return i
