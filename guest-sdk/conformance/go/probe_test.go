@@ -65,6 +65,7 @@ func TestWaiting(t *testing.T) {
 		When(stash).Stashed(time.Second).
 		When(raw("release", `{"value":7}`)).RepliedTo("m1", 7).RepliedTo("m2", 7).NothingElse().
 		When(raw("release", `{"value":8}`)).NothingElse().
+		When(raw("stash_until", `{"count":1,"value":2}`)).Stashed(time.Hour).
 		When(Append{`1`}).When(stash).
 		State(actor.JSON(`{"log":[1,2]}`))
 }

@@ -1,6 +1,11 @@
 package main
 
-import "github.com/wasmactor/wasmactor/guest-sdk/go/actor"
+import (
+	"cmp"
+	"time"
+
+	"github.com/wasmactor/wasmactor/guest-sdk/go/actor"
+)
 
 type (
 	// Remind starts a timer that appends the value: after AfterMs and then each EveryMs, or by Cron.
@@ -17,7 +22,7 @@ type (
 	StashUntil struct {
 		Count    int
 		Value    actor.JSON
-		ExpiryMs int64 `json:",omitempty"`
+		ExpiryMs int64 `json:",omitempty"` // An hour if left out.
 	}
 	// Hold leaves its caller waiting for a Release.
 	Hold struct{}
@@ -43,7 +48,7 @@ func (p Probe) forget(c Forget) actor.Decision { return p.accept().CancelTimer(c
 
 func (p Probe) stashUntil(c StashUntil) actor.Decision {
 	if len(p.Log) < c.Count {
-		return actor.Stash(ms(c.ExpiryMs))
+		return actor.Stash(cmp.Or(ms(c.ExpiryMs), time.Hour))
 	}
 	return p.append(Append{c.Value})
 }

@@ -57,8 +57,8 @@ func Reject(code, message string) Decision {
 }
 
 // Stash puts the command aside, to be offered again after the actor's next
-// event. After expiry (0 for the host's default) it is a dead letter. Nothing
-// may be chained to it.
+// event. After expiry, which must be positive, it is a dead letter. Nothing may
+// be chained to it.
 func Stash(expiry time.Duration) Decision { return Decision{}.with(stepStash, "", nil, expiry, nil) }
 
 // Emit stores another event.

@@ -54,6 +54,8 @@ func refusal(s *step, d Decision) *abi.Result {
 	switch {
 	case s != d.last:
 		panic(misuse("Reject and Stash change nothing, so nothing can be chained to them; start from Emit or Accept instead"))
+	case s.kind == stepStash && s.delay <= 0:
+		panic(misuse("a stash has no expiry; give it a positive one"))
 	case s.kind == stepStash:
 		return &abi.Result{Status: abi.StatusStashed, Expiry: millis(s.delay)}
 	}

@@ -34,6 +34,9 @@ func hostResult(address unsafe.Pointer, size uint32)
 //go:noescape
 func hostLog(level uint32, address unsafe.Pointer, size uint32)
 
+// Only the host calls these, which linters cannot see.
+var _ = []any{marker, buffer, run}
+
 //go:wasmexport wasmactor_abi_1
 func marker() {}
 
