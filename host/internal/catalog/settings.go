@@ -1,0 +1,118 @@
+package catalog
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/host/internal/schedule"
+)
+
+// Settings are a type's: the host's defaults, then the module's, then the operator's.
+type Settings struct {
+	OnFailure  string   `json:"on_failure"`
+	RetryAfter []string `json:"retry_after"`
+	// MaxMailbox is the depth at which callers outside get 429. Actors never do.
+	MaxMailbox uint64 `json:"max_mailbox"`
+	// Fuel bounds one operation, in about Wasm instructions.
+	Fuel int64 `json:"fuel"`
+	// MemoryMB bounds one instance, which holds many actors.
+	MemoryMB int64 `json:"memory_mb"`
+
+	Directive abi.Directive `json:"-"` // OnFailure, parsed.
+	Ladder    []int64       `json:"-"` // RetryAfter, in milliseconds.
+}
+
+const (
+	maxLadder   = 100
+	minFuel     = 1e6
+	maxFuel     = 1e12
+	minMemoryMB = 16
+	maxMemoryMB = 4096
+)
+
+var directives = map[string]abi.Directive{
+	"restart": abi.Restart, "resume": abi.Resume, "stop": abi.Stop, "escalate": abi.Escalate,
+}
+
+// choices is settings as given: only those that were chosen.
+type choices map[string]jsontext.Value
+
+// with lays a JSON merge patch over c. A null takes a choice back.
+func (c choices) with(patch []byte) (choices, error) {
+	var changes choices
+	if len(patch) > 0 {
+		if err := json.Unmarshal(patch, &changes); err != nil {
+			return nil, fmt.Errorf("settings must be a JSON object: %w", err)
+		}
+	}
+	merged := choices{}
+	maps.Copy(merged, c)
+	for name, value := range changes {
+		if merged[name] = value; value.Kind() == 'n' {
+			delete(merged, name)
+		}
+	}
+	return merged, nil
+}
+
+// DefaultSettings are those of a type for which nobody has chosen any.
+func DefaultSettings() *Settings {
+	s, _ := resolve() // The defaults are valid.
+	return &s
+}
+
+func resolve(layers ...choices) (Settings, error) {
+	s := Settings{
+		OnFailure: "restart",
+		RetryAfter: []string{
+			"1s", "5s", "10s", "30s", "1m", "2m", "3m", "4m", "5m", "6m", "8m", "10m", "20m", "30m", "1h", "2h",
+		},
+		MaxMailbox: 10_000_000,
+		Fuel:       10_000_000_000,
+		MemoryMB:   256,
+	}
+	fields := map[string]any{
+		"on_failure": &s.OnFailure, "retry_after": &s.RetryAfter,
+		"max_mailbox": &s.MaxMailbox, "fuel": &s.Fuel, "memory_mb": &s.MemoryMB,
+	}
+	for _, layer := range layers {
+		for name, value := range layer {
+			if fields[name] == nil {
+				return s, fmt.Errorf("there is no setting %q; there are %q", name, slices.Sorted(maps.Keys(fields)))
+			}
+			if err := json.Unmarshal(value, fields[name]); err != nil {
+				now, _ := json.Marshal(fields[name])
+				return s, fmt.Errorf("%s cannot be %.200s; give a value like %s", name, value, now)
+			}
+		}
+	}
+	return s, s.parse()
+}
+
+func (s *Settings) parse() error {
+	switch s.Directive = directives[s.OnFailure]; {
+	case s.Directive == 0:
+		return fmt.Errorf("on_failure is %q, and must be restart, resume, stop or escalate", s.OnFailure)
+	case len(s.RetryAfter) > maxLadder:
+		return fmt.Errorf("retry_after has %d steps, and may have %d", len(s.RetryAfter), maxLadder)
+	case s.MaxMailbox == 0:
+		return fmt.Errorf("max_mailbox is %d, and must be at least 1", s.MaxMailbox)
+	case s.Fuel < minFuel || s.Fuel > maxFuel:
+		return fmt.Errorf("fuel is %d, and must be from %d to %d", s.Fuel, int64(minFuel), int64(maxFuel))
+	case s.MemoryMB < minMemoryMB || s.MemoryMB > maxMemoryMB:
+		return fmt.Errorf("memory_mb is %d, and must be from %d to %d", s.MemoryMB, minMemoryMB, maxMemoryMB)
+	}
+	for _, step := range s.RetryAfter {
+		d, err := schedule.ParseDuration(step)
+		if err != nil {
+			return fmt.Errorf("retry_after: %w", err)
+		}
+		s.Ladder = append(s.Ladder, schedule.Millis(d))
+	}
+	return nil
+}

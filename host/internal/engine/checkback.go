@@ -1,0 +1,57 @@
+package engine
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/wasmactor/wasmactor/host/internal/partition"
+)
+
+const (
+	// maxCheckBacks bounds the calls under way; commits do not wait for a free one.
+	maxCheckBacks = 64
+	maxVerdict    = 64 << 10
+)
+
+// checker follows no redirect, so that it calls only what the operator named.
+var checker = &http.Client{
+	Timeout:       10 * time.Second,
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+}
+
+// checkBack asks an endpoint about a prepared message. With no answer, the partition asks again later.
+func (s *session) checkBack(check partition.CheckBack) {
+	s.workers.Go(func() {
+		select {
+		case <-s.halted:
+			return
+		case s.checkBacks <- struct{}{}:
+		}
+		defer func() { <-s.checkBacks }()
+		verdict, err := s.post(check)
+		if err != nil {
+			s.logger.Warn("a check-back got no answer", "message_id", check.Message.String(), "cause", err)
+		}
+		s.do(func(p *partition.Partition) { p.Decide(check.Message, verdict) })
+	})
+}
+
+func (s *session) post(check partition.CheckBack) ([]byte, error) {
+	req, err := http.NewRequestWithContext(s.ctx, http.MethodPost, check.URL, bytes.NewReader(check.Body))
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	res, err := checker.Do(req)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = res.Body.Close() }()
+	if res.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("the endpoint answered %s", res.Status)
+	}
+	return io.ReadAll(io.LimitReader(res.Body, maxVerdict))
+}

@@ -1,0 +1,141 @@
+// Package engine gives a partition its clock, its disk and its guests.
+//
+// Requests and finished jobs enter the partition under one lock. One goroutine
+// stores its commits, one at a time, and only then releases their callers; so
+// whatever is decided during one append shares the next.
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/sandbox"
+	"github.com/wasmactor/wasmactor/store/datadir"
+	"github.com/wasmactor/wasmactor/store/entry"
+	"github.com/wasmactor/wasmactor/store/record"
+	"github.com/wasmactor/wasmactor/store/state"
+)
+
+// recoveryPause is the wait between tries to get a failed disk back.
+const recoveryPause = time.Second
+
+// Config is what an engine needs. All of it is required.
+type Config struct {
+	DataDir, CacheDir string
+	Retention         time.Duration // Of finished messages and their keys.
+	Logger            *slog.Logger
+}
+
+// Engine is one host's actors. It is safe for concurrent use.
+type Engine struct {
+	cfg     Config
+	dir     *datadir.Dir
+	sandbox *sandbox.Runtime
+	ids     *entry.Minter
+
+	current   atomic.Pointer[session]
+	admitted  atomic.Int64 // The weight of the requests inside.
+	deploying sync.Mutex
+
+	stop context.CancelFunc
+	done chan struct{}
+	err  error
+}
+
+// Open recovers the data directory, and returns once commands can be served.
+func Open(ctx context.Context, cfg Config) (_ *Engine, err error) {
+	e := &Engine{cfg: cfg, ids: entry.NewMinter(rand.Uint32(), uint64(time.Now().UnixNano())), done: make(chan struct{})}
+	if e.dir, err = datadir.Open(cfg.DataDir); err != nil {
+		return nil, err
+	}
+	if e.sandbox, err = sandbox.New(ctx, sandbox.Config{CacheDir: cfg.CacheDir, Logger: cfg.Logger}); err != nil {
+		return nil, errors.Join(err, e.dir.Close())
+	}
+	s, err := e.openSession(ctx, false)
+	if err != nil {
+		return nil, errors.Join(e.explain(err), e.sandbox.Close(), e.dir.Close())
+	}
+	e.current.Store(s)
+	ctx, e.stop = context.WithCancel(context.WithoutCancel(ctx))
+	go func() {
+		defer close(e.done)
+		e.err = errors.Join(e.explain(e.keep(ctx)), e.sandbox.Close(), e.dir.Close())
+	}()
+	return e, nil
+}
+
+// keep replaces each session that fails, until ctx ends or the journal cannot be trusted.
+func (e *Engine) keep(ctx context.Context) error {
+	for {
+		s := e.current.Load()
+		select {
+		case <-ctx.Done():
+		case <-s.halted:
+		}
+		cause := s.close()
+		if ctx.Err() != nil {
+			return cause
+		}
+		for next := (*session)(nil); next == nil; {
+			if hopeless(cause) {
+				return cause
+			}
+			e.cfg.Logger.Error("commands are refused until the host has recovered from its journal", "cause", cause)
+			rebuild := errors.As(cause, new(state.Failure))
+			if next, cause = e.openSession(ctx, rebuild); next != nil {
+				e.current.Store(next)
+				e.cfg.Logger.Info("recovered")
+				break
+			}
+			select {
+			case <-ctx.Done():
+				return nil
+			case <-time.After(recoveryPause):
+			}
+		}
+	}
+}
+
+func hopeless(err error) bool {
+	return errors.Is(err, record.ErrDamaged) || errors.Is(err, record.ErrNewer) || errors.Is(err, entry.ErrUnknownKind)
+}
+
+func (e *Engine) explain(err error) error {
+	if errors.Is(err, record.ErrDamaged) {
+		return fmt.Errorf("%w; the host stops rather than give wrong answers, so restore %s from a copy", err, e.dir.Path)
+	}
+	return err
+}
+
+// Done is closed when the engine has stopped, by [Engine.Close] or for good cause.
+func (e *Engine) Done() <-chan struct{} { return e.done }
+
+// Close stores what has been decided and frees the directory. If the engine
+// had already stopped, it returns why.
+func (e *Engine) Close() error {
+	e.stop()
+	<-e.done
+	return e.err
+}
+
+// Ready returns why commands cannot be served, or nil.
+func (e *Engine) Ready() *problem.Problem {
+	s := e.current.Load()
+	select {
+	case <-s.halted:
+		return s.unavailable()
+	default:
+		return nil
+	}
+}
+
+// Catalog returns the types and endpoints, for checking a request before it enters.
+func (e *Engine) Catalog() *catalog.Catalog { return e.current.Load().catalog.Load() }

@@ -1,0 +1,165 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/host/internal/intake"
+	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/store/entry"
+)
+
+// The requests inside the host may weigh this much together, each counting its
+// body and about what else it holds. Beyond that, new ones get 429.
+const (
+	maxAdmitted   = 256 << 20
+	requestWeight = 4 << 10
+)
+
+// Answer is what came of a command.
+type Answer struct {
+	Reply     []byte   // Of an ask.
+	MessageID entry.ID // Unless it was refused before it entered.
+	Problem   *problem.Problem
+}
+
+func (e *Engine) admit(weight int64) *problem.Problem {
+	if e.admitted.Add(weight) > maxAdmitted {
+		e.admitted.Add(-weight)
+		return problem.New(problem.Overloaded, "overloaded", "the host has too many requests waiting; nothing was accepted, so try again shortly")
+	}
+	return nil
+}
+
+func weightOf(r *partition.Request) int64 { return requestWeight + int64(len(r.Message.Body)) }
+
+func answerOf(r *partition.Request, unknown *problem.Problem) Answer {
+	if unknown == nil {
+		return Answer{Reply: r.Reply, MessageID: r.Message.ID, Problem: r.Problem}
+	}
+	own := *unknown
+	if own.Status == problem.Unknown {
+		own.MessageID = r.Message.ID.String()
+	}
+	return Answer{MessageID: r.Message.ID, Problem: &own}
+}
+
+// Send asks or tells. The engine keeps the command's body.
+func (e *Engine) Send(ctx context.Context, c *intake.Command, timeout time.Duration) Answer {
+	r, refusal := intake.Request(e.Catalog(), e.ids, c)
+	if refusal == nil {
+		refusal = e.admit(weightOf(r))
+	}
+	if refusal != nil {
+		return Answer{Problem: refusal}
+	}
+	defer e.admitted.Add(-weightOf(r))
+	var abandon func(*partition.Partition)
+	if !c.Tell {
+		abandon = func(p *partition.Partition) { p.Abandon(r) }
+	} else {
+		timeout = DefaultTimeout
+	}
+	return answerOf(r, e.current.Load().exchange(ctx, timeout, 1, func(p *partition.Partition, release func()) {
+		r.Release = release
+		p.Submit(r)
+	}, abandon))
+}
+
+// Batch sends commands in groups, keeping each actor's in order: once one may
+// have to be sent again, that actor's later ones are refused.
+type Batch struct {
+	engine    *Engine
+	timeout   time.Duration
+	unsettled map[abi.Address]*problem.Problem
+}
+
+// NewBatch returns a batch in which each group has the given time to finish.
+func (e *Engine) NewBatch(timeout time.Duration) *Batch {
+	return &Batch{engine: e, timeout: timeout, unsettled: map[abi.Address]*problem.Problem{}}
+}
+
+// Send sends a group at once, and returns an answer for each command. A nil command is left out.
+func (b *Batch) Send(ctx context.Context, commands []*intake.Command) []Answer {
+	e := b.engine
+	answers, requests := make([]Answer, len(commands)), make([]*partition.Request, len(commands))
+	last := make(map[abi.Address]*partition.Request, len(commands))
+	var all, firsts []*partition.Request
+	var weight int64
+	for i, c := range commands {
+		if c == nil {
+			continue
+		}
+		if earlier := b.unsettled[c.To]; earlier != nil {
+			answers[i].Problem = partition.NotAfter(earlier)
+			continue
+		}
+		r, refusal := intake.Request(e.Catalog(), e.ids, c)
+		if answers[i].Problem = refusal; refusal != nil {
+			continue
+		}
+		if before := last[c.To]; before != nil {
+			before.Next = r
+		} else {
+			firsts = append(firsts, r)
+		}
+		requests[i], last[c.To], all = r, r, append(all, r)
+		weight += weightOf(r)
+	}
+	failure := b.exchange(ctx, all, firsts, weight)
+	for i, r := range requests {
+		if r == nil {
+			continue
+		}
+		if answers[i] = answerOf(r, failure); answers[i].Problem.Unsettled() && b.unsettled[r.Message.To] == nil {
+			b.unsettled[r.Message.To] = answers[i].Problem
+		}
+	}
+	return answers
+}
+
+func (b *Batch) exchange(ctx context.Context, all, firsts []*partition.Request, weight int64) *problem.Problem {
+	e := b.engine
+	if len(all) == 0 {
+		return nil
+	}
+	if refusal := e.admit(weight); refusal != nil {
+		return refusal
+	}
+	defer e.admitted.Add(-weight)
+	return e.current.Load().exchange(ctx, b.timeout, len(all), func(p *partition.Partition, release func()) {
+		for _, r := range all {
+			r.Release = release
+		}
+		for _, r := range firsts {
+			p.Submit(r)
+		}
+	}, func(p *partition.Partition) {
+		// In order, so that those still held behind another are answered by the time we reach them.
+		for _, r := range all {
+			p.Abandon(r)
+		}
+	})
+}
+
+// Read returns an actor's state or, given a name, a query's result, with the number of events behind it.
+func (e *Engine) Read(ctx context.Context, actor abi.Address, query string, args []byte) (_ []byte, seq uint64, _ *problem.Problem) {
+	r, refusal := intake.Read(e.Catalog(), actor, query, args)
+	if refusal == nil {
+		refusal = e.admit(requestWeight)
+	}
+	if refusal != nil {
+		return nil, 0, refusal
+	}
+	defer e.admitted.Add(-requestWeight)
+	unknown := e.current.Load().exchange(ctx, DefaultTimeout, 1, func(p *partition.Partition, release func()) {
+		r.Release = release
+		p.Read(r)
+	}, func(p *partition.Partition) { p.AbandonRead(r) })
+	if unknown != nil {
+		return nil, 0, unknown
+	}
+	return r.Reply, r.Seq, r.Problem
+}

@@ -1,0 +1,90 @@
+package engine
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+)
+
+const (
+	// DefaultTimeout is how long a caller waits unless it says otherwise.
+	DefaultTimeout = 30 * time.Second
+	// grace is how long a caller that has given up still waits to hear that its message is safe.
+	grace = 2 * time.Second
+)
+
+// A waiter is one caller, waiting for its tickets.
+type waiter struct {
+	left    atomic.Int64
+	done    chan struct{}
+	timer   *time.Timer
+	release func() // For each ticket.
+}
+
+var waiters = sync.Pool{New: func() any {
+	w := &waiter{done: make(chan struct{}, 1), timer: time.NewTimer(time.Hour)}
+	w.release = func() {
+		if w.left.Add(-1) == 0 {
+			w.done <- struct{}{}
+		}
+	}
+	return w
+}}
+
+// exchange runs enter, which must hand the partition that many tickets, each
+// with the given release, and waits for them all. If they take too long it runs
+// abandon, unless that is nil. The tickets may be read only if it returns nil.
+func (s *session) exchange(ctx context.Context, timeout time.Duration, tickets int,
+	enter func(p *partition.Partition, release func()), abandon func(*partition.Partition),
+) *problem.Problem {
+	w := waiters.Get().(*waiter)
+	w.left.Store(int64(tickets))
+	if !s.do(func(p *partition.Partition) { enter(p, w.release) }) {
+		return s.unavailable()
+	}
+	if !w.wait(timeout, ctx.Done(), s.halted) {
+		if abandon != nil {
+			s.do(abandon)
+		}
+		if !w.wait(grace, nil, s.halted) {
+			return problem.New(problem.Unknown, "outcome_unknown",
+				"the host could not confirm the request on disk, and it may or may not take effect; repeat it, with the same idempotency key if it has one")
+		}
+	}
+	w.timer.Stop()
+	waiters.Put(w)
+	return nil
+}
+
+func (w *waiter) wait(timeout time.Duration, cancelled, halted <-chan struct{}) bool {
+	w.timer.Reset(timeout)
+	select {
+	case <-w.done:
+		return true
+	case <-w.timer.C:
+	case <-cancelled:
+	case <-halted:
+	}
+	return false
+}
+
+// Do runs work on the partition, and returns its problem once all that it
+// changed or saw is durable. What work hands out may be used only after nil.
+func (e *Engine) Do(ctx context.Context, work func(*partition.Partition) *problem.Problem) *problem.Problem {
+	return e.current.Load().durably(ctx, work)
+}
+
+func (s *session) durably(ctx context.Context, work func(*partition.Partition) *problem.Problem) (refusal *problem.Problem) {
+	unknown := s.exchange(ctx, DefaultTimeout, 1, func(p *partition.Partition, release func()) {
+		refusal = work(p)
+		p.Barrier(&partition.Ticket{Release: release})
+	}, nil)
+	if unknown != nil {
+		return unknown
+	}
+	return refusal
+}

@@ -1,0 +1,187 @@
+// Package intake checks what callers outside send, whichever way it came, and
+// turns it into the partition's requests.
+package intake
+
+import (
+	"bytes"
+	"cmp"
+	"time"
+
+	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/schedule"
+	"github.com/wasmactor/wasmactor/store/entry"
+)
+
+// defaultCheckAfter is the time between the check-backs of a prepared message.
+const defaultCheckAfter = time.Minute
+
+// Command is an ask or a tell.
+type Command struct {
+	To   abi.Address
+	Name string
+	Body []byte
+	Key  string
+
+	Tell bool
+	// The rest is for tells.
+	Delay   time.Duration
+	At      time.Time
+	Prepare *Prepare
+}
+
+// Prepare holds a tell until it is committed. While undecided, it is checked
+// back with the endpoint or the actor, if one is given.
+type Prepare struct {
+	CheckAfter time.Duration
+	Endpoint   string
+	Actor      abi.Address
+	Command    string
+}
+
+var emptyObject = []byte("{}")
+
+// TrimJSON takes off what editors put around JSON: a byte-order mark and blank space.
+func TrimJSON(text []byte) []byte {
+	return bytes.Trim(bytes.TrimPrefix(text, []byte("\uFEFF")), " \t\r\n")
+}
+
+// Body is [TrimJSON], and makes nothing {}.
+func Body(text []byte) []byte {
+	if text = TrimJSON(text); len(text) == 0 {
+		return emptyObject
+	}
+	return text
+}
+
+func invalid(code string, err error) *problem.Problem {
+	return problem.New(problem.Invalid, code, "%v", err)
+}
+
+// TooLarge refuses a command over [catalog.MaxBody].
+func TooLarge() *problem.Problem {
+	return problem.New(problem.TooLarge, "too_large",
+		"the body is over the limit of %d bytes (1 MiB); split it, or send a reference to the data", catalog.MaxBody)
+}
+
+// Actor checks an address, and returns its type.
+func Actor(types *catalog.Catalog, a abi.Address) (*catalog.Type, *problem.Problem) {
+	t, missing := types.Type(a.Type)
+	if missing != nil {
+		return nil, missing
+	}
+	if err := catalog.CheckID("actor id", a.ID); err != nil {
+		return nil, invalid("invalid_id", err)
+	}
+	return t, nil
+}
+
+// Request checks a command. The request shares its body.
+func Request(types *catalog.Catalog, ids *entry.Minter, c *Command) (*partition.Request, *problem.Problem) {
+	t, refusal := Actor(types, c.To)
+	if refusal != nil {
+		return nil, refusal
+	}
+	if len(c.Body) > catalog.MaxBody {
+		return nil, TooLarge()
+	}
+	r := &partition.Request{Message: entry.Message{
+		To: abi.Address{Type: t.Name, ID: c.To.ID}, Command: c.Name, Body: Body(c.Body), Key: c.Key, CheckedBy: t.Version,
+	}}
+	m := &r.Message
+	m.Asked = !c.Tell
+	if c.Key == "" {
+		m.ID = ids.Mint(c.To)
+	} else if err := catalog.CheckID("idempotency key", c.Key); err != nil {
+		return nil, invalid("invalid_key", err)
+	} else {
+		m.ID = entry.KeyedID(c.To, c.Key)
+	}
+
+	if r.Refusal = checkBody(t, m); r.Refusal != nil && (c.Key == "" || m.Fingerprint == 0) {
+		return nil, r.Refusal
+	}
+	if c.Delay != 0 || !c.At.IsZero() || c.Prepare != nil {
+		if refusal := holdBack(types, r, c); refusal != nil {
+			return nil, refusal
+		}
+	}
+	return r, nil
+}
+
+// checkBody leaves m's fingerprint zero only if its body is not JSON.
+func checkBody(t *catalog.Type, m *entry.Message) (refusal *problem.Problem) {
+	command, refusal := t.Command(m.Command)
+	if refusal == nil && command.Private {
+		refusal = problem.New(problem.Forbidden, "private_command", "%s %q is private: only actors can send it", t.Name, m.Command)
+	}
+	if refusal != nil {
+		m.Fingerprint, _ = catalog.AnyBody.Check(m.Body)
+		return refusal
+	}
+	m.Fingerprint, refusal = command.Check(m.Body)
+	return refusal
+}
+
+func holdBack(types *catalog.Catalog, r *partition.Request, c *Command) *problem.Problem {
+	switch {
+	case !c.Tell:
+		return problem.New(problem.Invalid, "invalid_parameter", "delay, at and prepare are for tells; add the header Prefer: respond-async")
+	case c.Delay != 0 && !c.At.IsZero():
+		return problem.New(problem.Invalid, "invalid_parameter", "give delay or at, not both")
+	case c.Delay < 0 || c.Delay > schedule.MaxDelay || time.Until(c.At) > schedule.MaxDelay:
+		return problem.New(problem.Invalid, "invalid_parameter", "a tell may be scheduled up to a century ahead")
+	}
+	if r.Delay = schedule.Millis(c.Delay); !c.At.IsZero() {
+		r.At = c.At.Add(time.Millisecond - 1).UnixMilli()
+	}
+	m, prepare := &r.Message, c.Prepare
+	if prepare == nil {
+		return nil
+	}
+	m.Fingerprint = ^m.Fingerprint // A retry may count its delay afresh, but must also be prepared.
+	m.Hold = &entry.Hold{
+		Every:    schedule.Millis(cmp.Or(prepare.CheckAfter, defaultCheckAfter)),
+		Endpoint: prepare.Endpoint, Actor: prepare.Actor, Command: prepare.Command,
+	}
+	if r.Refusal == nil {
+		r.Refusal = checkChecker(types, m)
+	}
+	return nil
+}
+
+func checkChecker(types *catalog.Catalog, m *entry.Message) (refusal *problem.Problem) {
+	if m.Hold.Endpoint != "" {
+		_, refusal = types.Endpoint(m.Hold.Endpoint)
+	}
+	if m.Hold.Actor.IsZero() {
+		return refusal
+	}
+	t, refusal := Actor(types, m.Hold.Actor)
+	if refusal != nil {
+		return refusal
+	}
+	command, refusal := t.Command(m.Hold.Command)
+	if refusal != nil {
+		return refusal
+	}
+	if _, misfit := command.Check(partition.CheckBackBody(m)); misfit != nil {
+		return problem.New(problem.Invalid, "invalid_parameter", "%s %q cannot take a check-back: %s", t.Name, m.Hold.Command, misfit.Detail)
+	}
+	return nil
+}
+
+// Read checks a read of the state or, given a name, a query.
+func Read(types *catalog.Catalog, actor abi.Address, query string, args []byte) (*partition.Read, *problem.Problem) {
+	t, refusal := Actor(types, actor)
+	if refusal != nil || query == "" {
+		return &partition.Read{Actor: actor}, refusal
+	}
+	handler, refusal := t.Query(query)
+	if args = Body(args); refusal == nil {
+		_, refusal = handler.Check(args)
+	}
+	return &partition.Read{Actor: actor, Query: query, Args: args}, refusal
+}

@@ -1,0 +1,74 @@
+package partition
+
+import (
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/store/entry"
+	"github.com/wasmactor/wasmactor/store/state"
+)
+
+// Entries that nobody waits for gather until they are this old or this large.
+// Nothing outside has seen them, so a crash only means doing their work again.
+const (
+	quietMillis = 20
+	quietBytes  = 512 << 10
+)
+
+// Commit is everything decided since the last one. Commits are stored in order.
+type Commit struct {
+	Entries []byte // Stored first, whole or not at all. May be empty.
+
+	// The rest is released only once Entries, and every earlier commit, is durable.
+	Tickets    []*Ticket
+	CheckBacks []CheckBack
+	Generation *state.Generation // If not nil, for the disk.
+}
+
+// Ticket is a caller's place in a commit, and the answer that it will get.
+type Ticket struct {
+	// Release is the owner's way to wake the caller. The partition never calls it.
+	Release func()
+
+	Reply   []byte
+	Problem *problem.Problem
+
+	answered bool
+}
+
+// CheckBack is a question for an endpoint about a prepared message. Its answer goes to [Partition.Decide].
+type CheckBack struct {
+	Message entry.ID
+	URL     string
+	Body    []byte
+}
+
+// Barrier puts t in the next commit. Whatever its caller has read of the
+// partition so far may be shown once t is released.
+func (p *Partition) Barrier(t *Ticket) { p.answer(t, nil, nil) }
+
+func (p *Partition) answer(t *Ticket, reply []byte, failure *problem.Problem) {
+	t.Reply, t.Problem, t.answered = reply, failure, true
+	p.open.Tickets = append(p.open.Tickets, t)
+}
+
+// CommitDue reports whether it is time for [Partition.TakeCommit].
+func (p *Partition) CommitDue() bool {
+	size := p.entries.Len()
+	return len(p.open.Tickets) > 0 || len(p.open.CheckBacks) > 0 || p.state.Full() ||
+		size >= quietBytes || size > 0 && p.now >= p.openedAt+quietMillis
+}
+
+// Uncommitted is the size of the entries that are in no commit yet.
+func (p *Partition) Uncommitted() int { return p.entries.Len() }
+
+// TakeCommit closes the open commit, reusing the memory of one that is done
+// with. With seal, or when it is full, the commit ends the state's generation.
+func (p *Partition) TakeCommit(done Commit, seal bool) Commit {
+	c := p.open
+	c.Entries = p.entries.Swap(done.Entries)
+	if p.state.Full() || seal && p.state.Changed() {
+		c.Generation = p.state.Seal()
+	}
+	clear(done.Tickets)
+	p.open = Commit{Tickets: done.Tickets[:0]}
+	return c
+}

@@ -1,0 +1,155 @@
+package partition
+
+import (
+	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/turn"
+	"github.com/wasmactor/wasmactor/store/entry"
+	"github.com/wasmactor/wasmactor/store/state"
+)
+
+// A type has a bounded load of turns out, so a backlog spread over millions of
+// actors stays on disk. An actor that wakes starts at once while the load is
+// under half; otherwise a sweep over the actors with mail reaches it in turn.
+const (
+	maxLoad = 2048
+	// loadUnit is the size of body that counts as one more turn.
+	loadUnit = 32 << 10
+	// sweepStep is how many actors a sweep looks at in one go, and sweepPause
+	// how many turns must end before the next.
+	sweepStep  = 4096
+	sweepPause = 256
+)
+
+// activity exists while an actor has a job out.
+type activity struct {
+	read  *Read // That the job is for, if it is not a turn.
+	reads []*Read
+}
+
+type load struct {
+	out       int
+	ended     int // Turns since the last sweep.
+	sweptAt   int64
+	missed    bool // An actor may be waiting before the cursor.
+	sweeping  bool
+	cursor    string
+	snapshots map[string]bool // The actors that have one under way.
+}
+
+func (l *load) behind() bool { return l.missed || l.sweeping }
+
+func (p *Partition) load(typ string) *load {
+	l := p.loads[typ]
+	if l == nil {
+		l = &load{snapshots: map[string]bool{}}
+		p.loads[typ] = l
+	}
+	return l
+}
+
+func loadOf(m *entry.Message) int { return 1 + len(m.Body)/loadUnit }
+
+// TakeJobs returns the jobs to run, valid until the next call of any method.
+// Each must come back to [Partition.Finish], with its outcome.
+func (p *Partition) TakeJobs() []*turn.Job {
+	jobs := p.jobs
+	p.jobs = p.jobs[:0]
+	return jobs
+}
+
+// wake starts the actor's next turn, if it can have one.
+func (p *Partition) wake(address abi.Address) { p.start(address, maxLoad/2) }
+
+func (p *Partition) start(address abi.Address, limit int) {
+	t := p.catalog.Types[address.Type]
+	if t == nil || p.active[address] != nil {
+		return
+	}
+	a := p.state.Actor(address)
+	if a == nil || a.Life != entry.Running {
+		return
+	}
+	head := p.state.Head(a)
+	if head == nil || head.Due != 0 && head.Module == t.Version {
+		return
+	}
+	l := p.load(address.Type)
+	if l.out >= limit && p.callers[head.ID] == nil { // Callers are bounded already.
+		l.missed = true
+		return
+	}
+	l.out += loadOf(&head.Message)
+	p.active[address] = new(activity)
+	p.newJob(abi.OpDecide, t, address, a).Message = &head.Message
+}
+
+func (p *Partition) newJob(kind abi.OpKind, t *catalog.Type, address abi.Address, a *state.Actor) *turn.Job {
+	job := &turn.Job{Kind: kind, Type: t, Actor: address, Time: p.now, Seed: p.Rand.Uint64()}
+	if a != nil {
+		job.Past = turn.Past{Incarnation: a.Incarnation, Seq: a.Seq, Weight: a.Weight, LoadCost: a.Weight}
+		if a.Snapshot.Format == t.SnapshotFormat {
+			job.Past.LoadCost = a.Snapshot.Size + a.Weight - a.Snapshot.Weight
+		}
+		if a.Parent != nil {
+			job.Parent = a.Parent.Actor
+		}
+	}
+	p.jobs = append(p.jobs, job)
+	return job
+}
+
+// Finish takes a job back.
+func (p *Partition) Finish(job *turn.Job) {
+	if job.Kind == abi.OpSnapshot {
+		p.finishSnapshot(job)
+		return
+	}
+	act, l := p.active[job.Actor], p.load(job.Actor.Type)
+	if act.read != nil {
+		p.finishRead(act, job)
+	} else {
+		l.out -= loadOf(job.Message)
+		l.ended++
+		p.finishTurn(job)
+	}
+	p.considerSnapshot(job)
+	p.settle()
+
+	// Reads and turns alternate, so that neither can starve the other.
+	reads := act.reads
+	delete(p.active, job.Actor)
+	if act.read != nil || len(reads) == 0 {
+		p.wake(job.Actor)
+	}
+	if next := p.active[job.Actor]; next != nil {
+		next.reads = reads
+	} else if len(reads) > 0 {
+		p.startRead(reads[0], reads[1:])
+	}
+	if l.behind() && (l.out == 0 || l.out <= maxLoad/2 && l.ended >= sweepPause) {
+		p.catchUp(job.Actor.Type)
+	}
+}
+
+// catchUp takes the next step of a sweep over a type's actors that have mail.
+func (p *Partition) catchUp(typ string) {
+	l := p.load(typ)
+	if !l.sweeping {
+		l.sweeping, l.missed, l.cursor = true, false, ""
+	}
+	l.ended, l.sweptAt = 0, p.now
+	seen, reachedEnd := 0, true
+	p.state.Busy(typ, l.cursor, func(id string) bool {
+		if seen++; seen > sweepStep || l.out >= maxLoad {
+			l.cursor, reachedEnd = id, false
+			return false
+		}
+		p.start(abi.Address{Type: typ, ID: id}, maxLoad)
+		return true
+	})
+	l.sweeping = !reachedEnd
+	if l.behind() && l.out == 0 {
+		p.alarms.add(p.now) // No turn will end and take the next step.
+	}
+}

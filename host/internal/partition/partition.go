@@ -1,0 +1,119 @@
+// Package partition holds the rules for a partition's actors and their mail.
+//
+// It has no clock, goroutine or I/O of its own. Its owner tells it the time and
+// what has happened, and takes from it jobs to run and commits to store. What
+// it decides is applied to its state at once, so the next turn need not wait
+// for the disk, but nothing reaches a caller except through a [Commit]. If a
+// commit cannot be stored, the owner discards the partition and its state.
+//
+// A Partition is not safe for concurrent use.
+package partition
+
+import (
+	"math/rand/v2"
+
+	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/turn"
+	"github.com/wasmactor/wasmactor/store/entry"
+	"github.com/wasmactor/wasmactor/store/state"
+)
+
+// Config is what a partition needs besides its state.
+type Config struct {
+	IDs  *entry.Minter
+	Rand *rand.Rand // Seeds the guests.
+	// Retention is how long, in milliseconds, a finished message and its key are kept.
+	Retention int64
+}
+
+// Partition is one range of actors, as its owner sees it.
+type Partition struct {
+	Config
+	state   *state.State
+	catalog *catalog.Catalog
+	now     int64
+
+	entries  entry.Writer
+	open     Commit
+	openedAt int64 // When the oldest entry that is not in a commit was written.
+
+	callers map[entry.ID][]*Request // The asks that wait for each message.
+	ready   []*Request              // Requests whose predecessor has had its turn.
+	signals []signal
+
+	active map[abi.Address]*activity
+	loads  map[string]*load
+	jobs   []*turn.Job
+
+	alarms alarms
+	expiry expiry
+}
+
+// New takes over a state that holds every committed entry.
+func New(s *state.State, cfg Config) (*Partition, error) {
+	types, err := catalog.Load(s.Modules(), s.Settings())
+	if err != nil {
+		return nil, err
+	}
+	p := &Partition{
+		Config: cfg, state: s, catalog: types, now: s.Time(),
+		callers: map[entry.ID][]*Request{}, active: map[abi.Address]*activity{}, loads: map[string]*load{},
+	}
+	for name := range types.Types {
+		p.load(name).missed = true
+	}
+	return p, nil
+}
+
+// SetTime must come before each other call. The partition's clock never goes back.
+func (p *Partition) SetTime(unixMilli int64) { p.now = max(p.now, unixMilli) }
+
+// Catalog returns the current types and endpoints.
+func (p *Partition) Catalog() *catalog.Catalog { return p.catalog }
+
+// Configure writes a Deploy or Setting entry, unless it is not valid. A new
+// version is used from the next turn on, and retries what the last one failed.
+func (p *Partition) Configure(e entry.Entry) error {
+	next, err := p.catalog.After(e)
+	if err != nil {
+		return err
+	}
+	p.emit(e)
+	p.catalog = next
+	if d, ok := e.(*entry.Deploy); ok {
+		p.load(d.Type).missed = true
+		p.catchUp(d.Type)
+	}
+	return nil
+}
+
+func (p *Partition) emit(e entry.Entry) {
+	if p.entries.Len() == 0 {
+		p.openedAt = p.now
+	}
+	if p.state.Time() != p.now {
+		p.write(&entry.Clock{Time: p.now})
+	}
+	p.write(e)
+}
+
+func (p *Partition) write(e entry.Entry) {
+	p.entries.Add(p.state.Position()+1, e)
+	p.state.Apply(e)
+}
+
+// settle carries out, in order, all that an operation set in motion.
+func (p *Partition) settle() {
+	for i := 0; i < len(p.signals); i++ {
+		p.receive(p.signals[i])
+	}
+	clear(p.signals)
+	p.signals = p.signals[:0]
+	// A request sends no signals, so none are left after this.
+	for i := 0; i < len(p.ready); i++ {
+		p.submit(p.ready[i])
+	}
+	clear(p.ready)
+	p.ready = p.ready[:0]
+}

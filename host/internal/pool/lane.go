@@ -1,0 +1,199 @@
+package pool
+
+import (
+	"errors"
+	"time"
+
+	"github.com/wasmactor/wasmactor/host/internal/turn"
+)
+
+const (
+	// A batch is as many jobs as the last took this long for, up to maxBatch:
+	// enough to share the cost of a call, too few to keep each other waiting.
+	batchTime = time.Millisecond
+	maxBatch  = 64
+	// idleTime is how long an unused instance, with its residents, is kept.
+	idleTime = time.Minute
+)
+
+type laneKind uint8
+
+const (
+	sharedLane laneKind = iota
+	soloLane
+	snapshotLane
+)
+
+type waiting struct {
+	job   *turn.Job
+	since int64 // In beats.
+}
+
+// A lane is a queue and, while it has work, a goroutine with an instance.
+// The pool's lock guards it.
+type lane struct {
+	pool *Pool
+	kind laneKind
+	wake chan struct{}
+
+	queue   []waiting
+	running int
+	began   int64 // The beat at which the running batch began.
+	alive   bool  // Its goroutine.
+	warm    bool  // Its instance.
+	lodging
+}
+
+func (p *Pool) newLane(kind laneKind) *lane {
+	return &lane{pool: p, kind: kind, wake: make(chan struct{}, 1)}
+}
+
+func (l *lane) load() int { return len(l.queue) + l.running }
+
+func (l *lane) push(job *turn.Job) {
+	l.queue = append(l.queue, waiting{job, l.pool.beat})
+	switch {
+	case !l.alive:
+		l.alive = true
+		l.pool.lanes.Go(l.work)
+	case l.load() == 1:
+		l.nudge()
+	}
+}
+
+func (l *lane) nudge() {
+	select {
+	case l.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (l *lane) work() {
+	p := l.pool
+	g := &guest{kind: l.kind}
+	runner := &turn.Runner{Guest: g, History: p.History}
+	defer g.close()
+	idle := time.NewTimer(idleTime)
+	defer idle.Stop()
+
+	var batch []*turn.Job
+	for size := 1; ; {
+		if batch = l.take(batch[:0], size, runner, idle); len(batch) == 0 {
+			return
+		}
+		began := time.Now()
+		err := l.run(g, runner, batch)
+		if l.kind == sharedLane {
+			size = min(max(int(batchTime*time.Duration(len(batch))/(time.Since(began)+1)), 1), 2*size, maxBatch)
+		}
+		death, died := errors.AsType[*turn.Death](err)
+		if err != nil && !died {
+			p.Fail(err)
+			batch = batch[:0]
+		}
+		if err != nil || l.kind == soloLane {
+			g.close()
+		}
+		if done := l.sort(g, batch, death); len(done) > 0 {
+			p.Done(done)
+		}
+		clear(batch)
+	}
+}
+
+// take waits for a batch. It returns none when the lane should end.
+func (l *lane) take(batch []*turn.Job, size int, runner *turn.Runner, idle *time.Timer) []*turn.Job {
+	p := l.pool
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for timedOut := false; len(l.queue) == 0; {
+		if p.closing || timedOut {
+			p.evictAll(l)
+			l.alive, l.warm = false, false
+			return nil
+		}
+		p.mu.Unlock()
+		idle.Reset(idleTime)
+		select {
+		case <-l.wake:
+		case <-idle.C:
+			timedOut = true
+		}
+		p.mu.Lock()
+	}
+	l.running, l.began = min(size, len(l.queue)), p.beat
+	for _, w := range l.queue[:l.running] {
+		batch = append(batch, w.job)
+	}
+	rest := copy(l.queue, l.queue[l.running:])
+	clear(l.queue[rest:])
+	l.queue = l.queue[:rest]
+
+	if l.kind != sharedLane {
+		batch[0].Handle, batch[0].Warm = 0, false
+		return batch
+	}
+	p.admit(l, batch)
+	for _, handle := range l.vacated {
+		runner.Drop(handle)
+	}
+	l.free, l.vacated = append(l.free, l.vacated...), l.vacated[:0]
+	return batch
+}
+
+func (l *lane) run(g *guest, runner *turn.Runner, batch []*turn.Job) error {
+	p := l.pool
+	if g.settings = &batch[0].Type.Settings; g.instance != nil && g.memoryLimit != g.settings.MemoryMB<<20 {
+		return &turn.Death{} // Its limit was changed, which takes a new one.
+	}
+	if g.instance == nil {
+		module, err := p.compiled()
+		if err == nil {
+			err = g.start(module)
+		}
+		if err != nil {
+			return err
+		}
+		p.mu.Lock()
+		l.warm, l.began = true, p.beat
+		p.mu.Unlock()
+	}
+	return runner.Run(batch)
+}
+
+// sort returns the jobs that are done, and queues the others again.
+func (l *lane) sort(g *guest, batch []*turn.Job, death *turn.Death) (done []*turn.Job) {
+	p := l.pool
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if g.instance == nil {
+		p.evictAll(l)
+		l.warm = false
+	} else if size := g.instance.MemorySize(); size > g.memorySize {
+		g.memorySize = size
+		l.grew(size, g.memoryLimit)
+	}
+	l.running = 0
+	var again []waiting
+	done = batch[:0]
+	for _, job := range batch {
+		if l.kind == sharedLane && g.instance != nil {
+			p.keep(job)
+		}
+		switch {
+		case death != nil && job != death.Culprit:
+			again = append(again, waiting{job, p.beat})
+		case l.kind == sharedLane && job.Suspect:
+			leastLoaded(p.solo).push(job)
+		default:
+			if l.kind == snapshotLane && job.Problem != nil {
+				p.Logger.Warn("no snapshot was taken, so this actor will be slow to load", "actor", job.Actor.String(), "cause", job.Problem.Detail)
+			}
+			done = append(done, job)
+		}
+	}
+	if again != nil {
+		l.queue = append(again, l.queue...)
+	}
+	return done
+}

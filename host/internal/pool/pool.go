@@ -1,0 +1,107 @@
+// Package pool runs one version of a type's jobs on a few Wasm instances.
+//
+// An instance is too heavy to give each actor one, so each keeps the decoded
+// states of the actors that it ran last. That is only a cache: any instance can
+// be lost at any time, and its actors are loaded again from their history.
+package pool
+
+import (
+	"log/slog"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/host/internal/sandbox"
+	"github.com/wasmactor/wasmactor/host/internal/turn"
+)
+
+// Config is what a pool needs. The pool holds no lock while it calls any of it.
+type Config struct {
+	// Module is the pool's to close. If it is nil, the first job calls Compile.
+	Module  *sandbox.Module
+	Compile func() (*sandbox.Module, error)
+	History turn.History
+	// Done takes back jobs that have their outcomes. It must not keep the slice.
+	Done func([]*turn.Job)
+	// Fail reports an error that is the host's. Some jobs then never come back.
+	Fail   func(error)
+	Logger *slog.Logger
+}
+
+// Pool is safe for concurrent use.
+type Pool struct {
+	Config
+	cores int
+
+	compileOnce sync.Once
+	compileErr  error
+
+	mu        sync.Mutex
+	shared    []*lane
+	solo      []*lane // Each job gets a fresh instance, so its failure is its own.
+	snapshots *lane
+	residents map[abi.Address]*resident
+	closing   bool
+	lanes     sync.WaitGroup
+
+	balancer  *time.Timer
+	balancing bool
+	beat      int64 // Counts the balancer's rounds; the pool's only clock.
+}
+
+// New returns a pool that holds nothing until it has work.
+func New(cfg Config) *Pool {
+	p := &Pool{Config: cfg, cores: runtime.GOMAXPROCS(0), residents: map[abi.Address]*resident{}}
+	p.snapshots = p.newLane(snapshotLane)
+	// Half the cores, so that guests which spin cannot take them all.
+	for range max(1, p.cores/2) {
+		p.solo = append(p.solo, p.newLane(soloLane))
+	}
+	return p
+}
+
+// Submit queues a job. An actor may have one at a time, besides a snapshot.
+func (p *Pool) Submit(job *turn.Job) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if job.Kind == abi.OpSnapshot {
+		p.snapshots.push(job)
+		return
+	}
+	var l *lane
+	if r := p.residents[job.Actor]; r != nil {
+		l = r.lane
+	} else {
+		l = p.place()
+	}
+	if l.push(job); l.load() > 1 {
+		p.balanceSoon()
+	}
+}
+
+// Close waits for the jobs submitted, or with discard only for those running, and frees everything.
+func (p *Pool) Close(discard bool) {
+	p.mu.Lock()
+	p.closing = true
+	for _, l := range append(append([]*lane{p.snapshots}, p.solo...), p.shared...) {
+		if discard {
+			l.queue = nil
+		}
+		l.nudge()
+	}
+	p.mu.Unlock()
+	p.lanes.Wait()
+	if p.Module != nil {
+		_ = p.Module.Close() // Nothing depends on it any more.
+	}
+}
+
+func (p *Pool) compiled() (*sandbox.Module, error) {
+	p.compileOnce.Do(func() {
+		if p.Module == nil {
+			p.Module, p.compileErr = p.Compile()
+		}
+	})
+	return p.Module, p.compileErr
+}
