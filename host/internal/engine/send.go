@@ -125,6 +125,9 @@ func (b *Batch) exchange(ctx context.Context, all, firsts []*partition.Request, 
 	if len(all) == 0 {
 		return nil
 	}
+	if ctx.Err() != nil {
+		return problem.New(problem.Unavailable, "unavailable", "%v; this line was not accepted, so send it again", errClosed)
+	}
 	if refusal := e.admit(weight); refusal != nil {
 		return refusal
 	}

@@ -60,12 +60,6 @@ func invalid(code string, err error) *problem.Problem {
 	return problem.New(problem.Invalid, code, "%v", err)
 }
 
-// TooLarge refuses a command over [catalog.MaxBody].
-func TooLarge() *problem.Problem {
-	return problem.New(problem.TooLarge, "too_large",
-		"the body is over the limit of %d bytes (1 MiB); split it, or send a reference to the data", catalog.MaxBody)
-}
-
 // Actor checks an address, and returns its type.
 func Actor(types *catalog.Catalog, a abi.Address) (*catalog.Type, *problem.Problem) {
 	t, missing := types.Type(a.Type)
@@ -85,7 +79,7 @@ func Request(types *catalog.Catalog, ids *entry.Minter, c *Command) (*partition.
 		return nil, refusal
 	}
 	if len(c.Body) > catalog.MaxBody {
-		return nil, TooLarge()
+		return nil, problem.New(problem.TooLarge, "too_large", "the body has %d bytes, and a command may have %d; send less at a time", len(c.Body), catalog.MaxBody)
 	}
 	r := &partition.Request{Message: entry.Message{
 		To: abi.Address{Type: t.Name, ID: c.To.ID}, Command: c.Name, Body: Body(c.Body), Key: c.Key, CheckedBy: t.Version,

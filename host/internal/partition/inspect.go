@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/schedule"
 	"github.com/wasmactor/wasmactor/host/internal/view"
@@ -91,6 +92,11 @@ func (p *Partition) Message(id entry.ID) (view.Message, *problem.Problem) {
 		}
 	}
 	return v, nil
+}
+
+// Knows reports whether anything is stored for an actor.
+func (p *Partition) Knows(actor abi.Address) bool {
+	return catalog.CheckAddress(actor) == nil && p.state.Actor(actor) != nil
 }
 
 // Events lists an actor's events from the given one on.

@@ -112,7 +112,7 @@ func (s *Schema) Check(body []byte) (fingerprint uint64, _ *problem.Problem) {
 	defer scanners.Put(scan)
 	fingerprint, err := scan.scan(body, s.bounds)
 	if err != nil {
-		return 0, Malformed(body, err)
+		return 0, malformed(body, err)
 	}
 	fitting := *s.fitting.Load()
 	memorable := s.plain && !scan.shapeless && len(scan.shape) <= maxShapeSize
@@ -130,19 +130,10 @@ func (s *Schema) Check(body []byte) (fingerprint uint64, _ *problem.Problem) {
 	return fingerprint, nil
 }
 
-// Malformed explains why body is not JSON.
-func Malformed(body []byte, err error) *problem.Problem {
-	cause := strings.TrimPrefix(err.Error(), "jsontext: ")
-	if len(body) > 1 && (body[0] >= 0xfe || body[0] == 0 || body[1] == 0) {
-		cause = "it looks like UTF-16; send UTF-8"
-	}
-	return problem.New(problem.Invalid, "malformed_json", "the body is not acceptable JSON: %s", cause)
-}
-
 func (s *Schema) validate(body []byte) *problem.Problem {
 	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(body))
 	if err != nil {
-		return Malformed(body, err)
+		return malformed(body, err)
 	}
 	misfit, ok := errors.AsType[*jsonschema.ValidationError](s.compiled.Validate(value))
 	if !ok {

@@ -1,0 +1,81 @@
+package host
+
+import (
+	"bytes"
+	"context"
+	"time"
+
+	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/host/internal/engine"
+	"github.com/wasmactor/wasmactor/host/internal/intake"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+)
+
+// Error is why a request did not succeed, as the HTTP API would say it.
+type Error struct {
+	Status    int // 422 for the behaviour's rejection, 500 for its failure, 504 for an unknown outcome.
+	Code      string
+	Detail    string
+	MessageID string // Set if there is a message to look up.
+}
+
+func (e *Error) Error() string { return e.Detail }
+
+func errorOf(p *problem.Problem) error {
+	if p == nil {
+		return nil
+	}
+	return new(Error(*p))
+}
+
+// Message is a command for an actor.
+type Message struct {
+	Type, ID, Command string
+	Body              []byte // JSON. Empty means {}.
+	// IdempotencyKey, if set, makes a repeat get the first answer and change nothing.
+	IdempotencyKey string
+	// Delay schedules a tell.
+	Delay time.Duration
+}
+
+func (h *Host) send(ctx context.Context, m Message, tell bool) engine.Answer {
+	timeout := engine.DefaultTimeout
+	if deadline, ok := ctx.Deadline(); ok {
+		timeout = time.Until(deadline)
+	}
+	return h.engine.Send(ctx, &intake.Command{
+		To: abi.Address{Type: m.Type, ID: m.ID}, Name: m.Command, Body: bytes.Clone(m.Body),
+		Key: m.IdempotencyKey, Tell: tell, Delay: m.Delay,
+	}, timeout)
+}
+
+// Ask returns the actor's reply once its turn is on disk. It waits until ctx
+// ends, or 30 seconds if that has no deadline.
+func (h *Host) Ask(ctx context.Context, m Message) (reply []byte, err error) {
+	answer := h.send(ctx, m, false)
+	return bytes.Clone(answer.Reply), errorOf(answer.Problem)
+}
+
+// Tell returns once the message is on disk.
+func (h *Host) Tell(ctx context.Context, m Message) (messageID string, err error) {
+	answer := h.send(ctx, m, true)
+	if answer.Problem != nil {
+		return "", errorOf(answer.Problem)
+	}
+	return answer.MessageID.String(), nil
+}
+
+// State returns an actor's state in JSON, and the number of events that it has stored.
+func (h *Host) State(ctx context.Context, typeName, id string) (state []byte, seq uint64, err error) {
+	state, seq, p := h.engine.Read(ctx, abi.Address{Type: typeName, ID: id}, "", nil)
+	return state, seq, errorOf(p)
+}
+
+// Query returns the result of a read-only query. args is JSON, and may be empty.
+func (h *Host) Query(ctx context.Context, typeName, id, name string, args []byte) ([]byte, error) {
+	if name == "" {
+		return nil, &Error{Status: problem.Invalid, Code: "unknown_query", Detail: "a query needs a name"}
+	}
+	result, _, p := h.engine.Read(ctx, abi.Address{Type: typeName, ID: id}, name, bytes.Clone(args))
+	return bytes.Clone(result), errorOf(p)
+}

@@ -1,0 +1,55 @@
+package httpapi
+
+import (
+	"bytes"
+	"crypto/subtle"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+)
+
+// Access says who may call.
+type Access struct {
+	Token string
+	// LoopbackOnly refuses requests that a page from elsewhere made a local browser send.
+	LoopbackOnly bool
+}
+
+func (c *call) checkOrigin() *problem.Problem {
+	if !c.access.LoopbackOnly {
+		return nil
+	}
+	if host := string(c.Request.Header.Host()); !isLoopback("//" + host) {
+		return problem.New(problem.Forbidden, "not_loopback", "this host has no token, so it answers only to localhost, not to %q", host)
+	}
+	if origin := string(c.Request.Header.Peek("Origin")); origin != "" && !isLoopback(origin) {
+		return problem.New(problem.Forbidden, "not_loopback", "this host has no token, so it answers only pages from localhost, not from %q", origin)
+	}
+	return nil
+}
+
+func isLoopback(location string) bool {
+	u, err := url.Parse(location)
+	if err != nil || u.User != nil {
+		return false
+	}
+	ip, err := netip.ParseAddr(u.Hostname())
+	return err == nil && ip.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost")
+}
+
+func (c *call) checkToken() *problem.Problem {
+	if c.access.Token == "" {
+		return nil
+	}
+	scheme, token, _ := bytes.Cut(c.Request.Header.Peek(fasthttp.HeaderAuthorization), []byte{' '})
+	if bytes.EqualFold(scheme, []byte("Bearer")) && subtle.ConstantTimeCompare(bytes.TrimSpace(token), []byte(c.access.Token)) == 1 {
+		return nil
+	}
+	c.Response.Header.Set(fasthttp.HeaderWWWAuthenticate, "Bearer")
+	return problem.New(fasthttp.StatusUnauthorized, "unauthorized",
+		"the request has no valid token; send the header Authorization: Bearer TOKEN, with the host's WASMACTOR_ADMIN_TOKEN or the admin.token in its data directory")
+}

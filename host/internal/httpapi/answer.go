@@ -1,0 +1,68 @@
+package httpapi
+
+import (
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/valyala/fasthttp"
+
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+)
+
+// Guests' JSON passes through as they wrote it.
+var asWritten = json.JoinOptions(jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
+
+// document is a problem as RFC 9457 has it. With no "type", the title is the status's name.
+type document struct {
+	Title     string `json:"title"`
+	Status    int    `json:"status"`
+	Code      string `json:"code"`
+	Detail    string `json:"detail"`
+	MessageID string `json:"message_id,omitzero"`
+	Type      string `json:"type"`
+}
+
+func documentOf(p *problem.Problem) document {
+	return document{fasthttp.StatusMessage(p.Status), p.Status, p.Code, p.Detail, p.MessageID, "about:blank"}
+}
+
+func writeProblem(ctx *fasthttp.RequestCtx, p *problem.Problem) {
+	if p.Status == problem.Overloaded || p.Status == problem.Unavailable {
+		ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, "1")
+	}
+	body, _ := json.Marshal(documentOf(p), asWritten) // Text and numbers cannot fail.
+	write(ctx, p.Status, "application/problem+json", body)
+}
+
+func write(ctx *fasthttp.RequestCtx, status int, contentType string, body []byte) {
+	ctx.SetStatusCode(status)
+	ctx.SetContentType(contentType)
+	ctx.Response.SetBodyRaw(body)
+}
+
+func (c *call) raw(status int, body []byte) *problem.Problem {
+	write(c.RequestCtx, status, "application/json", body)
+	return nil
+}
+
+func (c *call) json(status int, value any) *problem.Problem {
+	body, err := json.Marshal(value, asWritten)
+	if err != nil {
+		return problem.New(problem.Failed, "unprintable", "the answer cannot be written as JSON: %v", err)
+	}
+	return c.raw(status, body)
+}
+
+// done answers 204, unless there was a problem.
+func (c *call) done(p *problem.Problem) *problem.Problem {
+	c.SetStatusCode(fasthttp.StatusNoContent)
+	return p
+}
+
+func (c *call) health() *problem.Problem { return c.raw(problem.OK, []byte(`{"status":"alive"}`)) }
+
+func (c *call) ready() *problem.Problem {
+	if c.engine.Ready() != nil { // The cause names paths, and this needs no token.
+		return problem.New(problem.Unavailable, "unavailable", "the host cannot take commands now; its log says why")
+	}
+	return c.raw(problem.OK, []byte(`{"status":"ready"}`))
+}

@@ -1,0 +1,149 @@
+package httpapi
+
+import (
+	"bufio"
+	"bytes"
+	"strconv"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/host/internal/engine"
+	"github.com/wasmactor/wasmactor/host/internal/intake"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/schedule"
+	"github.com/wasmactor/wasmactor/host/internal/schema"
+)
+
+const (
+	maxBatch = 64 << 20
+	// A batch enters in groups of this size, so that it shares the host with other callers.
+	groupLines = 1024
+	groupBytes = 4 << 20
+)
+
+type batchLine struct {
+	Type    string         `json:"type"`
+	ID      string         `json:"id"`
+	Command string         `json:"command"`
+	Body    jsontext.Value `json:"body"`
+	Key     string         `json:"idempotency_key"`
+	Tell    bool           `json:"tell"`
+	Delay   string         `json:"delay"`
+	At      string         `json:"at"`
+}
+
+// batchRun is what is left of a batch.
+type batchRun struct {
+	*server
+	batch *engine.Batch
+	rest  []byte
+	line  int
+}
+
+func (c *call) batch() *problem.Problem {
+	timeout := engine.DefaultTimeout
+	if p := c.duration("timeout", &timeout, time.Millisecond); p != nil {
+		return p
+	}
+	// All of it is read first, so one that is too large or cut short changes nothing.
+	body, p := c.body("a batch", maxBatch)
+	if p != nil {
+		return p
+	}
+	if p := schema.NotUTF8(body); p != nil {
+		return p
+	}
+	run := &batchRun{server: c.server, batch: c.engine.NewBatch(timeout), rest: body}
+	answers := run.next(nil)
+	write(c.RequestCtx, problem.OK, "application/x-ndjson", answers)
+	if len(run.rest) == 0 {
+		return nil
+	}
+	conn, reserved := c.Conn(), c.reserved
+	c.reserved = 0
+	c.SetBodyStreamWriter(func(w *bufio.Writer) {
+		defer run.buffered.Add(-reserved)
+		for {
+			// The limit is on each part of the answer, however long the whole takes.
+			_ = conn.SetWriteDeadline(time.Now().Add(timeout + ioTimeout))
+			if _, err := w.Write(answers); err != nil || w.Flush() != nil || len(run.rest) == 0 {
+				return
+			}
+			answers = run.next(answers[:0])
+		}
+	})
+	return nil
+}
+
+// next sends one group of lines, and appends their answers.
+func (r *batchRun) next(out []byte) []byte {
+	var commands []*intake.Command
+	var unreadable []*problem.Problem
+	for size := 0; len(r.rest) > 0 && len(commands) < groupLines && size < groupBytes; {
+		var line []byte
+		line, r.rest, _ = bytes.Cut(r.rest, []byte{'\n'})
+		r.line++
+		if line = intake.TrimJSON(line); len(line) == 0 {
+			continue
+		}
+		command, p := parseLine(line)
+		if p != nil {
+			p.Detail = "line " + strconv.Itoa(r.line) + ": " + p.Detail
+		}
+		commands, unreadable, size = append(commands, command), append(unreadable, p), size+len(line)
+	}
+	for i, answer := range r.batch.Send(r.requests, commands) {
+		if commands[i] == nil {
+			answer.Problem = unreadable[i]
+		}
+		out = appendAnswer(out, &answer, commands[i])
+	}
+	return out
+}
+
+func parseLine(text []byte) (_ *intake.Command, p *problem.Problem) {
+	const form = `each line is one object, {"type":"…","id":"…","command":"…","body":{…}}, with "idempotency_key", "tell", "delay" or "at" if wanted`
+	var line batchLine
+	if err := json.Unmarshal(text, &line, json.RejectUnknownMembers(true)); err != nil {
+		return nil, problem.New(problem.Invalid, "malformed_json", "%s; %s", schema.Cause(err), form)
+	}
+	for _, field := range [...]struct{ name, value string }{{"type", line.Type}, {"id", line.ID}, {"command", line.Command}} {
+		if field.value == "" {
+			return nil, problem.New(problem.Invalid, "invalid_body", "%q is missing; %s", field.name, form)
+		}
+	}
+	command := &intake.Command{To: abi.Address{Type: line.Type, ID: line.ID}, Name: line.Command, Key: line.Key, Tell: line.Tell}
+	if line.Body.Kind() != 'n' {
+		command.Body = line.Body
+	}
+	if line.Delay != "" {
+		var err error
+		if command.Delay, err = schedule.ParseDuration(line.Delay); err != nil {
+			return nil, badParameter("delay: %v", err)
+		}
+	}
+	if line.At != "" {
+		if command.At, p = parseTime(line.At); p != nil {
+			return nil, p
+		}
+	}
+	return command, nil
+}
+
+func appendAnswer(out []byte, answer *engine.Answer, command *intake.Command) []byte {
+	status, body := problem.OK, answer.Reply
+	switch {
+	case answer.Problem != nil:
+		status = answer.Problem.Status
+		body, _ = json.Marshal(documentOf(answer.Problem), asWritten) // Text and numbers cannot fail.
+	case command.Tell:
+		status, body = problem.Accepted, appendReceipt(nil, answer.MessageID)
+	case bytes.ContainsAny(body, "\r\n"):
+		body, _ = jsontext.AppendFormat(nil, body, asWritten) // It was checked when the guest gave it.
+	}
+	out = strconv.AppendInt(append(out, `{"status":`...), int64(status), 10)
+	return append(append(append(out, `,"body":`...), body...), "}\n"...)
+}

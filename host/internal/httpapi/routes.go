@@ -1,0 +1,140 @@
+package httpapi
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+)
+
+type route struct {
+	method, pattern string
+	handle          func(*call) *problem.Problem
+	// parameters are all that the query string may hold, since a misspelt
+	// delay or filter must not pass for none. "*" leaves them to the handler.
+	parameters string
+	open       bool // Needs no token.
+}
+
+const (
+	paging  = "limit cursor"
+	filters = "type id command code"
+)
+
+var routes = []route{
+	{"POST", "/v1/actors/{type}/{id}/{command}", (*call).send, "timeout delay at prepare check check_after", false},
+	{"POST", "/v1/batch", (*call).batch, "timeout", false},
+	{"GET", "/healthz", (*call).health, "*", true},
+	{"GET", "/readyz", (*call).ready, "*", true},
+
+	{"GET", "/v1/actors/{type}", (*call).actors, paging, false},
+	{"GET", "/v1/actors/{type}/{id}", (*call).state, "", false},
+	{"GET", "/v1/actors/{type}/{id}/events", (*call).events, paging, false},
+	{"GET", "/v1/actors/{type}/{id}/queries/{name}", (*call).query, "*", false},
+	{"GET", "/v1/actors/{type}/{id}/timers", (*call).timers, paging, false},
+	{"GET", "/v1/actors/{type}/{id}/keys/{key}", (*call).keyed, "", false},
+	{"GET", "/v1/actors/{type}/{id}/mailbox", (*call).mailbox, "", false},
+	{"POST", "/v1/actors/{type}/{id}/mailbox/resume", onActor((*partition.Partition).Resume), "", false},
+	{"POST", "/v1/actors/{type}/{id}/mailbox/skip", onActor((*partition.Partition).Skip), "", false},
+
+	{"GET", "/v1/messages/{message_id}", (*call).message, "", false},
+	{"DELETE", "/v1/messages/{message_id}", onMessage((*partition.Partition).Cancel), "", false},
+	{"POST", "/v1/messages/{message_id}/commit", onMessage((*partition.Partition).CommitPrepared), "", false},
+	{"GET", "/v1/dead-letters", (*call).deadLetters, paging + " " + filters, false},
+	{"POST", "/v1/dead-letters/redrive", disposeAll(partition.Redrive), filters, false},
+	{"POST", "/v1/dead-letters/drop", disposeAll(partition.Drop), filters, false},
+	{"POST", "/v1/dead-letters/{message_id}/redrive", (*call).redrive, "", false},
+	{"DELETE", "/v1/dead-letters/{message_id}", onMessage(drop), "", false},
+
+	{"GET", "/v1/types", (*call).types, paging, false},
+	{"POST", "/v1/types", (*call).deploy, "force", false},
+	{"PUT", "/v1/types/{type}/module", (*call).deploy, "force", false},
+	{"GET", "/v1/types/{type}", (*call).showType, "", false},
+	{"PATCH", "/v1/types/{type}", (*call).patchType, "", false},
+	{"GET", "/v1/endpoints", (*call).endpoints, paging, false},
+	{"PUT", "/v1/endpoints/{name}", (*call).putEndpoint, "", false},
+	{"DELETE", "/v1/endpoints/{name}", (*call).deleteEndpoint, "", false},
+}
+
+// match splits the path before anything is decoded, so an id may hold "/" or be "..".
+func (r *route) match(path string, args *[3]string) bool {
+	pattern, n := r.pattern, 0
+	for {
+		literal, rest, isArg := strings.Cut(pattern, "{")
+		var ok bool
+		if path, ok = strings.CutPrefix(path, literal); !ok || !isArg {
+			return ok && path == ""
+		}
+		_, pattern, _ = strings.Cut(rest, "}")
+		end := strings.IndexByte(path, '/')
+		if end < 0 {
+			end = len(path)
+		}
+		args[n], path = path[:end], path[end:]
+		n++
+	}
+}
+
+func (c *call) route() *problem.Problem {
+	if p := c.checkOrigin(); p != nil {
+		return p
+	}
+	path, method := string(c.URI().PathOriginal()), c.Method()
+	if c.IsHead() {
+		method = []byte(fasthttp.MethodGet)
+	}
+	i := slices.IndexFunc(routes, func(r route) bool {
+		c.args = [3]string{}
+		return r.method == string(method) && r.match(path, &c.args)
+	})
+	if i < 0 || !routes[i].open {
+		if p := c.checkToken(); p != nil {
+			return p
+		}
+	}
+	if i < 0 {
+		return c.noRoute(path)
+	}
+	for n, arg := range c.args {
+		var err error
+		if c.args[n], err = url.PathUnescape(arg); err != nil {
+			return problem.New(problem.Invalid, "invalid_path", "the path is not percent-encoded: %v; write a %% as %%25", err)
+		}
+	}
+	if p := c.checkParameters(routes[i].parameters); p != nil {
+		return p
+	}
+	return routes[i].handle(c)
+}
+
+func (c *call) noRoute(path string) *problem.Problem {
+	var allowed, known []string
+	for _, r := range routes {
+		if known = append(known, r.method+" "+r.pattern); r.match(path, &c.args) {
+			allowed = append(allowed, r.method)
+		}
+	}
+	if allowed == nil {
+		return problem.NoSuch("unknown_route", "route", string(c.Method())+" "+path, known)
+	}
+	methods := strings.Join(allowed, ", ")
+	c.Response.Header.Set(fasthttp.HeaderAllow, methods)
+	return problem.New(fasthttp.StatusMethodNotAllowed, "wrong_method", "this path takes %s, not %q", methods, c.Method())
+}
+
+func (c *call) checkParameters(allowed string) *problem.Problem {
+	if allowed == "*" || len(c.URI().QueryString()) == 0 {
+		return nil
+	}
+	names := strings.Fields(allowed)
+	for name := range c.QueryArgs().All() {
+		if !slices.Contains(names, string(name)) {
+			return badParameter("this request takes no parameter %q; it takes %q", name, names)
+		}
+	}
+	return nil
+}

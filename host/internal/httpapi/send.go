@@ -1,0 +1,99 @@
+package httpapi
+
+import (
+	"bytes"
+	"cmp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/engine"
+	"github.com/wasmactor/wasmactor/host/internal/intake"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/store/entry"
+)
+
+func (c *call) send() (p *problem.Problem) {
+	command := intake.Command{
+		To: c.actor(), Name: c.args[2], Key: string(c.Request.Header.Peek("Idempotency-Key")), Tell: c.prefersAsync(),
+	}
+	timeout := engine.DefaultTimeout
+	if len(c.URI().QueryString()) > 0 {
+		if p := cmp.Or(c.duration("timeout", &timeout, time.Millisecond), c.holdBack(&command)); p != nil {
+			return p
+		}
+	}
+	if command.Body, p = c.body("a command", catalog.MaxBody); p != nil {
+		return p
+	}
+	answer := c.engine.Send(c.requests, &command, timeout)
+	switch {
+	case answer.Problem != nil:
+		return answer.Problem
+	case command.Tell:
+		c.Response.Header.Set("Preference-Applied", "respond-async")
+		return c.accepted(answer.MessageID)
+	}
+	c.Response.Header.Set("Message-Id", answer.MessageID.String())
+	return c.raw(problem.OK, answer.Reply)
+}
+
+func (c *call) accepted(id entry.ID) *problem.Problem {
+	c.Response.Header.Set("Location", "/v1/messages/"+id.String())
+	return c.raw(problem.Accepted, appendReceipt(nil, id))
+}
+
+func appendReceipt(b []byte, id entry.ID) []byte {
+	return append(append(append(b, `{"message_id":"`...), id.String()...), `"}`...)
+}
+
+func (c *call) prefersAsync() bool {
+	for _, header := range c.Request.Header.PeekAll("Prefer") {
+		for preference := range bytes.FieldsFuncSeq(header, func(r rune) bool { return r == ',' || r == ';' || r == ' ' }) {
+			if bytes.EqualFold(preference, []byte("respond-async")) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// holdBack reads the parameters that schedule or prepare a tell.
+func (c *call) holdBack(command *intake.Command) (p *problem.Problem) {
+	if at, given := c.parameter("at"); given {
+		if command.At, p = parseTime(at); p != nil {
+			return p
+		}
+	}
+	var prepare intake.Prepare
+	p = cmp.Or(c.duration("delay", &command.Delay, 0), c.duration("check_after", &prepare.CheckAfter, time.Millisecond), c.checker(&prepare))
+	if text, given := c.parameter("prepare"); given {
+		if prepared, err := strconv.ParseBool(cmp.Or(text, "true")); err != nil {
+			return badParameter("prepare is %.100q, and must be true or false", text)
+		} else if prepared {
+			command.Prepare = &prepare
+		}
+	}
+	if command.Prepare == nil && prepare != (intake.Prepare{}) {
+		return badParameter("check and check_after are for a prepared tell; add prepare=true")
+	}
+	return p
+}
+
+func (c *call) checker(prepare *intake.Prepare) *problem.Problem {
+	text, given := c.parameter("check")
+	kind, name, _ := strings.Cut(text, ":")
+	first, last := strings.IndexByte(name, '/'), strings.LastIndexByte(name, '/')
+	switch {
+	case !given:
+	case kind == "endpoint" && name != "":
+		prepare.Endpoint = name
+	case kind == "actor" && 0 < first && first < last:
+		prepare.Actor, prepare.Command = abi.Address{Type: name[:first], ID: name[first+1 : last]}, name[last+1:]
+	default:
+		return badParameter("check is %.100q, and must be endpoint:NAME or actor:TYPE/ID/COMMAND", text)
+	}
+	return nil
+}

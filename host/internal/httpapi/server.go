@@ -1,0 +1,93 @@
+// Package httpapi serves an engine over HTTP. It parses and prints; the rules are the engine's.
+package httpapi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/wasmactor/wasmactor/host/internal/engine"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+)
+
+const (
+	// maxHeader bounds a request's line and headers. Each connection holds this much.
+	maxHeader = 16 << 10
+	// ioTimeout is how long a request may take to arrive, and an answer to leave.
+	ioTimeout   = 2 * time.Minute
+	idleTimeout = 10 * time.Minute
+	// A shutdown lets requests finish for drainTime, then answers those still
+	// waiting with 504, and gives up on their connections after cutOffTime.
+	drainTime  = 3 * time.Second
+	cutOffTime = 8 * time.Second
+)
+
+type server struct {
+	engine   *engine.Engine
+	access   Access
+	requests context.Context // Ends when a drain has waited long enough.
+	buffered atomic.Int64    // Bytes of large bodies held.
+}
+
+// Serve answers requests until ctx ends or the engine stops, and then drains.
+func Serve(ctx context.Context, ln net.Listener, e *engine.Engine, access Access, log *slog.Logger) error {
+	requests, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer giveUp()
+	s := &server{engine: e, access: access, requests: requests}
+	srv := &fasthttp.Server{
+		Handler: s.handle, ErrorHandler: unreadable, Logger: logger{log},
+		ReadBufferSize: maxHeader, ReadTimeout: ioTimeout, WriteTimeout: ioTimeout, IdleTimeout: idleTimeout,
+		// A body is read only once its sender and its limit are known.
+		StreamRequestBody: true, DisablePreParseMultipartForm: true,
+		NoDefaultServerHeader: true, NoDefaultContentType: true, SecureErrorLogMessage: true,
+		CloseOnShutdown: true, LazyRequestTime: true,
+	}
+	served := make(chan error, 1)
+	go func() { served <- srv.Serve(ln) }()
+	select {
+	case err := <-served:
+		return err
+	case <-ctx.Done():
+	case <-e.Done():
+	}
+	defer time.AfterFunc(drainTime, giveUp).Stop()
+	cutOff, cancel := context.WithTimeout(context.WithoutCancel(ctx), cutOffTime)
+	defer cancel()
+	if err := srv.ShutdownWithContext(cutOff); err != nil {
+		log.Warn("some connections were still open at shutdown", "cause", err)
+	}
+	_ = ln.Close() // In case the shutdown came before the server had taken it.
+	<-served
+	return nil
+}
+
+func (s *server) handle(ctx *fasthttp.RequestCtx) {
+	c := call{RequestCtx: ctx, server: s}
+	if p := c.route(); p != nil {
+		writeProblem(ctx, p)
+	}
+	c.finish()
+}
+
+// unreadable answers what could not be parsed as HTTP.
+func unreadable(ctx *fasthttp.RequestCtx, err error) {
+	p := problem.New(problem.Invalid, "malformed_request", "the request is not valid HTTP/1.1: %v", err)
+	if _, ok := errors.AsType[*fasthttp.ErrSmallBuffer](err); ok {
+		p = problem.New(fasthttp.StatusRequestHeaderFieldsTooLarge, "too_large", "the request's path and headers are over %d bytes", maxHeader)
+	} else if late, ok := errors.AsType[net.Error](err); ok && late.Timeout() {
+		p = problem.New(fasthttp.StatusRequestTimeout, "request_timeout", "the request did not arrive within %s", ioTimeout)
+	}
+	writeProblem(ctx, p)
+}
+
+type logger struct{ log *slog.Logger }
+
+func (l logger) Printf(format string, args ...any) {
+	l.log.Debug("http", "says", fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,125 @@
+package httpapi
+
+import (
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/valyala/fasthttp"
+
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/engine"
+	"github.com/wasmactor/wasmactor/host/internal/intake"
+	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/store/entry"
+)
+
+type version struct {
+	Type    string `json:"type"`
+	Version uint32 `json:"version"`
+	SHA256  string `json:"sha256"`
+}
+
+func versionOf(_ string, t *catalog.Type) version { return version{t.Name, t.Version, t.SHA256} }
+
+func (c *call) deploy() *problem.Problem {
+	wasm, p := c.body("a module", engine.MaxModule)
+	if p != nil {
+		return p
+	}
+	t, changed, p := c.engine.Deploy(c.requests, c.args[0], wasm)
+	switch {
+	case p != nil:
+		return p
+	case changed:
+		return c.json(fasthttp.StatusCreated, versionOf("", t))
+	}
+	return c.json(problem.OK, versionOf("", t))
+}
+
+func (c *call) types() *problem.Problem {
+	return listNamed(c, func(p *partition.Partition) map[string]*catalog.Type { return p.Catalog().Types }, versionOf)
+}
+
+func (c *call) showType() *problem.Problem {
+	var t *catalog.Type
+	if p := c.engine.Do(c.requests, func(p *partition.Partition) (missing *problem.Problem) {
+		t, missing = p.Catalog().Type(c.args[0])
+		return missing
+	}); p != nil {
+		return p
+	}
+	return c.describe(t)
+}
+
+func (c *call) describe(t *catalog.Type) *problem.Problem {
+	return c.json(problem.OK, struct {
+		Version  version                     `json:",inline"`
+		Settings catalog.Settings            `json:",inline"`
+		Commands map[string]*catalog.Handler `json:"commands"`
+		Events   map[string]*catalog.Handler `json:"events"`
+		Queries  map[string]*catalog.Handler `json:"queries"`
+		State    jsontext.Value              `json:"state,omitzero"`
+	}{versionOf("", t), t.Settings, t.Manifest.Commands, t.Manifest.Events, t.Manifest.Queries, t.Manifest.State})
+}
+
+// jsonBody returns a body that is one JSON value.
+func (c *call) jsonBody() ([]byte, *problem.Problem) {
+	body, p := c.body("this request", catalog.MaxBody)
+	if body = intake.Body(body); p == nil {
+		_, p = catalog.AnyBody.Check(body)
+	}
+	return body, p
+}
+
+func (c *call) patchType() *problem.Problem {
+	patch, p := c.jsonBody()
+	if p != nil {
+		return p
+	}
+	after, p := c.engine.Set(c.requests, func(now *catalog.Catalog) (*entry.Setting, error) {
+		t, missing := now.Type(c.args[0])
+		if missing != nil {
+			return nil, missing
+		}
+		return t.Patch(patch)
+	})
+	if p != nil {
+		return p
+	}
+	return c.describe(after.Types[c.args[0]])
+}
+
+type endpoint struct {
+	Name string `json:"name"`
+	URL  string `json:"url"`
+}
+
+func endpointOf(name string, e catalog.Endpoint) endpoint { return endpoint{name, e.URL} }
+
+func (c *call) endpoints() *problem.Problem {
+	return listNamed(c, func(p *partition.Partition) map[string]catalog.Endpoint { return p.Catalog().Endpoints }, endpointOf)
+}
+
+func (c *call) putEndpoint() *problem.Problem {
+	definition, p := c.jsonBody()
+	if p != nil {
+		return p
+	}
+	name := c.args[0]
+	after, p := c.engine.Set(c.requests, func(*catalog.Catalog) (*entry.Setting, error) {
+		return catalog.SetEndpoint(name, definition), nil
+	})
+	if p != nil {
+		return p
+	}
+	return c.json(problem.OK, endpointOf(name, after.Endpoints[name]))
+}
+
+func (c *call) deleteEndpoint() *problem.Problem {
+	_, p := c.engine.Set(c.requests, func(now *catalog.Catalog) (*entry.Setting, error) {
+		if _, missing := now.Endpoint(c.args[0]); missing != nil {
+			return nil, missing
+		}
+		return catalog.SetEndpoint(c.args[0], nil), nil
+	})
+	return c.done(p)
+}

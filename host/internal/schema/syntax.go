@@ -1,0 +1,40 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+)
+
+// NotUTF8 refuses a body that starts as UTF-16 does, which is how some Windows tools save text.
+func NotUTF8(body []byte) *problem.Problem {
+	if len(body) > 1 && (body[0] >= 0xfe && body[1] >= 0xfe || (body[0] == 0) != (body[1] == 0)) {
+		return problem.New(problem.Invalid, "malformed_json", "the body looks like UTF-16; send it as UTF-8")
+	}
+	return nil
+}
+
+func malformed(body []byte, err error) *problem.Problem {
+	if p := NotUTF8(body); p != nil {
+		return p
+	}
+	return problem.New(problem.Invalid, "malformed_json", "the body is not acceptable JSON: %s", Cause(err))
+}
+
+// Cause words a decoder's error without its Go names.
+func Cause(err error) string {
+	misfit, ok := errors.AsType[*json.SemanticError](err)
+	switch {
+	case !ok:
+		return strings.TrimPrefix(err.Error(), "jsontext: ")
+	case errors.Is(err, json.ErrUnknownName):
+		return fmt.Sprintf("there is no field %q", misfit.JSONPointer.LastToken())
+	case misfit.JSONPointer == "":
+		return "it is not a JSON object"
+	}
+	return fmt.Sprintf("%q must be a %s", misfit.JSONPointer.LastToken(), misfit.GoType)
+}
