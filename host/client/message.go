@@ -13,6 +13,7 @@ type Message struct {
 	Address
 	Command        string          `json:"command"`
 	Status         string          `json:"status"`
+	Waiting        string          `json:"waiting,omitempty"` // What for, if not just its turn.
 	Time           time.Time       `json:"time,omitzero"`
 	Body           json.RawMessage `json:"body,omitempty"`
 	Reply          json.RawMessage `json:"reply,omitempty"`

@@ -1,0 +1,35 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"os"
+	"path/filepath"
+
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/build"
+)
+
+type buildCmd struct {
+	Dir    string `arg:"" optional:"" default:"." help:"The behaviour's folder; by default the current one."`
+	Output string `short:"o" required:"" placeholder:"FILE" help:"The Wasm file to write."`
+}
+
+func (buildCmd) Help() string {
+	return "The same source and Go version give the same bytes, wherever the folder is."
+}
+
+func (buildCmd) examples() string { return `wasmactord build examples/order-wasm -o order.wasm` }
+
+func (c *buildCmd) Run(ctx context.Context) error {
+	wasm, err := build.Module(ctx, c.Dir)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(c.Output), 0o755); err != nil {
+		return err
+	}
+	if err := os.WriteFile(c.Output, wasm, 0o644); err != nil {
+		return err
+	}
+	return say("built %s (%d bytes, sha256 %x)", c.Output, len(wasm), sha256.Sum256(wasm))
+}

@@ -1,0 +1,29 @@
+package main
+
+import (
+	"context"
+
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/build"
+)
+
+type deployCmd struct {
+	Source string `arg:"" name:"file|dir" help:"A Wasm file, or a behaviour's folder to build first."`
+	As     string `placeholder:"TYPE" help:"Deploy under this type instead of the one that the module declares."`
+	remote
+}
+
+func (deployCmd) examples() string {
+	return `wasmactord deploy order.wasm
+wasmactord deploy examples/counter --as visits`
+}
+
+func (c *deployCmd) Run(ctx context.Context) error {
+	wasm, err := build.FileOrFolder(ctx, c.Source)
+	if err != nil {
+		return err
+	}
+	d, err := c.client.Deploy(ctx, c.As, wasm)
+	return c.report(d, err, func() error {
+		return say("%s is at version %d (sha256 %s)", d.Type, d.Version, d.SHA256)
+	})
+}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/netip"
+	"os"
+	"sync"
+
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/build"
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/devloop"
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/sample"
+	"github.com/wasmactor/wasmactor/host"
+	"github.com/wasmactor/wasmactor/host/client"
+)
+
+type devCmd struct {
+	Dirs []string `arg:"" optional:"" name:"dir" help:"Behaviour folders; by default the current one, if it is a behaviour."`
+	Data string   `default:".wasmactor/data" placeholder:"DIR" help:"Where state is kept between runs; by default ${default}."`
+	hosting
+}
+
+func (devCmd) Help() string {
+	return "The host needs no token, so it listens on loopback only. It answers once every folder is built and " +
+		"deployed. After that, a save that does not compile shows its errors and leaves the old code serving."
+}
+
+func (devCmd) examples() string {
+	return `wasmactord dev
+wasmactord dev examples/order-wasm examples/counter
+wasmactord dev tally --listen 127.0.0.1:9000 --data /tmp/tally`
+}
+
+func (c *devCmd) Run(ctx context.Context) error {
+	if !isLoopback(c.Listen) {
+		return fmt.Errorf("--listen %q is not a loopback address and port, such as 127.0.0.1:8080; "+
+			"dev has no token, so use `wasmactord serve` to be reached from other machines", c.Listen)
+	}
+	if len(c.Dirs) == 0 && build.IsBehaviour(".") {
+		c.Dirs = []string{"."}
+	}
+	ln, err := c.listen()
+	if err != nil {
+		return err
+	}
+	defer ln.Close()
+
+	return untilSignal(ctx, func(ctx context.Context) error {
+		loop, err := devloop.Start(ctx, c.Dirs, []string{c.Data, c.Cache}, os.Stdout)
+		if err != nil {
+			return err
+		}
+		defer loop.Close()
+		return c.withHost(ctx, c.Data, func(h *host.Host) error {
+			types, err := loop.Deploy(ctx, h)
+			if err != nil {
+				return err
+			}
+			url := announce(ln)
+
+			var background sync.WaitGroup
+			defer background.Wait()
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			background.Go(func() {
+				if err := suggest(ctx, url, types); err != nil && ctx.Err() == nil {
+					fmt.Fprintln(os.Stderr, "no example to show:", err)
+				}
+				loop.Follow(ctx, h)
+			})
+			return h.Serve(ctx, ln, host.Access{LoopbackOnly: true})
+		})
+	})
+}
+
+func isLoopback(listen string) bool {
+	name, _, err := net.SplitHostPort(listen)
+	if err != nil {
+		return false
+	}
+	addr, err := netip.ParseAddr(name)
+	return name == "localhost" || err == nil && addr.IsLoopback()
+}
+
+// suggest prints something to paste for each type.
+func suggest(ctx context.Context, url string, types []string) error {
+	if len(types) == 0 {
+		return say("No behaviour folder is watched. Make one with `wasmactord new DIR`, then run `wasmactord dev DIR`.")
+	}
+	api, err := client.New(url, "")
+	if err != nil {
+		return err
+	}
+	for _, name := range types {
+		t, err := api.Type(ctx, name)
+		if err != nil {
+			return err
+		}
+		if line, ok := sample.Curl(url, t); ok {
+			if err := say("try: %s", line); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/term"
+	"github.com/wasmactor/wasmactor/host/client"
+)
+
+const unknownOutcome = "A command that was sent may still take effect; repeating it is safe only with the same --key."
+
+// explain returns an error's message, with the next step where the error does
+// not come with one.
+func explain(err error) string {
+	if wrong, ok := errors.AsType[*kong.ParseError](err); ok {
+		command := "wasmactord"
+		if node := wrong.Context.Selected(); node != nil {
+			command = node.FullPath()
+		}
+		return fmt.Sprintf("%v\nRun `%s --help` for usage and examples.", err, command)
+	}
+	if p, ok := errors.AsType[*client.Problem](err); ok {
+		// One line, so that a behaviour's words cannot pass for advice of ours.
+		return strings.TrimSpace(term.Line(err.Error()) + "\n" + problemAdvice(p))
+	}
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
+			return fmt.Sprintf("cannot reach a host: %v\n"+
+				"Start one with `wasmactord dev` or `wasmactord serve`, or name yours with --server URL.", op)
+		}
+		if failed.Op == "Post" {
+			return err.Error() + "\n" + unknownOutcome
+		}
+	}
+	return err.Error()
+}
+
+func problemAdvice(p *client.Problem) string {
+	switch {
+	case p.Status == http.StatusUnauthorized:
+		return "Pass the host's token with --token or WASMACTOR_TOKEN; `serve` keeps it in admin.token in its data directory."
+	case p.Status == http.StatusGatewayTimeout && p.MessageID != "":
+		return "Follow it with `wasmactord message show " + term.Line(p.MessageID) + "`."
+	case p.Status == http.StatusGatewayTimeout:
+		return unknownOutcome
+	}
+	return ""
+}

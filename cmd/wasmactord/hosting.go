@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/wasmactor/wasmactor/host"
+)
+
+// hosting holds the flags that serve and dev share.
+type hosting struct {
+	Listen   string     `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Where to answer HTTP; by default ${default}. Port 0 picks a free port."`
+	Cache    string     `placeholder:"DIR" help:"Where to keep compiled modules; by default in the data directory."`
+	LogLevel slog.Level `default:"info" placeholder:"LEVEL" help:"Log from this level up: debug, info (the default), warn or error."`
+}
+
+func (f *hosting) listen() (net.Listener, error) {
+	if f.Listen == "" { // would mean every interface
+		return nil, errors.New("--listen is empty; give an address such as 127.0.0.1:8080")
+	}
+	ln, err := net.Listen("tcp", f.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose a free address with --listen, such as 127.0.0.1:8081", err)
+	}
+	return ln, nil
+}
+
+// withHost opens the host in a data directory, and closes it after use.
+func (f *hosting) withHost(ctx context.Context, dataDir string, use func(*host.Host) error) error {
+	if dataDir == "" {
+		return errors.New("--data is empty; name the directory to keep the actors in")
+	}
+	logger := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: f.LogLevel}))
+	h, err := host.Open(ctx, host.Config{DataDir: dataDir, CacheDir: f.Cache, Logger: logger})
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(h), h.Close())
+}
+
+// announce prints the line that scripts read the address from.
+func announce(ln net.Listener) string {
+	url := "http://" + ln.Addr().String()
+	fmt.Println("listening on", url)
+	return url
+}
+
+// untilSignal runs work with a context that SIGTERM or SIGINT ends. Being
+// stopped so is no error. A second signal ends the process at once.
+func untilSignal(ctx context.Context, work func(context.Context) error) error {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	err := work(ctx)
+	if ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ctx))) {
+		return nil
+	}
+	return err
+}

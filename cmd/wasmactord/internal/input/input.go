@@ -1,0 +1,52 @@
+// Package input reads the JSON that a command line gives or points to.
+package input
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxBytes stops a mistaken @FILE from filling memory. It is far above what a
+// host takes, so that the host states its own limit.
+const maxBytes = 64 << 20
+
+// JSON returns arg itself, the file named by @FILE, or stdin for "-". A
+// byte-order mark is dropped, and UTF-16 that starts with one becomes UTF-8.
+// Blank input gives nil.
+func JSON(arg string, stdin io.Reader) (json.RawMessage, error) {
+	source, name := io.Reader(strings.NewReader(arg)), "the argument"
+	advice := `; quote it for the shell, as in '{"by":1}', or pass @FILE`
+	if arg == "-" {
+		source, name, advice = stdin, "standard input", ""
+	} else if path, ok := strings.CutPrefix(arg, "@"); ok {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		source, name, advice = file, path, ""
+	}
+
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), maxBytes+1))
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", name, err)
+	}
+	if len(text) > maxBytes {
+		return nil, fmt.Errorf("%s is over %d MiB, more than any host takes", name, maxBytes>>20)
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, nil
+	}
+	var value json.RawMessage
+	if err := json.Unmarshal(text, &value); err != nil {
+		return nil, fmt.Errorf("%s is not JSON: %w%s", name, err, advice)
+	}
+	return value, nil
+}

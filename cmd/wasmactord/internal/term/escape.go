@@ -1,0 +1,41 @@
+// Package term prints users' text so that it cannot drive the terminal.
+//
+// Ids, replies and errors come from whoever can send a command. Everything that
+// could move the cursor or reorder a line is printed as a \u escape, which
+// inside JSON still means the same character.
+package term
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Line escapes s so that it stays on one line.
+func Line(s string) string { return escape(s, "") }
+
+// Text escapes s, but keeps its newlines and tabs.
+func Text(s string) string { return escape(s, "\n\t") }
+
+func escape(s, keep string) string {
+	var b strings.Builder
+	for _, r := range s { // turns bytes that are not UTF-8 into U+FFFD
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) && !strings.ContainsRune(keep, r) {
+			fmt.Fprintf(&b, `\u%04x`, r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// Quote makes s one word for a POSIX shell.
+func Quote(s string) string {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("/.:_-", r)
+	}
+	if s != "" && !strings.ContainsFunc(s, special) {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}

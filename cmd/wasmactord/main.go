@@ -1,0 +1,112 @@
+// Command wasmactord is the wasmactor host and its command line.
+//
+// The exit status is 0 on success, 1 when the command failed, and 2 when the
+// command line itself is wrong.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/term"
+)
+
+type cli struct {
+	Serve serveCmd `cmd:"" group:"Hosts" help:"Run a production host."`
+	Dev   devCmd   `cmd:"" group:"Hosts" help:"Run a local host that rebuilds behaviours on save."`
+	Bench benchCmd `cmd:"" group:"Hosts" help:"Measure commands per second and their latency."`
+
+	New    newCmd    `cmd:"" group:"Behaviours" help:"Create a behaviour project."`
+	Build  buildCmd  `cmd:"" group:"Behaviours" help:"Compile a behaviour to a Wasm file."`
+	Deploy deployCmd `cmd:"" group:"Behaviours" help:"Upload a behaviour to a host."`
+	Types  typesCmd  `cmd:"" group:"Behaviours" help:"List and show deployed types, and change their settings."`
+
+	Ask    askCmd    `cmd:"" group:"Actors" help:"Send a command and print the reply."`
+	Tell   tellCmd   `cmd:"" group:"Actors" help:"Queue a command durably and print its message id."`
+	State  stateCmd  `cmd:"" group:"Actors" help:"Print an actor's state."`
+	Events eventsCmd `cmd:"" group:"Actors" help:"Print an actor's history."`
+	Query  queryCmd  `cmd:"" group:"Actors" help:"Run a read-only query."`
+	Actors actorsCmd `cmd:"" group:"Actors" help:"List the actors of a type."`
+	Timers timersCmd `cmd:"" group:"Actors" help:"List an actor's pending timers."`
+
+	Why         whyCmd         `cmd:"" group:"Mail" help:"Say what an actor waits for, and what to do."`
+	Resume      resumeCmd      `cmd:"" group:"Mail" help:"Make a stuck actor try its first message again."`
+	Skip        skipCmd        `cmd:"" group:"Mail" help:"Make a stuck actor's first message a dead letter."`
+	Message     messageCmd     `cmd:"" group:"Mail" help:"Look up, commit or cancel a message."`
+	DeadLetters deadLettersCmd `cmd:"" group:"Mail" help:"List, redrive or drop dead letters."`
+	Endpoints   endpointsCmd   `cmd:"" group:"Mail" help:"Name the URLs that the host may call."`
+}
+
+func (cli) examples() string {
+	return `wasmactord new tally --lang go
+wasmactord dev tally
+wasmactord ask tally/first add '{"by":2}'
+wasmactord state tally/first`
+}
+
+func main() {
+	err := run(os.Args[1:], os.Exit)
+	if err == nil {
+		return
+	}
+	fmt.Fprintln(os.Stderr, "wasmactord:", term.Text(explain(err)))
+	if _, wrongUsage := errors.AsType[*kong.ParseError](err); wrongUsage {
+		os.Exit(2)
+	}
+	os.Exit(1)
+}
+
+// run carries out one command line. It calls exit after printing help.
+func run(args []string, exit func(int)) error {
+	for _, arg := range args {
+		// The parser would replace the bad bytes, and so address another actor.
+		if !utf8.ValidString(arg) {
+			return fmt.Errorf("the argument %q is not UTF-8; check the terminal's encoding", arg)
+		}
+	}
+	if len(args) == 0 {
+		args = []string{"--help"}
+	} else if args[0] == "help" {
+		args = append(args[1:], "--help")
+	}
+	parsed, err := newParser(&cli{}, exit).Parse(args)
+	if err != nil {
+		return err
+	}
+	return parsed.Run()
+}
+
+func newParser(root *cli, exit func(int)) *kong.Kong {
+	return kong.Must(root,
+		kong.Name("wasmactord"),
+		kong.Description("Durable actors in one binary. Every flag is also an environment variable: --data is WASMACTOR_DATA."),
+		kong.DefaultEnvars("WASMACTOR"),
+		kong.BindTo(context.Background(), (*context.Context)(nil)),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.Help(printHelp),
+		kong.Exit(exit))
+}
+
+// An exemplar is a command with lines to paste, which end its help.
+type exemplar interface{ examples() string }
+
+func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
+	if err := kong.DefaultHelpPrinter(options, ctx); err != nil {
+		return err
+	}
+	examples := cli{}.examples()
+	for node := ctx.Selected(); node != nil; node = node.Parent {
+		if e, ok := node.Target.Interface().(exemplar); ok {
+			examples = e.examples()
+			break
+		}
+	}
+	_, err := fmt.Fprintf(ctx.Stdout, "\nExamples:\n  %s\n", strings.ReplaceAll(examples, "\n", "\n  "))
+	return err
+}

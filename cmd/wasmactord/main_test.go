@@ -1,0 +1,65 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/alecthomas/kong"
+)
+
+func TestEveryHelpEndsInExamplesThatParse(t *testing.T) {
+	t.Parallel()
+	sh := newShell(t)
+	for _, node := range newParser(&cli{}, nil).Model.Leaves(true) {
+		var path []string
+		for n := node; n.Type == kong.CommandNode; n = n.Parent {
+			path = append([]string{n.Name}, path...)
+		}
+		_, examples, _ := strings.Cut(sh.ok(append(path, "--help")...), "\nExamples:\n")
+		if !strings.Contains(examples, "wasmactord "+path[0]) {
+			t.Errorf("the help of %q ends in %q, want its examples", path, examples)
+		}
+		for line := range strings.Lines(examples) {
+			_, args, _ := strings.Cut(strings.TrimRight(line, ")\n"), "wasmactord ")
+			if _, err := newParser(&cli{}, nil).Parse(strings.Fields(args)); err != nil {
+				t.Errorf("%s: %v", line, err)
+			}
+		}
+	}
+	sh.prints("Examples:")
+	sh.prints("--prepare", "help", "tell")
+}
+
+func TestMistakesAreExplainedBeforeAnythingIsSent(t *testing.T) {
+	t.Parallel()
+	sh := newShell(t)
+	for line, want := range map[string]string{
+		"stat order/1":                          `did you mean "state"`,
+		"state order":                           "want TYPE/ID",
+		"state order/\xff":                      "not UTF-8",
+		"state order/1 --server ftp://x":        "not a URL such as",
+		"ask order/1":                           "wasmactord ask --help",
+		"ask order/1 pay {a:1}":                 "not JSON",
+		"ask order/1 pay @none.json":            "none.json",
+		"ask order/1 pay --timeout 0s":          "must be positive",
+		"tell order/1 pay --at tomorrow":        "an hour from now is",
+		"tell order/1 pay --delay soon":         "--delay",
+		"tell order/1 pay --delay 1s --at x":    "can't be used together",
+		"message order/1":                       "add --key",
+		"dead-letters drop":                     "say which",
+		"dead-letters redrive m-1 --type order": "say which",
+		"types set order":                       "nothing to set",
+		"types set order [1]":                   "JSON object",
+		"deploy none.wasm":                      "none.wasm",
+		"bench order":                           "name a type and a command",
+		"bench --server http://127.0.0.1:0":     "name a type and a command",
+		"bench --duration 100h":                 "at most",
+		"bench --conns 0":                       "from 1 to",
+		"state order/1":                         "Start one with `wasmactord dev`", // port 0 refuses
+	} {
+		sh.fails(want, strings.Fields(line)...)
+	}
+	if _, _, status := sh.run("state"); status != 2 {
+		t.Errorf("a wrong command line exited %d, want 2", status)
+	}
+}
