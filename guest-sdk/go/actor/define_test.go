@@ -25,7 +25,7 @@ func TestManifest(t *testing.T) {
 		`"gone":{"schema":{"type":"object"},"private":true}},`+
 		`"events":{"did":{"schema":`+closed+`},"done":{"schema":`+closed+`}},`+
 		`"queries":{"odd":{"schema":`+closed+`,"reply":{"type":"boolean"}}},`+
-		`"state":{"type":"integer"},"snapshot_version":"3+`)
+		`"state":{"type":"integer","minimum":-9223372036854775808,"maximum":9223372036854775807},"snapshot_version":"3+`)
 	wantResult(t, res, abi.StatusOK, `"defaults":{"on_failure":"escalate","retry_after":["1s","1m30s"]}}`)
 }
 

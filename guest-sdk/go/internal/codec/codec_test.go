@@ -164,12 +164,13 @@ func TestSnakeCase(t *testing.T) {
 func TestSchemasAreLean(t *testing.T) {
 	type tree struct{ Kids []*tree }
 	for typ, want := range map[reflect.Type]Raw{
-		reflect.TypeFor[line](): `{"type":"object","properties":{"sku":{"type":"string"},"qty":{"type":"integer"},` +
+		reflect.TypeFor[line](): `{"type":"object","properties":{"sku":{"type":"string"},"qty":{"type":"integer","minimum":-9223372036854775808,"maximum":9223372036854775807},` +
 			`"note":{"type":"string"},"gift":{"type":["boolean","null"]}},"required":["sku","qty"],"additionalProperties":false}`,
 		reflect.TypeFor[tree](): `{"$ref":"#/$defs/t0","$defs":{"t0":{"type":"object","properties":{"kids":{"type":"array",` +
 			`"items":{"anyOf":[{"$ref":"#/$defs/t0"},{"type":"null"}]}}},"required":["kids"],"additionalProperties":false}}}`,
-		reflect.TypeFor[int8](): `{"type":"integer","minimum":-128,"maximum":127}`,
-		reflect.TypeFor[*Raw](): `{}`,
+		reflect.TypeFor[int8]():   `{"type":"integer","minimum":-128,"maximum":127}`,
+		reflect.TypeFor[uint64](): `{"type":"integer","minimum":0,"maximum":18446744073709551615}`,
+		reflect.TypeFor[*Raw]():   `{}`,
 	} {
 		if got := must(PlanOf(typ)).Schema(Strict); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", typ, got, want)

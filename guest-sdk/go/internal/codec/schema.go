@@ -107,18 +107,14 @@ func (s *schemer) object(p *Plan) string {
 	return keywords
 }
 
+// bounds lets the host refuse a number that is too large, before it accepts a tell.
 func bounds(k kind, size uintptr) string {
-	switch {
-	case size == 8 && k == kindInt:
-		return ""
-	case size == 8:
-		return `,"minimum":0`
-	}
-	low, count := int64(0), int64(1)<<(8*size)
+	low, high := int64(0), ^uint64(0)>>(64-8*size)
 	if k == kindInt {
-		low = -count / 2
+		high /= 2
+		low = -int64(high) - 1
 	}
-	return `,"minimum":` + strconv.FormatInt(low, 10) + `,"maximum":` + strconv.FormatInt(low+count-1, 10)
+	return `,"minimum":` + strconv.FormatInt(low, 10) + `,"maximum":` + strconv.FormatUint(high, 10)
 }
 
 func nullable(keywords string) string {
