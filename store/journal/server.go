@@ -4,7 +4,6 @@ package journal
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -14,6 +13,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/nats-io/nkeys"
 )
 
 const (
@@ -36,7 +36,15 @@ type Server struct {
 
 // Start starts a server on the data in dir.
 func Start(ctx context.Context, dir, name string, log *slog.Logger) (*Server, error) {
-	owner, password := server.NewAccount(account), rand.Text()
+	key, err := nkeys.CreateUser()
+	if err != nil {
+		return nil, err
+	}
+	user, err := key.PublicKey()
+	if err != nil {
+		return nil, err
+	}
+	owner := server.NewAccount(account)
 	ns, err := server.NewServer(&server.Options{
 		ServerName:             name,
 		DontListen:             true,
@@ -47,7 +55,7 @@ func Start(ctx context.Context, dir, name string, log *slog.Logger) (*Server, er
 		SyncAlways:             true,
 		JetStreamMaxStore:      unlimited,
 		Accounts:               []*server.Account{owner},
-		Users:                  []*server.User{{Username: account, Password: password, Account: owner}},
+		Nkeys:                  []*server.NkeyUser{{Nkey: user, Account: owner}},
 	})
 	if err != nil {
 		return nil, err
@@ -59,7 +67,7 @@ func Start(ctx context.Context, dir, name string, log *slog.Logger) (*Server, er
 	if fatal := logs.fatal.Load(); fatal != nil {
 		err = errors.New(*fatal)
 	} else {
-		err = s.connect(ctx, password)
+		err = s.connect(ctx, nats.Nkey(user, key.Sign))
 	}
 	if err != nil {
 		s.Close()
@@ -68,7 +76,7 @@ func Start(ctx context.Context, dir, name string, log *slog.Logger) (*Server, er
 	return s, nil
 }
 
-func (s *Server) connect(ctx context.Context, password string) error {
+func (s *Server) connect(ctx context.Context, credentials nats.Option) error {
 	owner, err := s.nats.LookupAccount(account)
 	if err != nil {
 		return err
@@ -76,7 +84,7 @@ func (s *Server) connect(ctx context.Context, password string) error {
 	if err := owner.EnableJetStream(nil, nil); err != nil {
 		return err
 	}
-	s.conn, err = nats.Connect("", nats.InProcessServer(s.nats), nats.UserInfo(account, password), nats.Timeout(patience))
+	s.conn, err = nats.Connect("", nats.InProcessServer(s.nats), credentials, nats.Timeout(patience))
 	if err != nil {
 		return err
 	}

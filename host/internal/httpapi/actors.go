@@ -20,9 +20,9 @@ func (c *call) state() *problem.Problem {
 		return p
 	}
 	return c.json(problem.OK, struct {
-		view.Address `json:",inline"`
-		Seq          uint64         `json:"seq"`
-		State        jsontext.Value `json:"state"`
+		view.Address
+		Seq   uint64         `json:"seq"`
+		State jsontext.Value `json:"state"`
 	}{view.Address(c.actor()), seq, state})
 }
 

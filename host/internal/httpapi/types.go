@@ -52,8 +52,8 @@ func (c *call) showType() *problem.Problem {
 
 func (c *call) describe(t *catalog.Type) *problem.Problem {
 	return c.json(problem.OK, struct {
-		Version  version                     `json:",inline"`
-		Settings catalog.Settings            `json:",inline"`
+		version
+		catalog.Settings
 		Commands map[string]*catalog.Handler `json:"commands"`
 		Events   map[string]*catalog.Handler `json:"events"`
 		Queries  map[string]*catalog.Handler `json:"queries"`
