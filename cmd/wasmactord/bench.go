@@ -62,6 +62,9 @@ func (c *benchCmd) Run(ctx context.Context, parsed *kong.Context) error {
 		} else {
 			r, err = load.Run(ctx, c.client, plan)
 		}
+		if ctx.Err() != nil {
+			return errors.New("stopped before the end, so there is no result")
+		}
 		if err := c.report(r, err, func() error { return c.print(r) }); err != nil {
 			return err
 		}

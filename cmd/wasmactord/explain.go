@@ -27,8 +27,7 @@ func explain(err error) string {
 		return fmt.Sprintf("%v\nRun `%s --help` for usage and examples.", err, command)
 	}
 	if p, ok := errors.AsType[*client.Problem](err); ok {
-		// One line, so that a behaviour's words cannot pass for advice of ours.
-		return strings.TrimSpace(term.Line(err.Error()) + "\n" + problemAdvice(p))
+		return strings.TrimSpace(term.Indented(err.Error()) + "\n" + problemAdvice(p))
 	}
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {

@@ -18,7 +18,7 @@ import (
 
 // patience is how long a test waits for what must happen. Compiling a guest on
 // a busy machine takes a good part of it.
-const patience = 3 * time.Minute
+const patience = 2 * time.Minute
 
 var (
 	scratch string // holds the program and the compiled modules that all tests share

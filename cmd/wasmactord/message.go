@@ -66,7 +66,8 @@ func failure(m client.Message) string {
 	if m.Error == nil {
 		return ""
 	}
-	return m.Error.Code + ": " + m.Error.Detail
+	// A stack trace is folded onto the line; --json keeps it as it is.
+	return m.Error.Code + ": " + strings.Join(strings.Fields(m.Error.Detail), " ")
 }
 
 type messageCommitCmd struct {

@@ -20,7 +20,7 @@ func (c *whyCmd) Run(ctx context.Context) error {
 	m, err := c.client.Mailbox(ctx, c.Actor.Address)
 	return c.report(m, err, func() error {
 		fields := []any{"actor", c.Actor, "status", m.Status, "waiting", m.Depth, "stashed", m.Stashed, "parent", m.Parent}
-		if _, err := fmt.Printf("%s\n\n", term.Line(strings.TrimSpace(m.Explanation+" "+m.Advice))); err != nil {
+		if _, err := fmt.Printf("%s\n\n", strings.TrimSpace(term.Indented(m.Explanation)+"\n"+term.Indented(m.Advice))); err != nil {
 			return err
 		}
 		if m.Head != nil {

@@ -17,6 +17,10 @@ func Line(s string) string { return escape(s, "") }
 // Text escapes s, but keeps its newlines and tabs.
 func Text(s string) string { return escape(s, "\n\t") }
 
+// Indented is Text with its later lines indented, so that a stack trace reads
+// well and none of its lines can pass for the program's own.
+func Indented(s string) string { return strings.ReplaceAll(Text(s), "\n", "\n  | ") }
+
 func escape(s, keep string) string {
 	var b strings.Builder
 	for _, r := range s { // turns bytes that are not UTF-8 into U+FFFD

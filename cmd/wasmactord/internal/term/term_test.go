@@ -15,6 +15,12 @@ func TestLineEscapesWhatDrivesATerminal(t *testing.T) {
 	}
 }
 
+func TestIndentedMarksEveryLaterLine(t *testing.T) {
+	if got, want := Indented("panic\n\tat f\rx"), "panic\n  | \tat f\\u000dx"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestJSONKeepsItsMeaning(t *testing.T) {
 	var out strings.Builder
 	if err := JSON(&out, json.RawMessage("{ \"n\":\r\n9223372036854775807, \"s\": \"<\u009b>\" }"), false); err != nil {

@@ -73,8 +73,11 @@ func (f *Folder) Wait(ctx context.Context) error {
 			if event.Op != fsnotify.Chmod && !f.ignores(event.Name) {
 				rested = time.After(quiet)
 			}
-		case <-f.watcher.Errors: // events were lost, and may have been saves
-			rested = time.After(quiet)
+		case err := <-f.watcher.Errors:
+			if !errors.Is(err, fsnotify.ErrEventOverflow) {
+				return fmt.Errorf("watch %s: %w", f.root, err)
+			}
+			rested = time.After(quiet) // the lost events may have been saves
 		}
 	}
 }
