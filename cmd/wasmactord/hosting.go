@@ -9,15 +9,17 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/wasmactor/wasmactor/host"
 )
 
 // hosting holds the flags that serve and dev share.
 type hosting struct {
-	Listen   string     `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Where to answer HTTP; by default ${default}. Port 0 picks a free port."`
-	Cache    string     `placeholder:"DIR" help:"Where to keep compiled modules; by default in the data directory."`
-	LogLevel slog.Level `default:"info" placeholder:"LEVEL" help:"Log from this level up: debug, info (the default), warn or error."`
+	Listen       string        `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Where to answer HTTP; by default ${default}. Port 0 picks a free port."`
+	Cache        string        `placeholder:"DIR" help:"Where to keep compiled modules; by default in the data directory."`
+	KeyRetention time.Duration `default:"24h" placeholder:"DURATION" help:"How long to remember a finished message and its idempotency key; by default ${default}."`
+	LogLevel     slog.Level    `default:"info" placeholder:"LEVEL" help:"Log from this level up: debug, info (the default), warn or error."`
 }
 
 func (f *hosting) listen() (net.Listener, error) {
@@ -37,7 +39,7 @@ func (f *hosting) withHost(ctx context.Context, dataDir string, use func(*host.H
 		return errors.New("--data is empty; name the directory to keep the actors in")
 	}
 	logger := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: f.LogLevel}))
-	h, err := host.Open(ctx, host.Config{DataDir: dataDir, CacheDir: f.Cache, Logger: logger})
+	h, err := host.Open(ctx, host.Config{DataDir: dataDir, CacheDir: f.Cache, KeyRetention: f.KeyRetention, Logger: logger})
 	if err != nil {
 		return err
 	}

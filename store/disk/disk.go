@@ -27,7 +27,8 @@ const (
 // DB implements [state.Disk]. Write and Flush may run beside the other
 // methods, which must take turns.
 type DB struct {
-	db *pebble.DB
+	db    *pebble.DB
+	cache *pebble.Cache
 	// points serves every Get: unlike Pebble's Get, it uses the bottom level's
 	// filters, so a miss does not get slower as the data grows.
 	points *pebble.Iterator
@@ -35,11 +36,13 @@ type DB struct {
 
 // Open opens or creates the database in dir. fs is nil for the real file system.
 func Open(dir string, fs vfs.FS, log *slog.Logger) (*DB, error) {
+	cache := pebble.NewCache(cacheSize)
+	defer cache.Unref() // The database holds it from here on.
 	opts := &pebble.Options{
 		FS:                          fs,
 		DisableWAL:                  true,
 		FormatMajorVersion:          pebble.FormatTableFormatV6,
-		CacheSize:                   cacheSize,
+		Cache:                       cache,
 		MemTableSize:                memtableSize,
 		MemTableStopWritesThreshold: 4,
 		L0CompactionThreshold:       6,
@@ -59,7 +62,7 @@ func Open(dir string, fs vfs.FS, log *slog.Logger) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &DB{db: db}, nil
+	return &DB{db: db, cache: cache}, nil
 }
 
 // Get implements [state.Disk]. It sees the writes before the last [DB.Refresh].
@@ -120,6 +123,9 @@ func (d *DB) Write(g *state.Generation, mark record.Mark) error {
 // Flush starts to make the writes so far survive a crash, which shortens the
 // next start. The channel closes when that is done.
 func (d *DB) Flush() (<-chan struct{}, error) { return d.db.AsyncFlush() }
+
+// DropCache frees the blocks that reads have cached.
+func (d *DB) DropCache() { d.cache.Reserve(cacheSize)() }
 
 // Close closes the database, without flushing.
 func (d *DB) Close() error {

@@ -56,7 +56,8 @@ func Serve(ctx context.Context, ln net.Listener, e *engine.Engine, access Access
 	case <-ctx.Done():
 	case <-e.Done():
 	}
-	defer time.AfterFunc(drainTime, giveUp).Stop()
+	drain := time.AfterFunc(drainTime, giveUp)
+	defer drain.Stop()
 	cutOff, cancel := context.WithTimeout(context.WithoutCancel(ctx), cutOffTime)
 	defer cancel()
 	if err := srv.ShutdownWithContext(cutOff); err != nil {

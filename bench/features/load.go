@@ -1,0 +1,132 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/valyala/fasthttp"
+)
+
+const requestTimeout = 5 * time.Minute
+
+// do returns the body of a 2xx answer.
+func (s *server) do(method, path, body string) ([]byte, error) {
+	req, res := fasthttp.AcquireRequest(), fasthttp.AcquireResponse()
+	defer fasthttp.ReleaseRequest(req)
+	defer fasthttp.ReleaseResponse(res)
+	req.Header.SetMethod(method)
+	req.SetRequestURI(path)
+	req.SetHost(s.client.Addr)
+	req.Header.Set("Authorization", "Bearer "+token)
+	req.SetBodyString(body)
+	if err := s.client.DoTimeout(req, res, requestTimeout); err != nil {
+		return nil, err
+	}
+	if res.StatusCode()/100 != 2 {
+		return nil, fmt.Errorf("%s %s: %s", method, path, res.Body())
+	}
+	return bytes.Clone(res.Body()), nil
+}
+
+func (s *server) must(method, path, body string) []byte {
+	answer, err := s.do(method, path, body)
+	check(err)
+	return answer
+}
+
+func (s *server) get(path string, into any) { check(json.Unmarshal(s.must("GET", path, ""), into)) }
+
+// together runs work in n goroutines, and fails if any of them does.
+func together(n int, work func(worker int) error) {
+	errs := make([]error, n)
+	var wg sync.WaitGroup
+	for i := range n {
+		wg.Go(func() { errs[i] = work(i) })
+	}
+	wg.Wait()
+	check(errors.Join(errs...))
+}
+
+// rate keeps one request in flight on each connection, and returns the answers per second.
+func (s *server) rate(conns int, length time.Duration, method string, request func(conn, n int) (path, body string)) float64 {
+	var answers atomic.Int64
+	began := time.Now()
+	together(conns, func(conn int) error {
+		for n := 0; time.Since(began) < length; n++ {
+			path, body := request(conn, n)
+			if _, err := s.do(method, path, body); err != nil {
+				return err
+			}
+			answers.Add(1)
+		}
+		return nil
+	})
+	return float64(answers.Load()) / time.Since(began).Seconds()
+}
+
+// batch sends n lines, a few batches at a time, and returns the lines per second.
+// Each run of three lines stays in one batch.
+func (s *server) batch(n int, line func(i int) string) float64 {
+	const perBatch, inFlight = 3000, 4
+	var next atomic.Int64
+	began := time.Now()
+	together(inFlight, func(int) error {
+		for {
+			from := int(next.Add(perBatch)) - perBatch
+			if from >= n {
+				return nil
+			}
+			to := min(from+perBatch, n)
+			var body strings.Builder
+			for i := from; i < to; i++ {
+				body.WriteString(line(i) + "\n")
+			}
+			answers, err := s.do("POST", "/v1/batch", body.String())
+			if err != nil {
+				return err
+			}
+			if good := bytes.Count(append([]byte{'\n'}, answers...), []byte("\n"+`{"status":20`)); good != to-from {
+				return fmt.Errorf("%d of %d lines succeeded: %.300s", good, to-from, answers)
+			}
+		}
+	})
+	return float64(n) / time.Since(began).Seconds()
+}
+
+func orderStep(step int) (command, body string) {
+	return [...]string{"create", "pay", "ship"}[step%3], [...]string{
+		`{"customer":"c-1","items":[{"sku":"A-1","qty":2,"price_cents":250},{"sku":"B-7","qty":1,"price_cents":900}]}`,
+		`{"payment_id":"p-1","amount_cents":1400}`,
+		`{"tracking":"T-1"}`,
+	}[step%3]
+}
+
+// orders is the rate at which 64 connections take fresh orders through their life.
+func (s *server) orders(length time.Duration) float64 {
+	run := time.Now().UnixNano()
+	return s.rate(64, length, "POST", func(conn, n int) (string, string) {
+		command, body := orderStep(n)
+		return fmt.Sprintf("/v1/actors/order/%d-%d-%d/%s", run, conn, n/3, command), body
+	})
+}
+
+// await polls until done, for at most requestTimeout.
+func await(what string, done func() bool) {
+	for began := time.Now(); !done(); time.Sleep(5 * time.Millisecond) {
+		if time.Since(began) > requestTimeout {
+			check(errors.New("gave up waiting for " + what))
+		}
+	}
+}
+
+func perSecond(rate float64) string { return fmt.Sprintf("%.0f/s", rate) }
+
+func millis(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }
+
+func megabytes(mb float64) string { return fmt.Sprintf("%.0f MB", mb) }
