@@ -64,6 +64,7 @@ var probe = actor.Define("probe",
 	actor.Decide(Probe.spin), actor.Decide(Probe.hog), actor.Decide(Probe.recurse),
 
 	actor.Decide(Probe.send), actor.DecideWith(Probe.relay), actor.Decide(Probe.call), actor.Decide(Probe.answered),
+	actor.Decide(Probe.checkBack).Private(),
 
 	actor.Decide(Probe.remind), actor.Decide(Probe.forget), actor.Decide(Probe.stashUntil),
 	actor.DecideWith(Probe.hold), actor.Apply(Probe.onHeld), actor.Decide(Probe.release), actor.Apply(Probe.released),

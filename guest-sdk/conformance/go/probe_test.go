@@ -47,6 +47,15 @@ func TestCallsAppendTheirEnd(t *testing.T) {
 		State(actor.JSON(`{"log":[{"reply":null},{"error":"timeout"}]}`))
 }
 
+func TestACheckBackGetsTheVerdictThatTheLogEndsIn(t *testing.T) {
+	question := raw("check_back", `{"message_id":"m","type":"x","id":"1","command":"go","body":{"n":1},"idempotency_key":""}`)
+	actortest.Given(t, probe).From("x/1").
+		When(question).Then().Replied(actor.JSON(`{"decision":"unknown"}`)).
+		When(Append{`"commit"`}).When(question).Replied(actor.JSON(`{"decision":"commit"}`)).
+		When(Append{`"cancel"`}).When(question).Replied(actor.JSON(`{"decision":"cancel"}`)).
+		When(Append{`1`}).When(question).Replied(actor.JSON(`{"decision":"unknown"}`))
+}
+
 func TestTimers(t *testing.T) {
 	actortest.Given(t, probe).
 		When(raw("remind", `{"name":"a","after_ms":1000,"value":1}`)).StartedTimer("a", time.Second, Append{`1`}).

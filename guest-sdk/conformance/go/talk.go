@@ -59,6 +59,19 @@ func (p Probe) answered(c Answered) actor.Decision {
 	return p.record(struct{ Reply actor.JSON }{c.Reply})
 }
 
+// checkBack gives the verdict that the log ends in, "commit" or "cancel", and otherwise does not know.
+func (p Probe) checkBack(c actor.CheckBack) actor.Decision {
+	if n := len(p.Log); n > 0 {
+		switch p.Log[n-1] {
+		case `"commit"`:
+			return actor.Reply(c.Commit())
+		case `"cancel"`:
+			return actor.Reply(c.Cancel())
+		}
+	}
+	return actor.Reply(c.Unknown())
+}
+
 // sibling is an actor of the type that this one is deployed as.
 func sibling(ctx *actor.Context, id string) actor.Address { return actor.At(ctx.Self().Type(), id) }
 
