@@ -19,7 +19,7 @@ import (
 
 const (
 	// memtableSize also bounds what a restart after a crash must replay.
-	memtableSize = 16 << 20
+	memtableSize = 8 << 20
 	// cacheSize is filled only by reads, and pays for the memtables too.
 	cacheSize = 192 << 20
 )

@@ -44,7 +44,7 @@ func (e *Engine) Deploy(ctx context.Context, name string, wasm []byte) (_ *catal
 	}
 	defer func() {
 		if module != nil {
-			_ = module.Close() // It was never used.
+			_ = module.Close() // No pool took it.
 		}
 	}()
 	d, err := e.describe(module, name)
@@ -68,8 +68,11 @@ func (e *Engine) Deploy(ctx context.Context, name string, wasm []byte) (_ *catal
 			return invalidModule(err)
 		}
 		t, changed = p.Catalog().Types[d.Type], true
-		s.pool(t, module)
-		module = nil
+		// A type in use goes on without a pause. Any other holds no memory until it is called.
+		if old := s.pools[t.Name]; old != nil && old.InUse() {
+			s.pool(t, module)
+			module = nil
+		}
 		return nil
 	})
 	return t, changed, refusal

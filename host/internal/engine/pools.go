@@ -30,9 +30,9 @@ func (s *session) pool(t *catalog.Type, compiled *sandbox.Module) *pool.Pool {
 		s.workers.Go(func() { old.Close(false) })
 	}
 	p := pool.New(pool.Config{
-		Module: compiled, Compile: func() (*sandbox.Module, error) { return s.compile(t) },
+		Compile: func() (*sandbox.Module, error) { return s.compile(t) },
 		History: history{s}, Done: s.finish, Fail: s.halt, Logger: s.logger,
-	})
+	}, compiled)
 	s.pools[t.Name] = &versionPool{p, t.Version}
 	return p
 }

@@ -58,8 +58,8 @@ func (p *Partition) Mailbox(actor abi.Address) view.Mailbox {
 		v.Explanation = fmt.Sprintf("It has %s, but the type %q is not deployed.", waiting, actor.Type)
 		v.Advice = "Deploy the type, and the mail is handled in order."
 	case v.Status == "retrying":
-		v.Explanation = fmt.Sprintf("Its first message, %q, has failed %s and is tried again at %s; %s wait in all. The cause: %s",
-			head.Command, count(uint64(head.Attempts), "time"), schedule.FormatTime(max(head.Due, p.now)), waiting, head.Outcome.Detail)
+		v.Explanation = fmt.Sprintf("Its first message, %q, has failed %s and is tried again at %s, with %s behind it. The cause: %s",
+			head.Command, count(uint64(head.Attempts), "time"), schedule.FormatTime(max(head.Due, p.now)), count(v.Depth-1, "message"), head.Outcome.Detail)
 		v.Advice = "Deploy a fix, which retries at once; resume it to retry now; or skip the message to make it a dead letter."
 	case v.Status == "busy":
 		v.Explanation = fmt.Sprintf("It is working through %s.", waiting)

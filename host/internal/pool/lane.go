@@ -12,8 +12,10 @@ const (
 	// enough to share the cost of a call, too few to keep each other waiting.
 	batchTime = time.Millisecond
 	maxBatch  = 64
-	// idleTime is how long an unused instance, with its residents, is kept.
-	idleTime = time.Minute
+	// An unused instance and its residents are kept for idleTime, and a type's
+	// first for longer, since losing that one costs the next caller a compilation.
+	idleTime      = 10 * time.Second
+	firstIdleTime = 15 * time.Minute
 )
 
 type laneKind uint8
@@ -72,6 +74,8 @@ func (l *lane) work() {
 	p := l.pool
 	g := &guest{kind: l.kind}
 	runner := &turn.Runner{Guest: g, History: p.History}
+	p.addUsers(1)
+	defer p.addUsers(-1)
 	defer g.close()
 	idle := time.NewTimer(idleTime)
 	defer idle.Stop()
@@ -112,8 +116,12 @@ func (l *lane) take(batch []*turn.Job, size int, runner *turn.Runner, idle *time
 			l.alive, l.warm = false, false
 			return nil
 		}
+		if l.kind == sharedLane && l == p.shared[0] {
+			idle.Reset(firstIdleTime)
+		} else {
+			idle.Reset(idleTime)
+		}
 		p.mu.Unlock()
-		idle.Reset(idleTime)
 		select {
 		case <-l.wake:
 		case <-idle.C:

@@ -8,6 +8,7 @@ package pool
 import (
 	"log/slog"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -18,8 +19,7 @@ import (
 
 // Config is what a pool needs. The pool holds no lock while it calls any of it.
 type Config struct {
-	// Module is the pool's to close. If it is nil, the first job calls Compile.
-	Module  *sandbox.Module
+	// Compile is called when a job needs the module, which the pool closes again once it is idle.
 	Compile func() (*sandbox.Module, error)
 	History turn.History
 	// Done takes back jobs that have their outcomes. It must not keep the slice.
@@ -34,8 +34,9 @@ type Pool struct {
 	Config
 	cores int
 
-	compileOnce sync.Once
-	compileErr  error
+	moduleMu sync.Mutex
+	module   *sandbox.Module
+	users    int // The lanes that are alive.
 
 	mu        sync.Mutex
 	shared    []*lane
@@ -50,9 +51,9 @@ type Pool struct {
 	beat      int64 // Counts the balancer's rounds; the pool's only clock.
 }
 
-// New returns a pool that holds nothing until it has work.
-func New(cfg Config) *Pool {
-	p := &Pool{Config: cfg, cores: runtime.GOMAXPROCS(0), residents: map[abi.Address]*resident{}}
+// New returns a pool that starts no instance until it has work. It takes over compiled, which may be nil.
+func New(cfg Config, compiled *sandbox.Module) *Pool {
+	p := &Pool{Config: cfg, module: compiled, cores: runtime.GOMAXPROCS(0), residents: map[abi.Address]*resident{}}
 	p.snapshots = p.newLane(snapshotLane)
 	// Half the cores, so that guests which spin cannot take them all.
 	for range max(1, p.cores/2) {
@@ -92,16 +93,31 @@ func (p *Pool) Close(discard bool) {
 	}
 	p.mu.Unlock()
 	p.lanes.Wait()
-	if p.Module != nil {
-		_ = p.Module.Close() // Nothing depends on it any more.
-	}
+	p.addUsers(0)
 }
 
-func (p *Pool) compiled() (*sandbox.Module, error) {
-	p.compileOnce.Do(func() {
-		if p.Module == nil {
-			p.Module, p.compileErr = p.Compile()
-		}
-	})
-	return p.Module, p.compileErr
+// InUse reports whether the pool has had work lately.
+func (p *Pool) InUse() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.ContainsFunc(p.shared, func(l *lane) bool { return l.alive })
+}
+
+func (p *Pool) compiled() (_ *sandbox.Module, err error) {
+	p.moduleMu.Lock()
+	defer p.moduleMu.Unlock()
+	if p.module == nil {
+		p.module, err = p.Compile()
+	}
+	return p.module, err
+}
+
+// addUsers frees the module when it has none: its code is several times the size of its file.
+func (p *Pool) addUsers(n int) {
+	p.moduleMu.Lock()
+	defer p.moduleMu.Unlock()
+	if p.users += n; p.users == 0 && p.module != nil {
+		_ = p.module.Close() // Nothing depends on it any more.
+		p.module = nil
+	}
 }
