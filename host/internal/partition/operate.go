@@ -77,6 +77,8 @@ func (p *Partition) Dispose(id entry.ID, action DeadLetterAction) *problem.Probl
 		return missing
 	case m.Place != entry.Dead:
 		return problem.New(problem.NotFound, "not_a_dead_letter", "message %s is not a dead letter: it is %s", id, statusOf(m.Place))
+	case action == Redrive && m.Hold != nil:
+		p.release(&m.Message) // This commits it, and its delay may not be over.
 	case action == Redrive:
 		p.move(&m.Message, entry.Move{Progress: entry.Progress{Place: entry.Queued}})
 	default:
