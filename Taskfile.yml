@@ -30,3 +30,11 @@ tasks:
   bench:
     desc: Measure wasmactord against Restate and Go + PostgreSQL (options after --, try -h)
     cmd: go run ./bench/compare {{.CLI_ARGS}}
+
+  sim:
+    desc: Simulate crashes and reorderings on new seeds, for ten minutes or as in `task sim -- -for 1h`
+    cmd: go test ./host/internal/sim -run Promises -v -timeout 0 -for 10m {{.CLI_ARGS}}
+
+  sim:plants:
+    desc: Show that the simulation catches each of a list of planted bugs
+    cmd: go test ./host/internal/sim -run Planted -v -timeout 0 -plants

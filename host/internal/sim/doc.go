@@ -1,0 +1,16 @@
+// Package sim tests the partition's promises by simulation. It holds only tests.
+//
+// One seed decides everything: what callers send, what behaviours do, the order
+// in which jobs run and finish, how the clock moves and what breaks. The
+// partition, the runner, the intake, the state and the record chain are the real
+// ones; package inmem stands in for JetStream, Pebble and Wasm.
+//
+// An oracle reads each commit as it lands in the log, into a plain model that
+// shares no logic with the partition or the state. Every entry must be one that
+// the promises allow, and all that a caller is told must be in that model already.
+//
+//	go test ./host/internal/sim                           # the quick run
+//	go test ./host/internal/sim -run Promises -seed 7 -v  # one seed, with its trace
+//	task sim                                              # a long run on new seeds
+//	task sim:plants                                       # shows that it catches planted bugs
+package sim

@@ -1,0 +1,92 @@
+package sim
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+var sow = flag.Bool("plants", false, "build the host with each planted bug, and expect the simulation to fail")
+
+// A plant is a bug: one piece of one line of the host, and what it becomes.
+type plant struct{ name, file, sound, broken string }
+
+const (
+	inPartition = "../partition/"
+	inState     = "../../../store/state/"
+	inRecord    = "../../../store/record/record.go"
+)
+
+var plants = []plant{
+	{"answer before commit", inPartition + "commit.go", "p.open.Tickets = append(p.open.Tickets, t)", "t.Release()"},
+	{"no dedup", inPartition + "request.go", `if m.Key == "" {`, "if true {"},
+	{"key expires early", inPartition + "expiry.go", "m.Moved+p.Retention <= p.now", "m.Moved+p.Retention/2 <= p.now"},
+	{"batch line overtakes", inPartition + "request.go", "if !failure.Unsettled() {", "if true {"},
+	{"caller never forgotten", inPartition + "mail.go", "delete(p.callers, m.ID)", "p.callers[m.ID] = nil"},
+	{"refused tell vanishes", inPartition + "mail.go", "p.conclude(m, entry.Dead, outcome)", "p.conclude(m, entry.Rejected, outcome)"},
+	{"timer not forgotten", inPartition + "effect.go", "p.forgetNamed(self, timerPrefix+e.Key)", "_ = e.Key"},
+	{"timer fires early", inPartition + "effect.go", "At: c.job.Time + max(e.Delay, 0)", "At: c.job.Time + max(e.Delay-1, 0)"},
+	{"ticks drift", "../schedule/schedule.go", "t.At + (max(now-t.At, 0)/t.Every+1)*t.Every", "now + t.Every"},
+	{"reply after time-out", inPartition + "signal.go", "m != nil && m.Place == heldAt", "m != nil"},
+	{"stale turn accepted", inPartition + "turn.go", "head.ID != job.Message.ID || head.Time != job.Message.Time || head.Fingerprint != job.Message.Fingerprint", "false"},
+	{"turn while stopped", inPartition + "turn.go", "a.Life != entry.Running || ", ""},
+	{"turn of replaced code", inPartition + "turn.go", " || p.outdated(job)", ""},
+	{"stash reversed", inPartition + "turn.go", "slices.Backward(p.state.Stashed(a))", "p.state.Stashed(a)"},
+	{"lost wake-up after a cancel", inPartition + "operate.go", "p.wake(m.To)", "_ = m.To"},
+	{"lost wake-up in a crowd", inPartition + "dispatch.go", "l.missed = true", "_ = l"},
+	{"lost wake-up after a restart", inPartition + "partition.go", "p.load(name).missed = true", "p.load(name)"},
+	{"lost alarm", inPartition + "alarm.go", "min(a.floor, due), min(a.next, due)", "a.floor, min(a.next, due)"},
+	{"clock goes back", inPartition + "partition.go", "max(p.now, unixMilli)", "unixMilli"},
+	{"event stored unapplied", "../turn/runner.go", "r.apply(job, job.Past.Seq+job.Events, job.Time, e.Name, e.Data)", "_ = e"},
+	{"snapshot from the future", inPartition + "snapshot.go", "Seq: job.Past.Seq, Weight", "Seq: a.Seq, Weight"},
+	{"older generation read first", inState + "overlay.go", "range slices.Backward(s.sealed) {", "range s.sealed {"},
+	{"tombstone lost", inState + "overlay.go", "c.row, c.fresh = r, r == nil", "c.row, c.fresh = r, true"},
+	{"fence not checked", inRecord, "return m, store(m.Seq, b)", "_ = store(m.Seq, b); return m, nil"},
+	{"failed append ignored", inRecord, "err := store(m.Seq, b); err != nil", "err := store(m.Seq, b); false"},
+	{"torn commit kept", inRecord, "\t\tr.parts = nil\n", "\n"},
+}
+
+// source returns the plant's file with the bug in it.
+func (p plant) source(t *testing.T) []byte {
+	text, err := os.ReadFile(p.file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if n := strings.Count(string(text), p.sound); n != 1 {
+		t.Errorf("the plant %q needs %q once in %s, and it is there %d times; update the plant, then run `task sim:plants`", p.name, p.sound, p.file, n)
+	}
+	return []byte(strings.Replace(string(text), p.sound, p.broken, 1))
+}
+
+var caught = regexp.MustCompile(`seed \d+, step .*`)
+
+// Without -plants this only checks that each still fits the source.
+func TestPlantedBugsAreCaught(t *testing.T) {
+	for _, p := range plants {
+		t.Run(p.name, func(t *testing.T) {
+			source := p.source(t)
+			if !*sow || t.Failed() {
+				return
+			}
+			dir := t.TempDir()
+			broken, overlay := filepath.Join(dir, "broken.go"), filepath.Join(dir, "overlay.json")
+			replace, err := json.Marshal(map[string]any{"Replace": map[string]string{p.file: broken}})
+			must(err)
+			must(os.WriteFile(broken, source, 0o644))
+			must(os.WriteFile(overlay, replace, 0o644))
+
+			out, _ := exec.Command("go", "test", "-overlay", overlay, "-vet=off", "-run", "Promises", ".").CombinedOutput()
+			// A build error fails the run too, so look for the simulation's own words.
+			if how := caught.Find(out); how != nil {
+				t.Logf("%.160s", how)
+			} else {
+				t.Errorf("the quick run did not catch it:\n%s", out)
+			}
+		})
+	}
+}

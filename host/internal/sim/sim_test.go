@@ -1,0 +1,80 @@
+package sim
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+)
+
+var (
+	onlySeed = flag.Uint64("seed", 0, "run only this seed; with -v, print its trace")
+	runFor   = flag.Duration("for", 0, "run new seeds for this long")
+)
+
+// quickSeeds is how many seeds the ordinary run takes, from 1 on.
+const quickSeeds = 80
+
+func untraced(string, ...any) {}
+
+func TestThePromisesHold(t *testing.T) {
+	seen, runs := tally{}, 0
+	run := func(seed uint64, trace func(string, ...any)) {
+		runs++
+		if _, err := simulate(seed, seen, trace); err != nil {
+			t.Fatalf("seed %d, %v\nrepeat it with: go test ./host/internal/sim -run Promises -seed %d -v", seed, err, seed)
+		}
+	}
+	switch {
+	case *onlySeed != 0 && testing.Verbose():
+		run(*onlySeed, func(format string, args ...any) { fmt.Printf(format+"\n", args...) })
+	case *onlySeed != 0:
+		run(*onlySeed, untraced)
+	case *runFor > 0:
+		for began := time.Now(); time.Since(began) < *runFor; {
+			run(1+rand.Uint64N(1e12), untraced)
+		}
+	default:
+		for seed := range uint64(quickSeeds) {
+			run(1+seed, untraced)
+		}
+		for _, what := range mustHappen {
+			if seen[what] == 0 {
+				t.Errorf("no run reached this, so nothing checks it: %s", what)
+			}
+		}
+	}
+	t.Logf("%d seeds of %d steps", runs, steps)
+	for _, what := range slices.Sorted(maps.Keys(seen)) {
+		t.Logf("%9d %s", seen[what], what)
+	}
+}
+
+// mustHappen keeps the quick run from passing because it has stopped reaching the hard cases.
+var mustHappen = []string{
+	"crash", "rival owner", "owner fenced off", "disk deleted", "disk lost its last writes", "guest died", "clock jumped back",
+	"append lost", "append landed, and reported failed", "late record landed before the next fence", "late record refused",
+	"commit that spans records", "crowd", "snapshot", "history refolded", "read", "chained line",
+	"repeat given the first answer", "key used again after it was freed", "expiry",
+	"refusal key_reused", "refusal mailbox_full", "refusal stopped", "refusal earlier_line_unsettled",
+	"answer", "ask timed out", "answer too late", "deferred reply", "reply given up", "unstash", "stash expired",
+	"repeated tick", "timer cancelled after it was queued", "end of a watched actor",
+	"failed tell", "escalation", "child stopped with its parent", "cancel", "skip", "redrive", "drop",
+	"check-back with an actor", "check-back with an endpoint", "prepared message committed", "prepared message left undecided",
+}
+
+func TestASeedAlwaysGivesTheSameJournal(t *testing.T) {
+	for seed := uint64(1); seed <= 4; seed++ {
+		first, err := simulate(seed, tally{}, untraced)
+		if err != nil {
+			t.Fatalf("seed %d, %v", seed, err)
+		}
+		if second, _ := simulate(seed, tally{}, untraced); !slices.EqualFunc(first, second, bytes.Equal) {
+			t.Errorf("seed %d gave two journals, so its failures could not be repeated", seed)
+		}
+	}
+}
