@@ -1,0 +1,74 @@
+package memhost
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/host/internal/intake"
+	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/view"
+)
+
+// These have the fields that the HTTP API shows.
+type (
+	Event   = view.Event
+	Mailbox = view.Mailbox
+	Timer   = view.Timer
+)
+
+// Read returns an actor's state or, given a name, a query's result.
+func (h *Host) Read(actor abi.Address, query string, args []byte) ([]byte, error) {
+	r, refusal := intake.Read(h.owner.Catalog(), actor, query, args)
+	if refusal != nil {
+		return nil, refusal
+	}
+	r.Release = func() {}
+	h.owner.Read(r)
+	if err := h.Advance(0); err != nil {
+		return nil, err
+	}
+	if r.Problem != nil {
+		return nil, r.Problem
+	}
+	return r.Reply, nil
+}
+
+// Mailbox says what an actor waits for.
+func (h *Host) Mailbox(actor abi.Address) Mailbox { return h.owner.Mailbox(actor) }
+
+// Events returns an actor's history.
+func (h *Host) Events(actor abi.Address) []Event {
+	return all(func(cursor string, page *partition.Pager[Event]) {
+		_ = h.owner.Events(actor, uint64(number(cursor)), page) // Its only problem is that there are none.
+	})
+}
+
+// Timers returns an actor's pending timers, by name.
+func (h *Host) Timers(actor abi.Address) []Timer {
+	return all(func(cursor string, page *partition.Pager[Timer]) { h.owner.Timers(actor, cursor, page) })
+}
+
+// DeadLetters returns them all, oldest first.
+func (h *Host) DeadLetters() []Message {
+	return all(func(cursor string, page *partition.Pager[Message]) {
+		for from, end := number(cursor), h.owner.End(); from < end; {
+			from = h.owner.DeadLetters(partition.Filter{}, from, end, page)
+		}
+	})
+}
+
+func all[T any](fill func(cursor string, page *partition.Pager[T])) (items []T) {
+	for cursor := new(""); cursor != nil; {
+		page := partition.Pager[T]{Limit: math.MaxInt}
+		fill(*cursor, &page)
+		items, cursor = append(items, page.Items...), page.Next
+	}
+	return items
+}
+
+// number is zero for the first page's empty cursor.
+func number(cursor string) int64 {
+	n, _ := strconv.ParseInt(cursor, 10, 64)
+	return n
+}
