@@ -24,6 +24,7 @@ type Log struct {
 	stream  jetstream.Stream
 	witness witness
 	mark    record.Mark
+	err     error
 }
 
 // Claim replays the commits after from, each with the mark at its end, and then
@@ -135,10 +136,13 @@ func (l *Log) read(ctx context.Context, reader *record.Reader, end uint64, repla
 
 // Append returns once the commit is on disk, with the log's new end. An empty
 // commit writes nothing: the directory's lock already proves that this host is
-// the owner. After an error the outcome is unknown until the next Claim.
-func (l *Log) Append(commit []byte) (_ record.Mark, err error) {
-	l.mark, err = l.mark.Commit(commit, l.store)
-	return l.mark, err
+// the owner. After an error the outcome is unknown until the next Claim, so
+// every later Append fails too.
+func (l *Log) Append(commit []byte) (record.Mark, error) {
+	if l.err == nil {
+		l.mark, l.err = l.mark.Commit(commit, l.store)
+	}
+	return l.mark, l.err
 }
 
 func (l *Log) store(seq uint64, b []byte) error {

@@ -54,10 +54,23 @@ func NextCron(line, zone string, now int64) (int64, error) {
 	zoned := *spec
 	zoned.Location, zoned.MaxSearchYears = location, 8 // Leap days can be eight years apart.
 	next := zoned.Next(time.UnixMilli(now).In(location))
+	if end := repeatedUntil(next); !next.IsZero() && next.Before(end) && zoned.Hour&everyHour != everyHour {
+		next = zoned.Next(end.Add(-time.Second)) // As in Unix cron, a set hour comes once a day.
+	}
 	if next.IsZero() {
 		return 0, fmt.Errorf("the cron line %q names no day that exists", line)
 	}
 	return next.UnixMilli(), nil
+}
+
+const everyHour = 1<<24 - 1
+
+// repeatedUntil returns when the clocks, last changed before t, stopped repeating times already shown.
+func repeatedUntil(t time.Time) time.Time {
+	change, _ := t.ZoneBounds()
+	_, before := change.Add(-time.Second).In(t.Location()).Zone()
+	_, after := t.Zone()
+	return change.Add(time.Duration(before-after) * time.Second)
 }
 
 func load(zone string) (*time.Location, error) {

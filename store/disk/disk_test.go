@@ -1,0 +1,89 @@
+package disk_test
+
+import (
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/store/disk"
+	"github.com/wasmactor/wasmactor/store/entry"
+	"github.com/wasmactor/wasmactor/store/record"
+	"github.com/wasmactor/wasmactor/store/state"
+)
+
+const actors = 20
+
+func actor(i int) abi.Address { return abi.Address{Type: "t", ID: fmt.Sprint(i)} }
+
+func open(t *testing.T, fs vfs.FS) (*disk.DB, *state.State, record.Mark) {
+	t.Helper()
+	db, err := disk.Open("state", fs, slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = db.Close() })
+	s, mark, err := state.Open(db)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return db, s, mark
+}
+
+// Each generation gives every actor one event, so a whole prefix of them leaves all at the mark's number.
+func TestAPowerCutLeavesWholeGenerationsAndTheirMark(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	fs := vfs.NewCrashableMem()
+	db, s, _ := open(t, fs)
+	var flushed uint64
+	for seq := uint64(1); seq <= 40; seq++ {
+		for i := range actors {
+			s.Apply(&entry.Event{Actor: actor(i), Incarnation: uint64(i + 1), Seq: seq, Name: "e", Data: make([]byte, random.IntN(20_000))})
+		}
+		if err := db.Write(s.Seal(), record.Mark{Seq: seq}); err != nil {
+			t.Fatal(err)
+		}
+		db.Refresh()
+		s.Written()
+		if seq%16 == 0 {
+			done, err := db.Flush()
+			if err != nil {
+				t.Fatal(err)
+			}
+			<-done
+			flushed = seq
+		}
+
+		_, after, mark := open(t, fs.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: random.IntN(100), RNG: random}))
+		if mark.Seq < flushed || mark.Seq > seq {
+			t.Fatalf("with %d written and %d flushed, the disk is at %d", seq, flushed, mark.Seq)
+		}
+		for i := range actors {
+			var claimed, found uint64
+			if a := after.Actor(actor(i)); a != nil {
+				claimed = a.Seq
+				after.Events(a.Incarnation, 1, a.Seq, func(*state.Event) bool { found++; return true })
+			}
+			if claimed != mark.Seq || found != mark.Seq {
+				t.Fatalf("at mark %d, actor %d claims %d events and has %d", mark.Seq, i, claimed, found)
+			}
+		}
+	}
+}
+
+// Get is a prefix seek, and must not take a longer key for the one asked for.
+func TestGetFindsOnlyTheExactKey(t *testing.T) {
+	db, s, _ := open(t, vfs.NewMem())
+	s.Apply(&entry.Event{Actor: actor(10), Incarnation: 1, Seq: 1})
+	if err := db.Write(s.Seal(), record.Mark{}); err != nil {
+		t.Fatal(err)
+	}
+	db.Refresh()
+	s.Written()
+	if s.Actor(actor(1)) != nil || s.Actor(actor(100)) != nil || s.Actor(actor(10)) == nil {
+		t.Error("with only actor 10 stored, it is missing, or 1 or 100 is found")
+	}
+}

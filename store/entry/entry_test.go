@@ -1,0 +1,127 @@
+package entry_test
+
+import (
+	"encoding/hex"
+	"errors"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/store/entry"
+)
+
+var (
+	order   = abi.Address{Type: "order", ID: "a/ü"}
+	payment = abi.Address{Type: "payment", ID: "7"}
+	id      = entry.KeyedID(order, "key")
+
+	progress = entry.Progress{
+		Place: entry.Stashed, Due: 5, Asked: true, Attempts: 6, Module: 7, Expires: 8,
+		Outcome: entry.Outcome{Status: 422, Code: "no", Detail: "not now", Reply: []byte("1")}, Caused: []entry.ID{{1}, {2}},
+	}
+	notice = &abi.Notice{Kind: abi.NoticeAnswer, Code: "timeout", Detail: "late", Reply: []byte("2")}
+
+	// everyKind sets every field of every entry.
+	everyKind = []entry.Entry{
+		&entry.Clock{Time: 1_800_000_000_000},
+		entry.Accept{Message: &entry.Message{
+			ID: id, To: order, Command: "pay", Body: []byte("{}"), Time: 1, Key: "key", Fingerprint: 1 << 63, CheckedBy: 2,
+			Sender: payment, Cause: &entry.ID{3}, ReplyTo: &entry.ID{4}, Name: "tunpaid",
+			Timer:  &entry.Timer{At: -1, Every: 2, Cron: "@daily", Zone: "UTC"},
+			Hold:   &entry.Hold{Every: 3, NotBefore: 4, Endpoint: "shop", Actor: payment, Command: "check"},
+			Notice: notice, Progress: progress,
+		}},
+		&entry.Move{ID: id, Front: true, Notice: notice, Progress: progress},
+		&entry.Forget{ID: id},
+		&entry.Event{Actor: order, Incarnation: 1, Seq: 2, Module: 3, Name: "paid", Data: []byte("{}")},
+		&entry.Snapshot{Actor: order, Incarnation: 1, Seq: 2, Weight: 3, Module: 4, Format: 5, Data: []byte{0}},
+		&entry.Status{Actor: order, Life: entry.Escalated, Reason: "panic", Text: "boom"},
+		&entry.Adopt{Actor: order, Parent: entry.Parent{Actor: payment, Command: "failed", Body: []byte("{}")}},
+		&entry.Link{Actor: order, Other: payment, Role: entry.Watcher, Notice: id, Remove: true},
+		&entry.Expire{Bucket: 9},
+		&entry.Deploy{Type: "order", Version: 1, SHA256: "ab", Manifest: []byte("{}")},
+		&entry.Setting{Name: "type/order", Value: []byte("{}")},
+	}
+)
+
+const first = 300
+
+func stored(t *testing.T) []byte {
+	t.Helper()
+	text, err := os.ReadFile("testdata/format1.hex")
+	if err != nil {
+		t.Fatal(err)
+	}
+	commit, err := hex.DecodeString(strings.Join(strings.Fields(string(text)), ""))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return commit
+}
+
+func read(commit []byte) (entries []entry.Entry, err error) {
+	err = entry.Read(commit, func(position uint64, e entry.Entry) error {
+		if position != first+uint64(len(entries)) {
+			return errors.New("wrong position")
+		}
+		entries = append(entries, e)
+		return nil
+	})
+	return entries, err
+}
+
+// Journals hold these bytes for ever, so the file is never made anew.
+func TestFormatOneDoesNotChange(t *testing.T) {
+	var w entry.Writer
+	for i, e := range everyKind {
+		w.Add(first+uint64(i), e)
+	}
+	if got := w.Swap(nil); string(got) != string(stored(t)) {
+		t.Errorf("the entries are now written as %x", got)
+	}
+	if got, err := read(stored(t)); err != nil || !reflect.DeepEqual(got, everyKind) {
+		t.Errorf("the stored entries are read as %+v, %v", got, err)
+	}
+}
+
+func TestACutCommitGivesNoWrongEntry(t *testing.T) {
+	commit := stored(t)
+	for n := range commit {
+		if got, _ := read(commit[:n]); len(got) > 0 && !reflect.DeepEqual(got, everyKind[:len(got)]) || len(got) == len(everyKind) {
+			t.Fatalf("the first %d bytes are read as %+v", n, got)
+		}
+	}
+}
+
+func TestAnUnknownKindHaltsTheReader(t *testing.T) {
+	if _, err := read(append(stored(t), 99, 1, 2)); !errors.Is(err, entry.ErrUnknownKind) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnIDSurvivesItsTextAndNamesItsActor(t *testing.T) {
+	ids := entry.NewMinter(1, 2)
+	seen := map[entry.ID]bool{}
+	for _, id := range []entry.ID{
+		id, ids.Mint(order), ids.Mint(order), entry.NewMinter(2, 2).Mint(order), entry.KeyedID(order, "other"),
+	} {
+		if back, ok := entry.ParseID(id.String()); !ok || back != id || seen[id] {
+			t.Errorf("%s came back as %s, %t; seen before: %t", id, back, ok, seen[id])
+		}
+		if hash := entry.KeyedID(order, ""); [8]byte(id[:8]) != [8]byte(hash[:8]) {
+			t.Errorf("%s does not start with its actor's hash", id)
+		}
+		seen[id] = true
+	}
+	a, b := entry.KeyedID(abi.Address{Type: "t", ID: "ab"}, "c"), entry.KeyedID(abi.Address{Type: "t", ID: "a"}, "bc")
+	if [12]byte(a[8:]) == [12]byte(b[8:]) {
+		t.Error("the end of an id can pass for the start of a key")
+	}
+	for _, text := range []string{"", id.String()[1:], id.String()[1:] + "u", id.String()[2:] + "\r\n"} {
+		if _, ok := entry.ParseID(text); ok {
+			t.Errorf("%q passes for an id", text)
+		}
+	}
+}
