@@ -11,7 +11,21 @@ import "embed"
 const Module = "github.com/wasmactor/wasmactor"
 
 // SDK holds every package that a behaviour or its tests may import. This is the
-// only list of them. They may import only each other and the standard library.
+// only list of them. Those of the first line need only each other and the
+// standard library, but for actortest/world, which runs the host's own rules.
 //
 //go:embed LICENSE abi guest-sdk/go
+//go:embed host/memhost host/internal/catalog host/internal/inmem host/internal/intake host/internal/partition
+//go:embed host/internal/problem host/internal/schedule host/internal/schema host/internal/turn host/internal/view
+//go:embed store/entry store/internal store/record store/state
 var SDK embed.FS
+
+// GoMod gives the versions of the modules that [SDK] imports.
+//
+//go:embed go.mod
+var GoMod string
+
+// GoSum gives their checksums.
+//
+//go:embed go.sum
+var GoSum string

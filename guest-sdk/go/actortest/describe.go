@@ -6,15 +6,16 @@ import (
 	"time"
 
 	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/guest-sdk/go/internal/canonical"
 )
 
 // describe puts an effect in words. Effects are compared by these words, so a
 // failure shows exactly what differs.
 func describe(e abi.Effect) string {
-	message := e.Name + " " + canonical(e.Data)
+	message := e.Name + " " + canonical.JSON(e.Data)
 	then := ""
 	if e.Then != "" {
-		then = ", then " + e.Then + " " + canonical(e.ThenData)
+		then = ", then " + e.Then + " " + canonical.JSON(e.ThenData)
 	}
 	switch e.Kind {
 	case abi.EffectEmit:
@@ -36,7 +37,7 @@ func describe(e abi.Effect) string {
 		if e.Code != "" {
 			return fmt.Sprintf("reject %q with code %s", e.Key, e.Code)
 		}
-		return fmt.Sprintf("reply to %q with %s", e.Key, canonical(e.Data))
+		return fmt.Sprintf("reply to %q with %s", e.Key, canonical.JSON(e.Data))
 	case abi.EffectSpawn:
 		return fmt.Sprintf("spawn %s%s", e.To, then)
 	case abi.EffectDirect:

@@ -43,7 +43,12 @@ func Create(dir, lang string) (typeName string, err error) {
 	}
 
 	typeName = typeFor(filepath.Base(dir))
-	fill := strings.NewReplacer("{{type}}", typeName, "{{module}}", wasmactor.Module, "{{sdk}}", sdkDir).Replace
+	needs, err := sdkNeeds()
+	if err != nil {
+		return "", err
+	}
+	fill := strings.NewReplacer("{{type}}", typeName, "{{module}}", wasmactor.Module, "{{sdk}}", sdkDir,
+		"{{go}}", needs.goVersion, "{{require}}\n", needs.require, "{{sums}}\n", needs.sums).Replace
 	project, err := fs.Sub(templates, path.Join("templates", lang))
 	if err != nil {
 		return "", err
