@@ -1,0 +1,8 @@
+// Package e2e tests wasmactord from outside: the real binary, real signals and
+// HTTP. It imports nothing from the host.
+//
+// Tests that leave their host running share one. They wait by polling, and
+// assert that nothing is early but never that anything is fast. A test that
+// draws at random logs its seed; -seed repeats the draws. The tests of fsync
+// need strace, and are skipped without it.
+package e2e
