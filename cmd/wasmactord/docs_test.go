@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -19,17 +20,40 @@ var (
 	changesNothing = regexp.MustCompile(`^wasmactord (why|dead-letters --)`)
 )
 
-func TestTheSessionsInTheDocsRunAsShown(t *testing.T) {
-	t.Parallel()
-	page, err := os.ReadFile(filepath.Join(repo, "docs/cli.md"))
+func readPage(t *testing.T, name string) string {
+	t.Helper()
+	page, err := os.ReadFile(filepath.Join(repo, name))
 	must(t, err)
-	steps := parseSessions(string(page))
+	return string(page)
+}
+
+func TestTheDocsShowEveryCommand(t *testing.T) {
+	page := readPage(t, "docs/cli.md")
 	for _, node := range newParser(&cli{}, nil).Model.Children {
-		if !strings.Contains(string(page), "$ wasmactord "+node.Name) {
+		if !strings.Contains(page, "$ wasmactord "+node.Name) {
 			t.Errorf("no session shows %s", node.Name)
 		}
 	}
+}
 
+func TestTheSessionsInTheDocsRunAsShown(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"README.md", "docs/cli.md", "docs/http.md"} {
+		t.Run(name, func(t *testing.T) { runSessions(t, readPage(t, name)) })
+	}
+}
+
+func runSessions(t *testing.T, page string) {
+	const shownURL = "http://127.0.0.1:8080"
+	if _, err := exec.LookPath("curl"); err != nil && strings.Contains(page, "$ curl") {
+		t.Skip("this page needs curl")
+	}
+	// The test's own binary stands in for the one that go run would build.
+	steps := parseSessions(strings.ReplaceAll(page, "$ go run ./cmd/wasmactord", "$ wasmactord"))
+	if len(steps) == 0 {
+		t.Fatal("the page has no session")
+	}
+	url := "http://127.0.0.1:0"
 	sh := newShell(t)
 	for _, dir := range []string{"examples", "guest-sdk"} {
 		must(t, os.Symlink(filepath.Join(repo, dir), sh.path(dir)))
@@ -37,13 +61,16 @@ func TestTheSessionsInTheDocsRunAsShown(t *testing.T) {
 	for _, s := range steps {
 		var got string
 		var err error
-		matches := func() bool { got, err = sh.script(s.command); return s.shows(got) }
+		matches := func() bool {
+			got, err = sh.script(quietCurl(strings.ReplaceAll(s.command, shownURL, url)))
+			return s.shows(got)
+		}
 		switch args := strings.Fields(s.command); {
 		case args[1] == "dev" || args[1] == "serve":
 			d := sh.start(args[1:]...)
-			sh = sh.with("WASMACTOR_SERVER=" + d.url)
+			sh, url = sh.with("WASMACTOR_SERVER="+d.url), d.url
 			eventually(func() bool {
-				got = logLine.ReplaceAllString(strings.ReplaceAll(d.printed(), d.url, "http://127.0.0.1:8080"), "")
+				got = logLine.ReplaceAllString(strings.ReplaceAll(d.printed(), d.url, shownURL), "")
 				return strings.Count(got, "\n") >= strings.Count(s.output, "\n")
 			})
 		case changesNothing.MatchString(s.command):
@@ -55,6 +82,14 @@ func TestTheSessionsInTheDocsRunAsShown(t *testing.T) {
 			t.Fatalf("$ %s\nended with %v and printed:\n%s\nbut the docs show:\n%s", s.command, err, got, s.output)
 		}
 	}
+}
+
+// quietCurl leaves out the progress meter, which curl shows only when it is not on a terminal.
+func quietCurl(command string) string {
+	if rest, ok := strings.CutPrefix(command, "curl "); ok {
+		return "curl -sS --noproxy '*' " + rest
+	}
+	return command
 }
 
 func parseSessions(page string) (steps []step) {

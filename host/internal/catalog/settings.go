@@ -32,7 +32,7 @@ const (
 	minFuel     = 1e6
 	maxFuel     = 1e12
 	minMemoryMB = 16
-	maxMemoryMB = 4096
+	maxMemoryMB = 2048
 )
 
 var directives = map[string]abi.Directive{
