@@ -6,6 +6,8 @@ import (
 	"encoding/hex"
 	"fmt"
 
+	"github.com/nats-io/nats.go/jetstream"
+
 	"github.com/wasmactor/wasmactor/store/record"
 )
 
@@ -33,7 +35,7 @@ func (s *Server) PutModule(ctx context.Context, wasm []byte) error {
 func (s *Server) Module(ctx context.Context, hash string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	wasm, err := s.modules.GetBytes(ctx, hash)
+	wasm, err := s.readChunks(ctx, hash)
 	if err != nil {
 		return nil, fmt.Errorf("%w: module %s: %w", record.ErrDamaged, hash, err)
 	}
@@ -41,4 +43,27 @@ func (s *Server) Module(ctx context.Context, hash string) ([]byte, error) {
 		return nil, fmt.Errorf("%w: module %s has other bytes than were stored", record.ErrDamaged, hash)
 	}
 	return wasm, nil
+}
+
+// readChunks asks for each chunk in turn. The object store's own Get uses a
+// consumer, which skips a damaged chunk and then waits for it until ctx ends.
+func (s *Server) readChunks(ctx context.Context, name string) ([]byte, error) {
+	info, err := s.modules.GetInfo(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	stream, err := s.js.Stream(ctx, "OBJ_"+moduleBucket)
+	if err != nil {
+		return nil, err
+	}
+	ofObject := jetstream.WithGetMsgSubject("$O." + moduleBucket + ".C." + info.NUID)
+	whole, seq := make([]byte, 0, info.Size), uint64(1)
+	for n := range info.Chunks {
+		chunk, err := stream.GetMsg(ctx, seq, ofObject)
+		if err != nil {
+			return nil, fmt.Errorf("chunk %d of %d: %w", n+1, info.Chunks, err)
+		}
+		whole, seq = append(whole, chunk.Data...), chunk.Sequence+1
+	}
+	return whole, nil
 }
