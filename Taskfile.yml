@@ -31,6 +31,10 @@ tasks:
     desc: Measure wasmactord against Restate and Go + PostgreSQL (options after --, try -h)
     cmd: go run ./bench/compare {{.CLI_ARGS}}
 
+  bench:features:
+    desc: Measure restarts, memory, timers, backlogs and messages between actors (names after --)
+    cmd: go run ./bench/features {{.CLI_ARGS}}
+
   sim:
     desc: Simulate crashes and reorderings on new seeds, for ten minutes or as in `task sim -- -for 1h`
     cmd: go test ./host/internal/sim -run Promises -v -timeout 0 -for 10m {{.CLI_ARGS}}
