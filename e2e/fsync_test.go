@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -100,6 +101,8 @@ func TestNoAnswerLeavesBeforeItsFsyncReturns(t *testing.T) {
 	created().replies(`{"status":"created"}`)
 }
 
+var refusedForTheDisk = regexp.MustCompile(`commands are refused.*(input/output error|no space left)`)
+
 func TestAFailedFsyncIsNeverAcknowledged(t *testing.T) {
 	parallel(t)
 	// strace counts each thread's calls apart, so the first failure comes after the start, at no fixed command.
@@ -111,7 +114,9 @@ func TestAFailedFsyncIsNeverAcknowledged(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			parallel(t)
 			h := startHost(t, probe)
-			a := h.typeOf(t, probe).fresh()
+			// One actor for each command, so that none needs a snapshot, which is a commit too.
+			nth := func(n int) actor { return h.typeOf(t, probe).actor(fmt.Sprint(n)) }
+			send := func(n int) response { return nth(n).ask("append", value(n), key("k")) }
 			trace := startTraced(t, h, "P0/msgs/*.blk", fault)
 			failures := func() int {
 				text, err := os.ReadFile(trace)
@@ -125,20 +130,19 @@ func TestAFailedFsyncIsNeverAcknowledged(t *testing.T) {
 					t.Fatal("no fsync failed")
 				}
 				// The client is alone, so a failure during its request was that of its own commit.
-				if r := a.ask("append", value(sent), key(fmt.Sprint(sent))); failures() == 0 {
-					r.replies(count(sent + 1))
+				if r := send(sent); failures() == 0 {
+					r.replies(count(1))
 				} else if r.status != 0 {
 					r.fails(504)
 				}
 			}
 			eventually(t, func() error {
-				r := h.get(t, "/readyz")
-				return unless(r.status == 200 || r.status == 503 || h.hasExited(), "%s", r)
+				return unless(refusedForTheDisk.MatchString(h.output.String()), "the host has not said that the disk is why it refuses commands")
 			})
 			if name == "now and then" {
 				eventually(t, func() error {
-					r := a.ask("append", value(sent-1), key(fmt.Sprint(sent-1)))
-					return unless(r.lacks(count(sent)) == nil || h.hasExited(), "the host neither recovers nor exits: %s", r)
+					r := send(sent - 1)
+					return unless(r.lacks(count(1)) == nil || h.hasExited(), "the host neither recovers nor exits: %s", r)
 				})
 			}
 			if h.hasExited() {
@@ -148,8 +152,21 @@ func TestAFailedFsyncIsNeverAcknowledged(t *testing.T) {
 			}
 
 			h.start(t)
-			a.ask("append", value(sent-1), key(fmt.Sprint(sent-1))).replies(count(sent))
-			a.logs(numbers(sent)...)
+			send(sent - 1).replies(count(1))
+			for n := range sent {
+				nth(n).logs(n)
+			}
 		})
 	}
+}
+
+func TestADeployWhoseFsyncFailsIsRefusedAndCanBeRepeated(t *testing.T) {
+	parallel(t)
+	h := startHost(t, probe)
+	startTraced(t, h, "OBJ_modules/msgs/*.blk", "error=EIO:when=1") // Once for each thread.
+	h.do(t, "PUT", "/v1/types/counter/module", string(counter.wasm)).fails(503, "input/output error")
+	h.insist(t, "GET", "/v1/types/counter", "").fails(404)
+	h.insist(t, "PUT", "/v1/types/counter/module", string(counter.wasm)).is(201)
+	h.crash(t)
+	h.typeOf(t, counter).fresh().ask("add", `{"by":1}`).replies(value(1))
 }

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,11 +21,12 @@ const (
 
 // Log is a partition's stream, held by its owner.
 type Log struct {
-	js      jetstream.JetStream
-	stream  jetstream.Stream
-	witness witness
-	mark    record.Mark
-	err     error
+	js       jetstream.JetStream
+	stream   jetstream.Stream
+	writable context.Context
+	witness  witness
+	mark     record.Mark
+	err      error
 }
 
 // Claim replays the commits after from, each with the mark at its end, and then
@@ -34,7 +36,7 @@ func (s *Server) Claim(ctx context.Context, witnessPath string, from record.Mark
 	if err != nil {
 		return nil, err
 	}
-	l := &Log{js: s.js, witness: w}
+	l := &Log{js: s.js, writable: s.writable, witness: w}
 	if err := l.claim(ctx, from, replay); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
@@ -146,8 +148,8 @@ func (l *Log) Append(commit []byte) (record.Mark, error) {
 }
 
 func (l *Log) store(seq uint64, b []byte) error {
-	if _, err := l.js.Publish(context.Background(), subject, b, jetstream.WithExpectLastSequence(seq-1)); err != nil {
-		return fmt.Errorf("appending record %d to the journal: %w", seq, err)
+	if _, err := l.js.Publish(l.writable, subject, b, jetstream.WithExpectLastSequence(seq-1)); err != nil {
+		return fmt.Errorf("appending record %d to the journal: %w", seq, cmp.Or(context.Cause(l.writable), err))
 	}
 	return l.witness.note(seq)
 }

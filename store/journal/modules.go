@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -27,8 +28,9 @@ func (s *Server) PutModule(ctx context.Context, wasm []byte) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
+	defer context.AfterFunc(s.writable, cancel)()
 	_, err := s.modules.PutBytes(ctx, hash, wasm)
-	return err
+	return cmp.Or(context.Cause(s.writable), err)
 }
 
 // Module returns a module that was stored.

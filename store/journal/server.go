@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -26,12 +27,16 @@ const (
 	unlimited = 1 << 60
 )
 
+// ErrWrite means that the disk failed a write. Only a new [Server] can write again.
+var ErrWrite = errors.New("the journal cannot be written")
+
 // Server is a running JetStream that opens no port.
 type Server struct {
-	nats    *server.Server
-	conn    *nats.Conn
-	js      jetstream.JetStream
-	modules jetstream.ObjectStore
+	nats     *server.Server
+	conn     *nats.Conn
+	js       jetstream.JetStream
+	modules  jetstream.ObjectStore
+	writable context.Context // Ends with an [ErrWrite].
 }
 
 // Start starts a server on the data in dir.
@@ -60,9 +65,10 @@ func Start(ctx context.Context, dir, name string, log *slog.Logger) (*Server, er
 	if err != nil {
 		return nil, err
 	}
-	logs := &logger{log: log}
+	writable, writeFailed := context.WithCancelCause(context.Background())
+	logs := &logger{log: log, writeFailed: writeFailed}
 	ns.SetLogger(logs, false, false)
-	s := &Server{nats: ns}
+	s := &Server{nats: ns, writable: writable}
 	ns.Start()
 	if fatal := logs.fatal.Load(); fatal != nil {
 		err = errors.New(*fatal)
@@ -108,8 +114,9 @@ func (s *Server) Close() {
 }
 
 type logger struct {
-	log   *slog.Logger
-	fatal atomic.Pointer[string]
+	log         *slog.Logger
+	fatal       atomic.Pointer[string]
+	writeFailed context.CancelCauseFunc
 }
 
 func (l *logger) say(level slog.Level, format string, args []any) {
@@ -120,7 +127,14 @@ func (l *logger) Tracef(string, ...any)              {}
 func (l *logger) Debugf(string, ...any)              {}
 func (l *logger) Noticef(format string, args ...any) { l.say(slog.LevelDebug, format, args) }
 func (l *logger) Warnf(format string, args ...any)   { l.say(slog.LevelWarn, format, args) }
-func (l *logger) Errorf(format string, args ...any)  { l.say(slog.LevelError, format, args) }
+
+// Errorf is the only way to hear of a failed write: JetStream leaves its publisher unanswered.
+func (l *logger) Errorf(format string, args ...any) {
+	l.say(slog.LevelError, format, args)
+	if _, cause, failed := strings.Cut(fmt.Sprintf(format, args...), "critical write error: "); failed {
+		l.writeFailed(fmt.Errorf("%w: %s", ErrWrite, cause))
+	}
+}
 
 func (l *logger) Fatalf(format string, args ...any) {
 	l.fatal.Store(new(fmt.Sprintf(format, args...)))

@@ -55,6 +55,9 @@ func (e *Engine) Deploy(ctx context.Context, name string, wasm []byte) (_ *catal
 
 	s := e.current.Load()
 	if err := s.server.PutModule(ctx, wasm); err != nil {
+		if errors.Is(err, journal.ErrWrite) {
+			s.fail(err)
+		}
 		return nil, false, problem.New(problem.Unavailable, "unavailable", "the module could not be stored: %v", err)
 	}
 	var t *catalog.Type
