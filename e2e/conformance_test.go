@@ -445,15 +445,15 @@ func aParentChoosesForAFailedChild(t *testing.T, m *module) {
 func anActorDecidesAPreparedTellsFate(t *testing.T, m *module) {
 	k := shared.typeOf(t, m)
 	receiver := k.fresh()
-	prepared := func(verdict string) message {
+	prepared := func(verdict, every string) message {
 		t.Helper()
 		checker := k.actor(unique("checker/with/slashes"))
 		checker.append(verdict)
 		return receiver.tell("append", value(verdict), prepare,
-			param("check", "actor:"+k.name+"/"+checker.id+"/check_back"), param("check_after", "100ms"))
+			param("check", "actor:"+k.name+"/"+checker.id+"/check_back"), param("check_after", every))
 	}
-	cancelled, undecided := prepared("cancel"), prepared("no idea")
-	prepared("commit").becomes("done")
+	cancelled, undecided := prepared("cancel", "1s"), prepared("no idea", "10ms")
+	prepared("commit", "1s").becomes("done")
 	cancelled.becomes("cancelled")
 	equal(t, "the cause", undecided.becomes("dead").Error.Code, "undecided")
 	receiver.logs("commit")

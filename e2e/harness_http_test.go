@@ -159,13 +159,11 @@ func (r response) fails(status int, words ...string) problem {
 }
 
 // failsAs is fails, with the code.
-func (r response) failsAs(status int, code string) problem {
+func (r response) failsAs(status int, code string) {
 	r.t.Helper()
-	p := r.fails(status)
-	if p.Code != code {
+	if r.fails(status).Code != code {
 		r.t.Fatalf("%s\nwant code %q", r, code)
 	}
-	return p
 }
 
 func decode[T any](r response) (value T) {

@@ -80,11 +80,11 @@ func TestAnEndpointIsAskedUntilItDecides(t *testing.T) {
 	a, start := shared.typeOf(t, probe).fresh(), time.Now()
 	commits := newEndpoint(t, shared, `{"decision":"unknown"}`, "", `not JSON`, `{"decision":"commit"}`)
 	cancels := newEndpoint(t, shared, `{"decision":"cancel"}`)
-	committed := a.tell("append", value("committed"), prepare, commits.checks(), param("check_after", "200ms"), key("k"))
-	cancelled := a.tell("append", value("cancelled"), prepare, cancels.checks(), param("check_after", "200ms"))
+	committed := a.tell("append", value("committed"), prepare, commits.checks(), param("check_after", "500ms"), key("k"))
+	cancelled := a.tell("append", value("cancelled"), prepare, cancels.checks(), param("check_after", "500ms"))
 	cancelled.becomes("cancelled")
 	a.logs("committed")
-	notBefore(t, a.events()[0].Time, start.Add(4*200*time.Millisecond))
+	notBefore(t, a.events()[0].Time, start.Add(4*500*time.Millisecond))
 	for _, question := range commits.questions() {
 		equal(t, "the question", parse(question), parse(toJSON(
 			with(with(a.mail("append", value("committed")), "message_id", committed.id), "idempotency_key", "k"))))
