@@ -8,9 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/wasmactor/wasmactor/store/record"
@@ -27,8 +29,9 @@ const (
 // DB implements [state.Disk]. Write and Flush may run beside the other
 // methods, which must take turns.
 type DB struct {
-	db    *pebble.DB
-	cache *pebble.Cache
+	db     *pebble.DB
+	cache  *pebble.Cache
+	damage atomic.Pointer[error]
 	// points serves every Get: unlike Pebble's Get, it uses the bottom level's
 	// filters, so a miss does not get slower as the data grows.
 	points *pebble.Iterator
@@ -38,6 +41,7 @@ type DB struct {
 func Open(dir string, fs vfs.FS, log *slog.Logger) (*DB, error) {
 	cache := pebble.NewCache(cacheSize)
 	defer cache.Unref() // The database holds it from here on.
+	d := &DB{cache: cache}
 	opts := &pebble.Options{
 		FS:                          fs,
 		DisableWAL:                  true,
@@ -45,24 +49,34 @@ func Open(dir string, fs vfs.FS, log *slog.Logger) (*DB, error) {
 		Cache:                       cache,
 		MemTableSize:                memtableSize,
 		MemTableStopWritesThreshold: 4,
-		L0CompactionThreshold:       6,
-		L0StopWritesThreshold:       40,
+		L0CompactionThreshold:       16, // Eight layers of files, which are then merged in one pass.
+		L0StopWritesThreshold:       60,
 		LBaseMaxBytes:               256 << 20,
 		Logger:                      logger{log},
-		// The read that met the damage returns it, and the host rebuilds.
 		// Pebble's default is to end the process.
 		EventListener: &pebble.EventListener{DataCorruption: func(info pebble.DataCorruptionInfo) {
-			log.Warn("a state file is damaged", "file", info.Path)
+			d.damage.Store(new(fmt.Errorf("%s is damaged", info.Path)))
 		}},
 	}
 	opts.TargetFileSizes[0] = 8 << 20
 	opts.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // Lower levels inherit it.
 	opts.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionFastest })
-	db, err := pebble.Open(dir, opts)
-	if err != nil {
+	// What is in the top level is soon written again.
+	opts.Levels[0].Compression = func() *sstable.CompressionProfile { return sstable.NoCompression }
+	var err error
+	if d.db, err = pebble.Open(dir, opts); err != nil {
 		return nil, err
 	}
-	return &DB{db: db, cache: cache}, nil
+	return d, nil
+}
+
+// Damage returns a [state.Failure] if Pebble has met a bad file. No read may
+// ever touch it, yet compactions would fail on it until writes stall.
+func (d *DB) Damage() error {
+	if err := d.damage.Load(); err != nil {
+		return state.Failure{Err: *err}
+	}
+	return nil
 }
 
 // Get implements [state.Disk]. It sees the writes before the last [DB.Refresh].
@@ -108,7 +122,7 @@ func (d *DB) Scan(from, to []byte, visit func(key, value []byte) bool) (err erro
 
 // Write stores a generation whose last commit ended the journal at mark.
 func (d *DB) Write(g *state.Generation, mark record.Mark) error {
-	batch := d.db.NewBatch()
+	batch := d.db.NewBatch(pebble.WithMaxRetainedSizeBytes(memtableSize / 2))
 	g.Writes(mark, func(key, value []byte) {
 		// A batch without an index has no way to fail here.
 		if value == nil {

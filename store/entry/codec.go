@@ -124,6 +124,7 @@ func (e *Event) Code(c *wire.Coder) {
 	wire.Uint(c, &e.Incarnation)
 	wire.Uint(c, &e.Seq)
 	wire.Uint(c, &e.Module)
+	c.Int(&e.Time)
 	c.Text(&e.Name)
 	c.Bytes(&e.Data)
 }

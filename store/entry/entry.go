@@ -42,6 +42,7 @@ type Event struct {
 	Incarnation uint64
 	Seq         uint64
 	Module      uint32 // The version of the type that wrote it.
+	Time        int64  // That its turn was given, and that every replay gives its applier.
 	Name        string
 	Data        []byte
 }

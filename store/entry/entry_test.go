@@ -35,7 +35,7 @@ var (
 		}},
 		&entry.Move{ID: id, Front: true, Notice: notice, Progress: progress},
 		&entry.Forget{ID: id},
-		&entry.Event{Actor: order, Incarnation: 1, Seq: 2, Module: 3, Name: "paid", Data: []byte("{}")},
+		&entry.Event{Actor: order, Incarnation: 1, Seq: 2, Module: 3, Time: 4, Name: "paid", Data: []byte("{}")},
 		&entry.Snapshot{Actor: order, Incarnation: 1, Seq: 2, Weight: 3, Module: 4, Format: 5, Data: []byte{0}},
 		&entry.Status{Actor: order, Life: entry.Escalated, Reason: "panic", Text: "boom"},
 		&entry.Adopt{Actor: order, Parent: entry.Parent{Actor: payment, Command: "failed", Body: []byte("{}")}},

@@ -58,6 +58,15 @@ type Message struct {
 	Progress
 }
 
+// Size is the bytes of payload that m holds.
+func (m *Message) Size() int {
+	size := len(m.Body) + len(m.Outcome.Reply)
+	if m.Notice != nil {
+		size += len(m.Notice.Reply)
+	}
+	return size
+}
+
 // Timer says when a timer's message was meant to fire, and how it repeats.
 type Timer struct {
 	At, Every  int64

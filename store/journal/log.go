@@ -87,11 +87,8 @@ func (l *Log) check(ctx context.Context, m record.Mark) error {
 
 func (l *Log) markAt(ctx context.Context, seq uint64) (record.Mark, error) {
 	msg, err := l.stream.GetMsg(ctx, seq)
-	if errors.As(err, new(*jetstream.APIError)) || errors.Is(err, jetstream.ErrMsgNotFound) {
-		return record.Mark{}, fmt.Errorf("%w: record %d cannot be read: %w", record.ErrDamaged, seq, err)
-	}
 	if err != nil {
-		return record.Mark{}, err
+		return record.Mark{}, unreadable(fmt.Sprint("record ", seq), err)
 	}
 	return record.MarkOf(seq, msg.Data)
 }

@@ -39,7 +39,7 @@ func (s *Server) Module(ctx context.Context, hash string) ([]byte, error) {
 	defer cancel()
 	wasm, err := s.readChunks(ctx, hash)
 	if err != nil {
-		return nil, fmt.Errorf("%w: module %s: %w", record.ErrDamaged, hash, err)
+		return nil, unreadable("module "+hash, err)
 	}
 	if ModuleHash(wasm) != hash {
 		return nil, fmt.Errorf("%w: module %s has other bytes than were stored", record.ErrDamaged, hash)

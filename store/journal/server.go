@@ -15,6 +15,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/nats-io/nkeys"
+
+	"github.com/wasmactor/wasmactor/store/record"
 )
 
 const (
@@ -32,6 +34,7 @@ var ErrWrite = errors.New("the journal cannot be written")
 
 // Server is a running JetStream that opens no port.
 type Server struct {
+	dir      string
 	nats     *server.Server
 	conn     *nats.Conn
 	js       jetstream.JetStream
@@ -68,7 +71,7 @@ func Start(ctx context.Context, dir, name string, log *slog.Logger) (*Server, er
 	writable, writeFailed := context.WithCancelCause(context.Background())
 	logs := &logger{log: log, writeFailed: writeFailed}
 	ns.SetLogger(logs, false, false)
-	s := &Server{nats: ns, writable: writable}
+	s := &Server{dir: dir, nats: ns, writable: writable}
 	ns.Start()
 	if fatal := logs.fatal.Load(); fatal != nil {
 		err = errors.New(*fatal)
@@ -104,6 +107,16 @@ func (s *Server) connect(ctx context.Context, credentials nats.Option) error {
 	return err
 }
 
+// unreadable blames the journal for what it should hold and does not, unless JetStream only failed to answer.
+func unreadable(what string, err error) error {
+	for _, passing := range []error{context.Canceled, context.DeadlineExceeded, nats.ErrTimeout, nats.ErrNoResponders, nats.ErrConnectionClosed} {
+		if errors.Is(err, passing) {
+			return fmt.Errorf("reading %s: %w", what, err)
+		}
+	}
+	return fmt.Errorf("%w: %s cannot be read: %w", record.ErrDamaged, what, err)
+}
+
 // Close stops the server.
 func (s *Server) Close() {
 	if s.conn != nil {
@@ -111,6 +124,9 @@ func (s *Server) Close() {
 	}
 	s.nats.Shutdown()
 	s.nats.WaitForShutdown()
+	if s.writable.Err() != nil {
+		uncache(s.dir)
+	}
 }
 
 type logger struct {

@@ -40,13 +40,11 @@ func (s *State) Apply(e entry.Entry) {
 	case *entry.Snapshot:
 		s.setSnapshot(e)
 	case *entry.Status:
-		a, wasBusy := s.edit(e.Actor)
+		a := s.edit(e.Actor)
 		a.Life, a.Reason, a.Text = e.Life, e.Reason, e.Text
-		s.save(e.Actor, a, wasBusy)
+		s.vacate(e.Actor, a)
 	case *entry.Adopt:
-		a, wasBusy := s.edit(e.Actor)
-		a.Parent = &e.Parent
-		s.save(e.Actor, a, wasBusy)
+		s.edit(e.Actor).Parent = &e.Parent
 	case *entry.Link:
 		s.link(e)
 	case *entry.Expire:
@@ -69,30 +67,46 @@ func (s *State) expect(ok bool, format string, found any) {
 	}
 }
 
-// edit returns an actor's row, new if need be, to change and then save.
-func (s *State) edit(address abi.Address) (a *Actor, wasBusy bool) {
-	if a = s.Actor(address); a == nil {
-		a = &Actor{Incarnation: s.position + 1}
+// edit returns an actor's row, new if need be, to change in place.
+func (s *State) edit(address abi.Address) *Actor {
+	c := s.actorCell(address)
+	if c.dirty = true; c.row == nil {
+		c.row = &Actor{Incarnation: s.position + 1}
 	}
-	return a, a.busy()
+	return c.row.(*Actor)
 }
 
-func (s *State) save(address abi.Address, a *Actor, wasBusy bool) {
-	if key := s.addressKey(tableActor, address); a.vacant() {
+// vacate removes an actor's row if nothing is left in it.
+func (s *State) vacate(address abi.Address, a *Actor) {
+	if a.vacant() {
+		s.index(address, a)
+		s.remove(s.addressKey(tableActor, address))
+		s.recent.actor = nil
+	}
+}
+
+// indexBusy brings the table of busy actors up to date. That is put off until
+// it is read or written, since most actors are idle again by then.
+func (s *State) indexBusy() {
+	for key, c := range s.live.cells[tableActor] {
+		if a, ok := c.row.(*Actor); ok && a.indexed != a.busy() {
+			s.index(addressOf([]byte(key[1:])), a)
+		}
+	}
+}
+
+func (s *State) index(address abi.Address, a *Actor) {
+	switch key := s.addressKey(tableBusy, address); {
+	case a.busy() && !a.indexed:
+		s.insert(key, nothing{})
+	case a.indexed && !a.busy():
 		s.remove(key)
-	} else {
-		s.put(key, a)
 	}
-	switch busy := a.busy(); {
-	case busy && !wasBusy:
-		s.insert(s.addressKey(tableBusy, address), nothing{})
-	case wasBusy && !busy:
-		s.remove(s.addressKey(tableBusy, address))
-	}
+	a.indexed = a.busy()
 }
 
 func (s *State) addEvent(e *entry.Event) {
-	a, wasBusy := s.edit(e.Actor)
+	a := s.edit(e.Actor)
 	if e.Incarnation != a.Incarnation || e.Seq != a.Seq+1 {
 		s.expect(false, "it is not the next event of %q", e.Actor)
 	}
@@ -100,21 +114,19 @@ func (s *State) addEvent(e *entry.Event) {
 	a.Weight += uint64(len(e.Data)) + eventOverhead
 	s.live.bytes += len(e.Data)
 	s.insert(s.key(tableEvent, a.Incarnation, a.Seq),
-		&Event{Seq: e.Seq, Time: s.time, Module: e.Module, Name: e.Name, Data: e.Data})
-	s.save(e.Actor, a, wasBusy)
+		&Event{Seq: e.Seq, Time: e.Time, Module: e.Module, Name: e.Name, Data: e.Data})
 }
 
 func (s *State) setSnapshot(e *entry.Snapshot) {
-	a, wasBusy := s.edit(e.Actor)
+	a := s.edit(e.Actor)
 	s.expect(e.Incarnation == a.Incarnation && e.Seq <= a.Seq, "it is not a snapshot of %q", e.Actor)
 	a.Snapshot = SnapshotInfo{Seq: e.Seq, Weight: e.Weight, Format: e.Format, Size: uint64(len(e.Data))}
 	s.live.bytes += len(e.Data)
 	s.put(s.key(tableSnapshot, a.Incarnation), &Snapshot{*e})
-	s.save(e.Actor, a, wasBusy)
 }
 
 func (s *State) link(e *entry.Link) {
-	a, wasBusy := s.edit(e.Actor)
+	a := s.edit(e.Actor)
 	if _, linked := s.Linked(a, e.Role, e.Other); linked {
 		a.Links--
 		s.remove(s.linkKey(a, e.Role, e.Other))
@@ -123,5 +135,5 @@ func (s *State) link(e *entry.Link) {
 		a.Links++
 		s.insert(s.linkKey(a, e.Role, e.Other), (*idRow)(&e.Notice))
 	}
-	s.save(e.Actor, a, wasBusy)
+	s.vacate(e.Actor, a)
 }

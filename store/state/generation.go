@@ -19,6 +19,7 @@ const (
 // Generation is the changes of a run of whole commits.
 type Generation struct {
 	cells cells
+	owned map[owner][]string // Keys of cells, so that stopping many actors is not quadratic.
 	count int
 	bytes int
 	meta  meta
@@ -47,7 +48,7 @@ func (m *meta) Code(c *wire.Coder) {
 
 // newGeneration expects to grow as large as the previous one did.
 func newGeneration(previous *cells) *Generation {
-	g := new(Generation)
+	g := &Generation{owned: map[owner][]string{}}
 	for t := range g.cells {
 		g.cells[t] = make(map[string]*cell, len(previous[t]))
 	}
@@ -65,6 +66,8 @@ func (s *State) Changed() bool { return s.position != s.live.meta.position }
 // Seal freezes the changes so far; call it only between commits. They stay
 // readable until [State.Written], and may be written once they are committed.
 func (s *State) Seal() *Generation {
+	s.indexBusy()
+	s.recent.actor, s.recent.message = nil, nil
 	g := s.live
 	g.meta = meta{layout: layout, position: s.position, time: s.time}
 	s.sealed = append(s.sealed, g)

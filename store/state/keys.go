@@ -17,7 +17,7 @@ const (
 	tableEvent           // incarnation, seq → Event
 	tableSnapshot        // incarnation → Snapshot
 	tableMessage         // id → Message
-	tableSlot            // incarnation, place, slot → id: mailboxes and stashes
+	tableSlot            // incarnation, place, slot → id: mailboxes and stashes, after their first
 	tableName            // incarnation, name → id: pending timers and watches
 	tableLink            // incarnation, role, address → id
 	tableAlarm           // due, slot, id → nothing

@@ -11,7 +11,7 @@ const bucketSpan = 1024
 
 func (s *State) accept(accepted *entry.Message) {
 	m := &Message{Message: *accepted}
-	a, wasBusy := s.edit(m.To)
+	a := s.edit(m.To)
 	a.Messages++
 	if m.Key != "" {
 		a.keys |= keyBits(m.ID)
@@ -22,9 +22,9 @@ func (s *State) accept(accepted *entry.Message) {
 	}
 	s.enter(a, m, false)
 	s.setAlarm(m)
-	s.live.bytes += len(m.Body)
+	s.live.bytes += m.Size()
 	s.insert(s.messageKey(m.ID), m)
-	s.save(m.To, a, wasBusy)
+	s.recent.message = m
 }
 
 func (s *State) stored(id entry.ID) *Message {
@@ -42,7 +42,7 @@ func (s *State) move(e *entry.Move) {
 	if e.Notice != nil {
 		m.Notice = e.Notice
 	}
-	a, wasBusy := s.edit(m.To)
+	a := s.edit(m.To)
 	s.clearAlarm(old)
 	if old.Place != m.Place {
 		s.leave(a, old)
@@ -55,38 +55,31 @@ func (s *State) move(e *entry.Move) {
 		m.Body, m.Notice = nil, nil
 	}
 	s.setAlarm(m)
-	s.live.bytes += len(m.Body) + len(m.Outcome.Reply)
+	s.live.bytes += m.Size()
 	s.put(s.messageKey(m.ID), m)
-	s.save(m.To, a, wasBusy)
+	s.recent.message = m
 }
 
 func (s *State) forget(id entry.ID) {
 	m := new(*s.stored(id))
-	a, wasBusy := s.edit(m.To)
+	a := s.edit(m.To)
 	s.clearAlarm(m)
 	s.leave(a, m)
 	s.dropName(a, m)
 	s.remove(s.messageKey(id))
+	s.recent.message = nil
 	if a.Messages--; a.Messages == 0 {
 		a.keys = 0
 	}
-	s.save(m.To, a, wasBusy)
+	s.vacate(m.To, a)
 }
 
 // enter adds m, which is not stored yet, to the index of its place.
 func (s *State) enter(a *Actor, m *Message, front bool) {
 	m.Moved, m.Slot = s.time, int64(s.position+1)
-	switch lane := a.lane(m.Place); {
-	case lane != nil:
-		if front {
-			lane.head--
-			m.Slot = lane.head
-		} else {
-			m.Slot = lane.tail
-			lane.tail++
-		}
-		lane.Count++
-		s.insert(s.slotKey(a, m.Place, m.Slot), (*idRow)(&m.ID))
+	switch {
+	case a.lane(m.Place) != nil:
+		s.push(a, m, front)
 	case m.Place == entry.Dead:
 		s.insert(s.key(tableDead, uint64(m.Slot)), (*idRow)(&m.ID))
 	case m.Place.Over():
@@ -95,19 +88,9 @@ func (s *State) enter(a *Actor, m *Message, front bool) {
 }
 
 func (s *State) leave(a *Actor, m *Message) {
-	switch lane := a.lane(m.Place); {
-	case lane != nil:
-		s.remove(s.slotKey(a, m.Place, m.Slot))
-		// Numbers are not reused while a lane is in use, so that the disk's
-		// tombstones stay behind its head.
-		if lane.Count--; lane.Count == 0 {
-			lane.head = lane.tail
-		} else if m.Slot == lane.head {
-			holes := lane.tail - lane.head - 1 - int64(lane.Count)
-			for lane.head++; holes > 0 && s.slot(a, m.Place, lane.head) == nil; holes-- {
-				lane.head++
-			}
-		}
+	switch {
+	case a.lane(m.Place) != nil:
+		s.pull(a, m)
 	case m.Place == entry.Dead:
 		s.remove(s.key(tableDead, uint64(m.Slot)))
 	}

@@ -3,6 +3,8 @@ package state
 import (
 	"bytes"
 	"fmt"
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -47,13 +49,18 @@ func (s *State) get(key []byte) (r row, live bool) {
 	if c := s.live.cells[key[0]][string(key)]; c != nil {
 		return c.row, true
 	}
+	return s.older(key), false
+}
+
+func (s *State) older(key []byte) row {
 	for _, g := range slices.Backward(s.sealed) {
 		if c := g.cells[key[0]][string(key)]; c != nil {
-			return c.row, false
+			return c.row
 		}
 	}
+	var r row
 	must(s.disk.Get(key, func(value []byte) { r = decode(key, value) }))
-	return r, false
+	return r
 }
 
 func decode(key, value []byte) row {
@@ -72,15 +79,20 @@ func (s *State) cell(key []byte) (c *cell, isNew bool) {
 		return c, false
 	}
 	c = new(cell)
-	table[string(key)] = c
+	name := string(key)
+	table[name] = c
 	s.live.count++
+	if owner, ok := ownerOf(key); ok {
+		s.live.owned[owner] = append(s.live.owned[owner], name)
+	}
 	return c, true
 }
 
 // remember saves the next reader a trip to the disk.
-func (s *State) remember(key []byte, r row) {
+func (s *State) remember(key []byte, r row) *cell {
 	c, _ := s.cell(key)
 	c.row, c.fresh = r, r == nil
+	return c
 }
 
 // put sets a key.
@@ -104,20 +116,46 @@ func (s *State) remove(key []byte) {
 	}
 }
 
+// owner is the start of a key in a table that is scanned for one actor at a time.
+type owner [9]byte
+
+func ownerOf(key []byte) (_ owner, ok bool) {
+	if key[0] != tableName && key[0] != tableLink {
+		return owner{}, false
+	}
+	return owner(key), true
+}
+
+// near yields the cells that a scan from key could meet, and nil for some that are gone.
+func (g *Generation) near(key []byte) iter.Seq2[string, *cell] {
+	table := g.cells[key[0]]
+	owner, ok := ownerOf(key)
+	if !ok {
+		return maps.All(table)
+	}
+	return func(yield func(string, *cell) bool) {
+		for _, name := range g.owned[owner] {
+			if !yield(name, table[name]) {
+				return
+			}
+		}
+	}
+}
+
 type keyedCell struct {
 	key string
 	*cell
 }
 
 // scan visits the rows in [from, to) of one table, in order, until visit returns
-// false. It walks all of that table's cells, so it is not for every command.
+// false. It may walk all of that table's cells, so it is not for every command.
 // visit may read the state but not change it, and must not keep the key.
 func (s *State) scan(from, to []byte, visit func(key []byte, r row) bool) {
 	from, to = bytes.Clone(from), bytes.Clone(to) // They may be the scratch key.
 	var over []keyedCell
 	for _, g := range slices.Backward(append(slices.Clip(s.sealed), s.live)) {
-		for key, c := range g.cells[from[0]] {
-			if c.dirty && key >= string(from) && key < string(to) {
+		for key, c := range g.near(from) {
+			if c != nil && c.dirty && key >= string(from) && key < string(to) {
 				over = append(over, keyedCell{key, c})
 			}
 		}

@@ -12,18 +12,25 @@ import (
 // Actor returns an actor's row, or nil. Until the next [State.Seal] the row
 // follows each entry applied; callers never change it.
 func (s *State) Actor(address abi.Address) *Actor {
-	key := s.addressKey(tableActor, address)
-	r, live := s.get(key)
-	a, _ := r.(*Actor)
-	switch {
-	case live:
-	case a == nil:
-		s.remember(key, nil)
-	default:
-		a = new(*a)
-		s.remember(key, a)
-	}
+	a, _ := s.actorCell(address).row.(*Actor)
 	return a
+}
+
+func (s *State) actorCell(address abi.Address) *cell {
+	if s.recent.actor != nil && s.recent.address == address {
+		return s.recent.actor
+	}
+	key := s.addressKey(tableActor, address)
+	c := s.live.cells[tableActor][string(key)]
+	if c == nil {
+		r := s.older(key)
+		if a, ok := r.(*Actor); ok {
+			r = new(*a)
+		}
+		c = s.remember(key, r)
+	}
+	s.recent.address, s.recent.actor = address, c
+	return c
 }
 
 // Actors visits a type's actors in order of id, starting at from.
@@ -35,6 +42,7 @@ func (s *State) Actors(typ, from string, visit func(id string, a *Actor) bool) {
 
 // Busy visits the ids of a type's running actors that have mail, starting at from.
 func (s *State) Busy(typ, from string, visit func(id string) bool) {
+	s.indexBusy()
 	s.scanPrefix(s.addressKey(tableBusy, abi.Address{Type: typ}), from, func(id []byte, _ row) bool {
 		return visit(string(id))
 	})
@@ -71,14 +79,25 @@ func (s *State) Snapshot(incarnation uint64) *Snapshot {
 
 // Message returns a message, or nil.
 func (s *State) Message(id entry.ID) *Message {
+	if m := s.recent.message; m != nil && m.ID == id {
+		return m
+	}
 	key := s.messageKey(id)
 	r, live := s.get(key)
 	m, _ := r.(*Message)
 	if m != nil && !live {
-		s.live.bytes += len(m.Body) + len(m.Outcome.Reply)
+		s.live.bytes += m.Size()
+		s.loaded += uint64(m.Size())
 		s.remember(key, m)
 	}
+	s.recent.message = m
 	return m
+}
+
+// HasMessage is [State.Message] for when only existence matters: it keeps nothing in memory.
+func (s *State) HasMessage(id entry.ID) bool {
+	r, _ := s.get(s.messageKey(id))
+	return r != nil
 }
 
 // Keyed is [State.Message] for an id made from an idempotency key, where absence is the rule.
@@ -96,23 +115,22 @@ func (s *State) messageAt(key []byte) *Message {
 	return nil
 }
 
-func (s *State) slot(a *Actor, place entry.Place, slot int64) *Message {
-	return s.messageAt(s.slotKey(a, place, slot))
-}
-
 // Head returns the first message in an actor's mailbox, or nil.
 func (s *State) Head(a *Actor) *Message {
 	if a == nil || a.Mailbox.Count == 0 {
 		return nil
 	}
-	return s.slot(a, entry.Queued, a.Mailbox.head)
+	return s.stored(a.Mailbox.first)
 }
 
 // Stashed returns an actor's stashed messages, oldest first.
 func (s *State) Stashed(a *Actor) []*Message {
-	stashed := make([]*Message, 0, a.Stash.Count)
-	for slot := a.Stash.head; uint64(len(stashed)) < a.Stash.Count && slot < a.Stash.tail; slot++ {
-		if m := s.slot(a, entry.Stashed, slot); m != nil {
+	if a.Stash.Count == 0 {
+		return nil
+	}
+	stashed := []*Message{s.stored(a.Stash.first)}
+	for slot := a.Stash.head + 1; uint64(len(stashed)) < a.Stash.Count && slot < a.Stash.tail; slot++ {
+		if m := s.messageAt(s.slotKey(a, entry.Stashed, slot)); m != nil {
 			stashed = append(stashed, m)
 		}
 	}

@@ -22,27 +22,12 @@ type Actor struct {
 	Messages, Names, Links uint64
 	// keys is a Bloom filter of its keyed messages. Most actors see few keys,
 	// so most new keys need no look-up.
-	keys uint64
+	keys    uint64
+	indexed bool // In the table of busy actors.
 }
 
 // SnapshotInfo describes an actor's latest snapshot.
 type SnapshotInfo struct{ Seq, Weight, Format, Size uint64 }
-
-// Lane is a queue of messages in slots [head, tail), with holes where one was cancelled.
-type Lane struct {
-	head, tail int64
-	Count      uint64
-}
-
-func (a *Actor) lane(place entry.Place) *Lane {
-	switch place {
-	case entry.Queued:
-		return &a.Mailbox
-	case entry.Stashed:
-		return &a.Stash
-	}
-	return nil
-}
 
 func (a *Actor) busy() bool { return a.Life == entry.Running && a.Mailbox.Count > 0 }
 
@@ -57,13 +42,13 @@ func (a *Actor) Code(c *wire.Coder) {
 	for _, n := range [...]*uint64{
 		&a.Incarnation, &a.Seq, &a.Weight,
 		&a.Snapshot.Seq, &a.Snapshot.Weight, &a.Snapshot.Format, &a.Snapshot.Size,
-		&a.Mailbox.Count, &a.Stash.Count, &a.Messages, &a.Names, &a.Links, &a.keys,
+		&a.Messages, &a.Names, &a.Links, &a.keys,
 	} {
 		wire.Uint(c, n)
 	}
-	for _, n := range [...]*int64{&a.Mailbox.head, &a.Mailbox.tail, &a.Stash.head, &a.Stash.tail} {
-		c.Int(n)
-	}
+	a.Mailbox.code(c)
+	a.Stash.code(c)
+	c.Bool(&a.indexed)
 	wire.Uint(c, &a.Life)
 	c.Text(&a.Reason)
 	c.Text(&a.Text)

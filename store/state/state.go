@@ -8,6 +8,7 @@ package state
 import (
 	"errors"
 
+	"github.com/wasmactor/wasmactor/abi"
 	"github.com/wasmactor/wasmactor/store/record"
 )
 
@@ -21,7 +22,15 @@ type State struct {
 	sealed   []*Generation // Oldest first.
 	position uint64
 	time     int64
+	loaded   uint64
 	scratch  [1024]byte
+
+	// A turn looks at one actor and one message many times over.
+	recent struct {
+		address abi.Address
+		actor   *cell
+		message *Message
+	}
 }
 
 // Open returns the state on disk, and the point in the journal that it has reached.
@@ -58,6 +67,9 @@ func Guard(work func()) (err error) {
 
 // Position is that of the last entry applied.
 func (s *State) Position() uint64 { return s.position }
+
+// Loaded counts the bytes of messages' payloads that have been read into memory.
+func (s *State) Loaded() uint64 { return s.loaded }
 
 // Time is the journal's clock.
 func (s *State) Time() int64 { return s.time }

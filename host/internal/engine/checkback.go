@@ -10,11 +10,8 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 )
 
-const (
-	// maxCheckBacks bounds the calls under way; commits do not wait for a free one.
-	maxCheckBacks = 64
-	maxVerdict    = 64 << 10
-)
+// maxVerdict bounds what is read of an endpoint's answer.
+const maxVerdict = 64 << 10
 
 // checker follows no redirect, so that it calls only what the operator named.
 var checker = &http.Client{
@@ -25,17 +22,11 @@ var checker = &http.Client{
 // checkBack asks an endpoint about a prepared message. With no answer, the partition asks again later.
 func (s *session) checkBack(check partition.CheckBack) {
 	s.workers.Go(func() {
-		select {
-		case <-s.halted:
-			return
-		case s.checkBacks <- struct{}{}:
-		}
-		defer func() { <-s.checkBacks }()
 		verdict, err := s.post(check)
 		if err != nil {
 			s.logger.Warn("a check-back got no answer", "message_id", check.Message.String(), "cause", err)
 		}
-		s.do(func(p *partition.Partition) { p.Decide(check.Message, verdict) })
+		s.do(func(p *partition.Partition) { p.Decide(check, verdict) })
 	})
 }
 

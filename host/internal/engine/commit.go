@@ -4,6 +4,7 @@ import (
 	"errors"
 	"runtime"
 
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 )
 
@@ -23,14 +24,15 @@ func (s *session) commitLoop() {
 		// An append costs as much as several commands, so let those that are
 		// ready to run join this one. With none, this returns at once.
 		runtime.Gosched()
-		taken := false
+		var types *catalog.Catalog
 		s.do(func(p *partition.Partition) {
-			if taken = p.CommitDue() || s.sealSoon; taken {
+			if p.CommitDue() || s.sealSoon {
 				c, s.sealSoon = p.TakeCommit(c, s.sealSoon), false
+				types = p.Catalog()
 				s.room.Broadcast()
 			}
 		})
-		if !taken {
+		if types == nil {
 			continue
 		}
 		mark, err := s.log.Append(c.Entries)
@@ -38,6 +40,7 @@ func (s *session) commitLoop() {
 			s.fail(err)
 			return
 		}
+		s.catalog.Store(types)
 		s.release(&c)
 		if c.Generation != nil {
 			s.generations <- generation{c.Generation, mark}
@@ -51,6 +54,7 @@ func (s *session) commitLoop() {
 
 func (s *session) release(c *partition.Commit) {
 	for _, t := range c.Tickets {
+		s.admitted.Add(-t.Weight)
 		t.Release()
 	}
 	for _, check := range c.CheckBacks {

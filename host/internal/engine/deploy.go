@@ -67,7 +67,7 @@ func (e *Engine) Deploy(ctx context.Context, name string, wasm []byte) (_ *catal
 		} else if t != nil {
 			d.Version = t.Version + 1
 		}
-		if err := s.configure(d); err != nil {
+		if err := p.Configure(d); err != nil {
 			return invalidModule(err)
 		}
 		t, changed = p.Catalog().Types[d.Type], true
@@ -97,19 +97,12 @@ func (e *Engine) describe(module *sandbox.Module, name string) (*entry.Deploy, e
 	return &entry.Deploy{Type: cmp.Or(name, manifest.Type), Version: 1, Manifest: text}, nil
 }
 
-func (s *session) configure(e entry.Entry) error {
-	err := s.partition.Configure(e)
-	s.catalog.Store(s.partition.Catalog())
-	return err
-}
-
 // Set writes the setting that choose makes from the current catalog, and returns the catalog after it.
 func (e *Engine) Set(ctx context.Context, choose func(*catalog.Catalog) (*entry.Setting, error)) (after *catalog.Catalog, _ *problem.Problem) {
-	s := e.current.Load()
-	refusal := s.durably(ctx, func(p *partition.Partition) *problem.Problem {
+	refusal := e.Do(ctx, func(p *partition.Partition) *problem.Problem {
 		setting, err := choose(p.Catalog())
 		if err == nil {
-			err = s.configure(setting)
+			err = p.Configure(setting)
 		}
 		if refusal, ok := errors.AsType[*problem.Problem](err); ok {
 			return refusal

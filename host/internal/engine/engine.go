@@ -42,7 +42,6 @@ type Engine struct {
 	ids     *entry.Minter
 
 	current   atomic.Pointer[session]
-	admitted  atomic.Int64 // The weight of the requests inside.
 	deploying sync.Mutex
 
 	stop context.CancelFunc
@@ -74,33 +73,26 @@ func Open(ctx context.Context, cfg Config) (_ *Engine, err error) {
 
 // keep replaces each session that fails, until ctx ends or the journal cannot be trusted.
 func (e *Engine) keep(ctx context.Context) error {
-	for {
-		s := e.current.Load()
+	var lastTry time.Time
+	for s := e.current.Load(); ; e.current.Store(s) {
 		select {
 		case <-ctx.Done():
 		case <-s.halted:
 		}
 		cause := s.close()
-		if ctx.Err() != nil {
-			return cause
-		}
-		for next := (*session)(nil); next == nil; {
-			if hopeless(cause) {
+		for s = nil; s == nil; s, cause = e.openSession(ctx, errors.As(cause, new(state.Failure))) {
+			if ctx.Err() != nil || hopeless(cause) {
 				return cause
 			}
 			e.cfg.Logger.Error("commands are refused until the host has recovered from its journal", "cause", cause)
-			rebuild := errors.As(cause, new(state.Failure))
-			if next, cause = e.openSession(ctx, rebuild); next != nil {
-				e.current.Store(next)
-				e.cfg.Logger.Info("recovered")
-				break
-			}
 			select {
 			case <-ctx.Done():
-				return nil
-			case <-time.After(recoveryPause):
+				return cause
+			case <-time.After(recoveryPause - time.Since(lastTry)):
+				lastTry = time.Now()
 			}
 		}
+		e.cfg.Logger.Info("recovered")
 	}
 }
 

@@ -27,7 +27,7 @@ func (s *session) pool(t *catalog.Type, compiled *sandbox.Module) *pool.Pool {
 		return old.Pool
 	}
 	if old != nil {
-		s.workers.Go(func() { old.Close(false) })
+		s.workers.Go(old.Close)
 	}
 	p := pool.New(pool.Config{
 		Compile: func() (*sandbox.Module, error) { return s.compile(t) },

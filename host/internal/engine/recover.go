@@ -25,7 +25,7 @@ func (e *Engine) openSession(ctx context.Context, rebuild bool) (*session, error
 	s := &session{
 		logger: e.cfg.Logger, sandbox: e.sandbox, server: server, pools: map[string]*versionPool{},
 		commitDue: make(chan struct{}, 1), tickDue: make(chan struct{}, 1),
-		generations: make(chan generation, maxUnwritten), checkBacks: make(chan struct{}, maxCheckBacks),
+		generations: make(chan generation, maxUnwritten),
 	}
 	if !rebuild {
 		err = e.load(ctx, s)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"runtime/debug"
 	"time"
 
@@ -55,7 +56,7 @@ func (s *session) writeLoop() {
 			}
 		case <-ticker.C:
 			if err == nil {
-				err = s.keepUp(&u)
+				err = errors.Join(s.keepUp(&u), s.disk.Damage())
 			}
 		}
 		if err != nil {

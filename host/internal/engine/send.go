@@ -25,15 +25,27 @@ type Answer struct {
 	Problem   *problem.Problem
 }
 
-func (e *Engine) admit(weight int64) *problem.Problem {
-	if e.admitted.Add(weight) > maxAdmitted {
-		e.admitted.Add(-weight)
+// admit makes room for tickets of that weight, until they are released.
+func (s *session) admit(weight int64) *problem.Problem {
+	select {
+	case <-s.halted: // Its tickets never will be.
+		return s.unavailable()
+	default:
+	}
+	if s.admitted.Add(weight) > maxAdmitted {
+		s.admitted.Add(-weight)
 		return problem.New(problem.Overloaded, "overloaded", "the host has too many requests waiting; nothing was accepted, so try again shortly")
 	}
 	return nil
 }
 
-func weightOf(r *partition.Request) int64 { return requestWeight + int64(len(r.Message.Body)) }
+func (e *Engine) request(c *intake.Command) (*partition.Request, *problem.Problem) {
+	r, refusal := intake.Request(e.Catalog(), e.ids, c)
+	if refusal == nil {
+		r.Weight = requestWeight + int64(len(r.Message.Body))
+	}
+	return r, refusal
+}
 
 func answerOf(r *partition.Request, unknown *problem.Problem) Answer {
 	if unknown == nil {
@@ -48,21 +60,21 @@ func answerOf(r *partition.Request, unknown *problem.Problem) Answer {
 
 // Send asks or tells. The engine keeps the command's body.
 func (e *Engine) Send(ctx context.Context, c *intake.Command, timeout time.Duration) Answer {
-	r, refusal := intake.Request(e.Catalog(), e.ids, c)
+	s := e.current.Load()
+	r, refusal := e.request(c)
 	if refusal == nil {
-		refusal = e.admit(weightOf(r))
+		refusal = s.admit(r.Weight)
 	}
 	if refusal != nil {
 		return Answer{Problem: refusal}
 	}
-	defer e.admitted.Add(-weightOf(r))
 	var abandon func(*partition.Partition)
 	if !c.Tell {
 		abandon = func(p *partition.Partition) { p.Abandon(r) }
 	} else {
 		timeout = DefaultTimeout
 	}
-	return answerOf(r, e.current.Load().exchange(ctx, timeout, 1, func(p *partition.Partition, release func()) {
+	return answerOf(r, s.exchange(ctx, timeout, 1, func(p *partition.Partition, release func()) {
 		r.Release = release
 		p.Submit(r)
 	}, abandon))
@@ -96,7 +108,7 @@ func (b *Batch) Send(ctx context.Context, commands []*intake.Command) []Answer {
 			answers[i].Problem = partition.NotAfter(earlier)
 			continue
 		}
-		r, refusal := intake.Request(e.Catalog(), e.ids, c)
+		r, refusal := e.request(c)
 		if answers[i].Problem = refusal; refusal != nil {
 			continue
 		}
@@ -106,7 +118,7 @@ func (b *Batch) Send(ctx context.Context, commands []*intake.Command) []Answer {
 			firsts = append(firsts, r)
 		}
 		requests[i], last[c.To], all = r, r, append(all, r)
-		weight += weightOf(r)
+		weight += r.Weight
 	}
 	failure := b.exchange(ctx, all, firsts, weight)
 	for i, r := range requests {
@@ -121,18 +133,17 @@ func (b *Batch) Send(ctx context.Context, commands []*intake.Command) []Answer {
 }
 
 func (b *Batch) exchange(ctx context.Context, all, firsts []*partition.Request, weight int64) *problem.Problem {
-	e := b.engine
+	s := b.engine.current.Load()
 	if len(all) == 0 {
 		return nil
 	}
 	if ctx.Err() != nil {
 		return problem.New(problem.Unavailable, "unavailable", "%v; this line was not accepted, so send it again", errClosed)
 	}
-	if refusal := e.admit(weight); refusal != nil {
+	if refusal := s.admit(weight); refusal != nil {
 		return refusal
 	}
-	defer e.admitted.Add(-weight)
-	return e.current.Load().exchange(ctx, b.timeout, len(all), func(p *partition.Partition, release func()) {
+	return s.exchange(ctx, b.timeout, len(all), func(p *partition.Partition, release func()) {
 		for _, r := range all {
 			r.Release = release
 		}
@@ -149,15 +160,16 @@ func (b *Batch) exchange(ctx context.Context, all, firsts []*partition.Request, 
 
 // Read returns an actor's state or, given a name, a query's result, with the number of events behind it.
 func (e *Engine) Read(ctx context.Context, actor abi.Address, query string, args []byte) (_ []byte, seq uint64, _ *problem.Problem) {
+	s := e.current.Load()
 	r, refusal := intake.Read(e.Catalog(), actor, query, args)
 	if refusal == nil {
-		refusal = e.admit(requestWeight)
+		r.Weight = requestWeight + int64(len(args))
+		refusal = s.admit(r.Weight)
 	}
 	if refusal != nil {
 		return nil, 0, refusal
 	}
-	defer e.admitted.Add(-requestWeight)
-	unknown := e.current.Load().exchange(ctx, DefaultTimeout, 1, func(p *partition.Partition, release func()) {
+	unknown := s.exchange(ctx, DefaultTimeout, 1, func(p *partition.Partition, release func()) {
 		r.Release = release
 		p.Read(r)
 	}, func(p *partition.Partition) { p.AbandonRead(r) })

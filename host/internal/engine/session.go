@@ -27,7 +27,9 @@ type session struct {
 	server  *journal.Server
 	log     *journal.Log
 	disk    *disk.DB
-	catalog atomic.Pointer[catalog.Catalog]
+
+	catalog  atomic.Pointer[catalog.Catalog] // As of the last commit.
+	admitted atomic.Int64                    // The weight of the tickets that are not released yet.
 
 	mu        sync.Mutex
 	room      sync.Cond // Signalled when a commit is taken.
@@ -41,7 +43,6 @@ type session struct {
 
 	commitDue, tickDue chan struct{}
 	generations        chan generation
-	checkBacks         chan struct{} // Holds a token for each under way.
 
 	ctx     context.Context // Ends when it halts.
 	cancel  context.CancelFunc
@@ -133,7 +134,7 @@ func (s *session) unavailable() *problem.Problem {
 func (s *session) close() error {
 	s.halt(errClosed)
 	for _, p := range s.pools {
-		p.Close(true)
+		p.Close()
 	}
 	s.workers.Wait()
 	err := s.err

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 
@@ -47,13 +46,13 @@ func (p *Partition) Tick() {
 		return
 	}
 	var due []entry.ID
-	next := p.now + lookahead
+	step, next := p.newStep(alarmStep), p.now+lookahead
 	p.state.Alarms(p.alarms.floor, next, func(at int64, id entry.ID) bool {
-		if at > p.now || len(due) == alarmStep {
+		if at > p.now || !step.take() {
 			next = at
 			return false
 		}
-		due = append(due, id)
+		due = append(due, p.state.Message(id).ID) // Read now, so that the step counts its size.
 		return true
 	})
 	p.alarms = alarms{floor: next, next: next}
@@ -81,7 +80,7 @@ func (p *Partition) ring(m *entry.Message) {
 	case entry.Stashed:
 		p.conclude(m, entry.Dead, conflict("stash_expired", "%s stashed it, and did not take it before it expired", m.To))
 	case entry.Deferred:
-		p.conclude(m, entry.Rejected, outcomeOf(problem.New(problem.Unknown, "no_reply",
-			"%s handled the message and put off its reply, but never gave it; read the actor's state to learn what happened", m.To)))
+		p.conclude(m, entry.Rejected, conflict("no_reply",
+			"%s handled the message and put off its reply, but never gave it; read the actor's state to learn what happened", m.To))
 	}
 }

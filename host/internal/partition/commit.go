@@ -27,6 +27,8 @@ type Commit struct {
 type Ticket struct {
 	// Release is the owner's way to wake the caller. The partition never calls it.
 	Release func()
+	// Weight is about the memory that the caller holds until then.
+	Weight int64
 
 	Reply   []byte
 	Problem *problem.Problem
@@ -34,11 +36,11 @@ type Ticket struct {
 	answered bool
 }
 
-// CheckBack is a question for an endpoint about a prepared message. Its answer goes to [Partition.Decide].
+// CheckBack is a question for an endpoint about a prepared message. Each must come back to [Partition.Decide].
 type CheckBack struct {
-	Message entry.ID
-	URL     string
-	Body    []byte
+	Message       entry.ID
+	Endpoint, URL string
+	Body          []byte
 }
 
 // Barrier puts t in the next commit. Whatever its caller has read of the

@@ -25,6 +25,7 @@ const (
 type activity struct {
 	read  *Read // That the job is for, if it is not a turn.
 	reads []*Read
+	load  int // Its share of its type's.
 }
 
 type load struct {
@@ -48,7 +49,7 @@ func (p *Partition) load(typ string) *load {
 	return l
 }
 
-func loadOf(m *entry.Message) int { return 1 + len(m.Body)/loadUnit }
+func loadOf(m *entry.Message) int { return 1 + m.Size()/loadUnit }
 
 // TakeJobs returns the jobs to run, valid until the next call of any method.
 // Each must come back to [Partition.Finish], with its outcome.
@@ -74,13 +75,17 @@ func (p *Partition) start(address abi.Address, limit int) {
 	if head == nil || head.Due != 0 && head.Module == t.Version {
 		return
 	}
-	l := p.load(address.Type)
-	if l.out >= limit && p.callers[head.ID] == nil { // Callers are bounded already.
-		l.missed = true
-		return
+	act := new(activity)
+	// Callers are bounded already, and however many they are must leave room for the other mail.
+	if l := p.load(address.Type); p.callers[head.ID] == nil {
+		if l.out >= limit {
+			l.missed = true
+			return
+		}
+		act.load = loadOf(&head.Message)
+		l.out += act.load
 	}
-	l.out += loadOf(&head.Message)
-	p.active[address] = new(activity)
+	p.active[address] = act
 	p.newJob(abi.OpDecide, t, address, a).Message = &head.Message
 }
 
@@ -109,7 +114,7 @@ func (p *Partition) Finish(job *turn.Job) {
 	if act.read != nil {
 		p.finishRead(act, job)
 	} else {
-		l.out -= loadOf(job.Message)
+		l.out -= act.load
 		l.ended++
 		p.finishTurn(job)
 	}
@@ -139,9 +144,9 @@ func (p *Partition) catchUp(typ string) {
 		l.sweeping, l.missed, l.cursor = true, false, ""
 	}
 	l.ended, l.sweptAt = 0, p.now
-	seen, reachedEnd := 0, true
+	step, reachedEnd := p.newStep(sweepStep), true
 	p.state.Busy(typ, l.cursor, func(id string) bool {
-		if seen++; seen > sweepStep || l.out >= maxLoad {
+		if !step.take() || l.out >= maxLoad {
 			l.cursor, reachedEnd = id, false
 			return false
 		}

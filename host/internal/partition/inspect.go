@@ -87,7 +87,7 @@ func (p *Partition) Message(id entry.ID) (view.Message, *problem.Problem) {
 	}
 	v := show(m)
 	for _, caused := range m.Caused {
-		if p.state.Message(caused) != nil { // A timer that was cancelled leaves nothing.
+		if p.state.HasMessage(caused) { // A timer that was cancelled leaves nothing.
 			v.Caused = append(v.Caused, caused.String())
 		}
 	}
@@ -122,9 +122,9 @@ const actorStep = 4096
 // from if the page is not complete yet. It leaves out an id of which nothing is
 // known but refused requests.
 func (p *Partition) Actors(typ, from string, page *Pager[view.Actor]) (next string) {
-	seen := 0
+	step := p.newStep(actorStep)
 	p.state.Actors(typ, from, func(id string, a *state.Actor) bool {
-		if seen++; seen > actorStep {
+		if !step.take() {
 			next = id
 			return false
 		}

@@ -105,9 +105,9 @@ const deadLetterStep = 1024
 // deadLetters visits some of the matches in [from, to), until visit returns
 // false, and returns where to go on from: to, once there are no more.
 func (p *Partition) deadLetters(f Filter, from, to int64, visit func(*state.Message) bool) (next int64) {
-	seen, next := 0, to
+	step, next := p.newStep(deadLetterStep), to
 	p.state.DeadLetters(from, func(m *state.Message) bool {
-		if seen++; m.Slot >= to || seen > deadLetterStep || f.matches(m) && !visit(m) {
+		if m.Slot >= to || !step.take() || f.matches(m) && !visit(m) {
 			next = min(m.Slot, to)
 			return false
 		}

@@ -40,7 +40,10 @@ type Partition struct {
 
 	callers map[entry.ID][]*Request // The asks that wait for each message.
 	ready   []*Request              // Requests whose predecessor has had its turn.
+	stalled int64                   // The weight of the callers that will wait long.
 	signals []signal
+
+	checking map[string]int // Check-backs under way, by endpoint.
 
 	active map[abi.Address]*activity
 	loads  map[string]*load
@@ -59,6 +62,7 @@ func New(s *state.State, cfg Config) (*Partition, error) {
 	p := &Partition{
 		Config: cfg, state: s, catalog: types, now: s.Time(),
 		callers: map[entry.ID][]*Request{}, active: map[abi.Address]*activity{}, loads: map[string]*load{},
+		checking: map[string]int{},
 	}
 	for name := range types.Types {
 		p.load(name).missed = true

@@ -8,8 +8,14 @@ import (
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 
-// maxCheckBacks is how often the sender of an undecided message is asked.
-const maxCheckBacks = 15
+const (
+	// maxCheckBacks is how often the sender of an undecided message is asked.
+	maxCheckBacks = 15
+	// An endpoint has at most maxChecking questions open. Further ones are put
+	// off for up to checkPause milliseconds, and do not count.
+	maxChecking = 128
+	checkPause  = 2000
+)
 
 // CheckBackBody is the question that the sender of a prepared message is asked.
 func CheckBackBody(m *entry.Message) []byte {
@@ -31,11 +37,16 @@ func (p *Partition) checkBack(m *entry.Message) {
 			"it was prepared, and neither committed nor cancelled in %d checks; redrive it to commit it", maxCheckBacks))
 		return
 	}
+	if p.checking[m.Hold.Endpoint] == maxChecking {
+		p.move(m, relocate(m, entry.Prepared, p.now+1+p.Rand.Int64N(min(m.Hold.Every, checkPause))))
+		return
+	}
 	to := relocate(m, entry.Prepared, p.now+m.Hold.Every)
 	to.Attempts++
 	p.move(m, to)
 	if endpoint, ok := p.catalog.Endpoints[m.Hold.Endpoint]; ok {
-		p.open.CheckBacks = append(p.open.CheckBacks, CheckBack{Message: m.ID, URL: endpoint.URL, Body: CheckBackBody(m)})
+		p.checking[m.Hold.Endpoint]++
+		p.open.CheckBacks = append(p.open.CheckBacks, CheckBack{Message: m.ID, Endpoint: m.Hold.Endpoint, URL: endpoint.URL, Body: CheckBackBody(m)})
 	} else if checker := m.Hold.Actor; !checker.IsZero() {
 		p.send(signal{kind: signalMail, mail: &entry.Message{
 			ID: p.IDs.Mint(checker), To: checker, Command: m.Hold.Command, Body: CheckBackBody(m), Time: p.now,
@@ -44,9 +55,12 @@ func (p *Partition) checkBack(m *entry.Message) {
 	}
 }
 
-// Decide takes an endpoint's answer to a [CheckBack].
-func (p *Partition) Decide(id entry.ID, answer []byte) {
-	p.verdict(id, answer)
+// Decide takes an endpoint's answer to a [CheckBack], or nil if it gave none.
+func (p *Partition) Decide(check CheckBack, answer []byte) {
+	if p.checking[check.Endpoint]--; p.checking[check.Endpoint] <= 0 {
+		delete(p.checking, check.Endpoint)
+	}
+	p.verdict(check.Message, answer)
 	p.settle()
 }
 

@@ -22,7 +22,16 @@ type Request struct {
 	// this one is accepted and, if an ask, has had its turn; so if this one
 	// must be sent again, Next has not overtaken it.
 	Next *Request
+
+	stalled int64 // Its share of Partition.stalled.
 }
+
+// Callers that are likely to wait long may together weigh only so much, so that
+// stuck actors cannot use up the host's room for everybody else's requests.
+const (
+	maxStalled  = 64 << 20
+	deepMailbox = 16 << 10
+)
 
 // Submit takes a request and those that follow it.
 func (p *Partition) Submit(r *Request) {
@@ -38,6 +47,9 @@ func (p *Partition) submit(r *Request) {
 	}
 	if refusal := p.refusal(r); refusal != nil {
 		p.respond(r, nil, refusal)
+		return
+	}
+	if a := p.state.Actor(m.To); m.Asked && a != nil && (a.Mailbox.Count > deepMailbox || p.failedHead(m.To) != nil) && !p.stall(r) {
 		return
 	}
 	due := r.At
@@ -84,12 +96,27 @@ func (p *Partition) repeat(r *Request, first *state.Message) {
 		p.respond(r, nil, nil)
 	case first.Place.Answered():
 		p.respond(r, first.Outcome.Reply, problemOf(&first.Message))
-	default:
+	case p.stall(r):
 		p.callers[m.ID] = append(p.callers[m.ID], r)
 		if first.Place != entry.Queued {
 			p.proceed(r)
 		}
 	}
+}
+
+// stall makes room for an ask that will wait long, with those held behind it, or else refuses it.
+func (p *Partition) stall(r *Request) bool {
+	var weight int64
+	for held := r; held != nil; held = held.Next {
+		weight += held.Weight
+	}
+	if p.stalled+weight > maxStalled {
+		p.respond(r, nil, problem.New(problem.Overloaded, "overloaded",
+			"too many callers already wait for actors that are stuck or far behind, as %s is; try again later, or tell instead of asking", r.Message.To))
+		return false
+	}
+	r.stalled, p.stalled = weight, p.stalled+weight
+	return true
 }
 
 func (p *Partition) refusal(r *Request) *problem.Problem {
@@ -101,7 +128,7 @@ func (p *Partition) refusal(r *Request) *problem.Problem {
 	switch {
 	case a == nil:
 		return nil
-	case r.Message.Asked && a.Life == entry.Stopped:
+	case r.Message.Asked && a.Life != entry.Running:
 		return stoppedProblem(to, a)
 	case t != nil && a.Mailbox.Count >= t.Settings.MaxMailbox:
 		return problem.New(problem.Overloaded, "mailbox_full",
@@ -127,6 +154,7 @@ func (p *Partition) Abandon(r *Request) {
 
 func (p *Partition) respond(r *Request, reply []byte, failure *problem.Problem) {
 	p.answer(&r.Ticket, reply, failure)
+	p.stalled -= r.stalled
 	if !failure.Unsettled() {
 		p.proceed(r)
 		return

@@ -64,7 +64,7 @@ func (p *Partition) receive(s signal) {
 
 // deliver never refuses mail for want of room: one full mailbox must not hold up a sender's other mail.
 func (p *Partition) deliver(m *entry.Message) {
-	if a := p.state.Actor(m.To); m.Asked && a != nil && a.Life == entry.Stopped {
+	if a := p.state.Actor(m.To); m.Asked && a != nil && a.Life != entry.Running {
 		p.emit(entry.Accept{Message: m})
 		p.refuse(m, outcomeOf(stoppedProblem(m.To, a)))
 		return

@@ -13,7 +13,8 @@ import (
 
 const (
 	// maxStash bounds an actor's stash, all of which is offered again after each event.
-	maxStash = 10_000
+	maxStash      = 10_000
+	maxStashBytes = 32 << 20
 	// deferMillis is how long a reply may be owed, unless the behaviour says otherwise.
 	deferMillis = 24 * 60 * 60 * 1000
 )
@@ -55,7 +56,7 @@ func (p *Partition) carryOut(a *state.Actor, m *entry.Message, job *turn.Job) {
 		switch e := &effects[i]; e.Kind {
 		case abi.EffectEmit:
 			p.emit(&entry.Event{
-				Actor: m.To, Incarnation: a.Incarnation, Seq: a.Seq + 1, Module: m.Module, Name: e.Name, Data: e.Data,
+				Actor: m.To, Incarnation: a.Incarnation, Seq: a.Seq + 1, Module: m.Module, Time: job.Time, Name: e.Name, Data: e.Data,
 			})
 		case abi.EffectDeferReply:
 			deferred = cmp.Or(max(e.Delay, 0), deferMillis)
@@ -83,8 +84,9 @@ func (p *Partition) carryOut(a *state.Actor, m *entry.Message, job *turn.Job) {
 }
 
 func (p *Partition) stash(a *state.Actor, m *entry.Message, expiry int64) {
-	if a.Stash.Count >= maxStash {
-		p.conclude(m, entry.Dead, conflict("stash_full", "%s stashed it, but already holds the most that it may, %d", m.To, maxStash))
+	if a.Stash.Count >= maxStash || a.Stash.Bytes+uint64(len(m.Body)) > maxStashBytes {
+		p.conclude(m, entry.Dead, conflict("stash_full", "%s stashed it, but a stash holds at most %d messages and %d MiB",
+			m.To, maxStash, maxStashBytes>>20))
 		return
 	}
 	m.Expires = cmp.Or(m.Expires, p.now+expiry)

@@ -13,9 +13,7 @@ import (
 // Describe asks a module for its manifest, within the limits of settings.
 func Describe(module *sandbox.Module, settings *catalog.Settings) ([]byte, error) {
 	g := &guest{kind: soloLane, settings: settings}
-	if err := g.start(module); err != nil {
-		return nil, err
-	}
+	g.start(module)
 	defer g.close()
 	results, fault := g.Run([]turn.Call{{Op: abi.Op{Kind: abi.OpDescribe}}}, nil)
 	if fault != nil {

@@ -35,13 +35,13 @@ type guest struct {
 	frames [][]byte
 }
 
-// start returns only the host's errors. A module that cannot start fails its first call.
-func (g *guest) start(module *sandbox.Module) (err error) {
+// start leaves it to the first call to fail if there can be no instance: that is one type's trouble, not the host's.
+func (g *guest) start(module *sandbox.Module) {
 	g.memoryLimit, g.memorySize, g.unborn = g.settings.MemoryMB<<20, 0, nil
-	if g.instance, err = module.Instantiate(g.memoryLimit); errors.As(err, &g.unborn) {
-		return nil
+	var err error
+	if g.instance, err = module.Instantiate(g.memoryLimit); err != nil && !errors.As(err, &g.unborn) {
+		g.unborn = &sandbox.Fault{Code: sandbox.CodeOutOfMemory, Detail: err.Error()}
 	}
-	return err
 }
 
 func (g *guest) close() {

@@ -156,12 +156,10 @@ func (l *lane) run(g *guest, runner *turn.Runner, batch []*turn.Job) error {
 	}
 	if g.instance == nil {
 		module, err := p.compiled()
-		if err == nil {
-			err = g.start(module)
-		}
 		if err != nil {
 			return err
 		}
+		g.start(module)
 		p.mu.Lock()
 		l.warm, l.began = true, p.beat
 		p.mu.Unlock()
@@ -189,6 +187,9 @@ func (l *lane) sort(g *guest, batch []*turn.Job, death *turn.Death) (done []*tur
 			p.keep(job)
 		}
 		switch {
+		case p.closing:
+			job.Outcome = turn.Outcome{}
+			done = append(done, job)
 		case death != nil && job != death.Culprit:
 			again = append(again, waiting{job, p.beat})
 		case l.kind == sharedLane && job.Suspect:

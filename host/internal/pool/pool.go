@@ -81,17 +81,21 @@ func (p *Pool) Submit(job *turn.Job) {
 	}
 }
 
-// Close waits for the jobs submitted, or with discard only for those running, and frees everything.
-func (p *Pool) Close(discard bool) {
+// Close hands back the jobs that have not started, with no outcome, waits for the others and frees everything.
+func (p *Pool) Close() {
 	p.mu.Lock()
 	p.closing = true
-	for _, l := range append(append([]*lane{p.snapshots}, p.solo...), p.shared...) {
-		if discard {
-			l.queue = nil
+	var unrun []*turn.Job
+	for _, l := range slices.Concat(p.shared, p.solo, []*lane{p.snapshots}) {
+		for _, w := range l.queue {
+			w.job.Outcome = turn.Outcome{}
+			unrun = append(unrun, w.job)
 		}
+		l.queue = nil
 		l.nudge()
 	}
 	p.mu.Unlock()
+	p.Done(unrun)
 	p.lanes.Wait()
 	p.addUsers(0)
 }

@@ -15,6 +15,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -30,6 +31,11 @@ const (
 	maxBounds    = 255 // A rank is one byte.
 	maxFaults    = 5   // Named in one answer.
 )
+
+// A body can take the validator hundreds of times its size in memory, so large ones take turns.
+const largeBody = 64 << 10
+
+var validatingLarge sync.Mutex
 
 // Schema is a compiled JSON Schema. It is safe for concurrent use.
 type Schema struct {
@@ -58,10 +64,10 @@ func Compile(text []byte) (*Schema, error) {
 	if s.compiled, err = compiler.Compile(url); err != nil {
 		return nil, err
 	}
-	s.plain = s.survey(doc)
+	s.plain = s.compiled.DraftVersion >= 2020 && s.survey(doc)
 	slices.Sort(s.bounds)
 	s.bounds = slices.Compact(s.bounds)
-	s.plain = s.plain && len(s.bounds) < maxBounds && s.compiled.DraftVersion >= 2020
+	s.plain = s.plain && len(s.bounds) < maxBounds
 	s.fitting.Store(new(map[string]bool))
 	return s, nil
 }
@@ -76,8 +82,8 @@ func (s *Schema) survey(doc any) bool {
 			"deprecated", "format", "contentEncoding", "contentMediaType":
 		case "$ref":
 			// Anywhere else, it could name a schema that this survey does not see.
-			name, _ := strings.CutPrefix(value.(string), "#/$defs/")
-			if strings.ContainsAny(name, "/%") {
+			ref, _ := value.(string)
+			if strings.ContainsAny(strings.TrimPrefix(ref, "#/$defs/"), "/%") {
 				return false
 			}
 		case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum":
@@ -131,6 +137,10 @@ func (s *Schema) Check(body []byte) (fingerprint uint64, _ *problem.Problem) {
 }
 
 func (s *Schema) validate(body []byte) *problem.Problem {
+	if len(body) > largeBody {
+		validatingLarge.Lock()
+		defer validatingLarge.Unlock()
+	}
 	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(body))
 	if err != nil {
 		return malformed(body, err)

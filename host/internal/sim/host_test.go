@@ -140,10 +140,10 @@ func (s *sim) writeDisk(h *host) {
 
 func (s *sim) answerCheckBack(h *host) {
 	if len(h.checkBacks) > 0 {
-		id, said := take(s.rand, &h.checkBacks).Message, pick(s.rand, verdicts)
-		s.oracle.verdict(id, said)
+		check, said := take(s.rand, &h.checkBacks), pick(s.rand, verdicts)
+		s.oracle.verdict(check.Message, said)
 		s.seen["check-back with an endpoint"]++
-		s.do(h, func() { h.Decide(id, []byte(said)) })
+		s.do(h, func() { h.Decide(check, []byte(said)) })
 	}
 }
 

@@ -65,7 +65,7 @@ func (o *oracle) answered(c *call) {
 		c.order.refusals++
 		c.order.check()
 		a := o.actor(c.order.To)
-		require(p.Code != "stopped" || a.life == entry.Stopped || a.resumedAt > c.since, "%q was told that %s is stopped", tag, c.order.To)
+		require(p.Code != "stopped" || a.life != entry.Running || a.ranAt > c.since, "%q was told that %s is stopped", tag, c.order.To)
 		require(p.Code != "key_reused" || held(func(l *letter) bool { return l.tag != tag }), "%q was told that its key is taken", tag)
 		o.seen["refusal "+p.Code]++
 	case c.order.Tell, p != nil && p.Code == "timeout":

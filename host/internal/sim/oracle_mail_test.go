@@ -151,7 +151,7 @@ func (o *oracle) checkMove(l *letter, e *entry.Move) {
 func (o *oracle) checkHead(l *letter, e *entry.Move) {
 	a, outcome := o.actor(l.To), e.Outcome
 	if outcome.Code == "stopped" && e.Place == entry.Rejected {
-		require(a.life == entry.Stopped && l.Asked, "%s was refused as if it asked a stopped actor", l)
+		require(a.life != entry.Running && l.Asked, "%s was refused as if it asked a stopped actor", l)
 		return
 	}
 	require(l == a.mailbox[0], "out of order: %s moves before %s", l, a.mailbox[0])

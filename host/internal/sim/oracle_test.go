@@ -59,6 +59,7 @@ type subject struct {
 
 	life      entry.Life
 	resumedAt uint64 // The position at which it last ceased to be stopped.
+	ranAt     uint64 // The same, counting an escalation as a stop.
 	parent    abi.Address
 }
 
@@ -132,6 +133,9 @@ func (o *oracle) read(e entry.Entry) {
 func (o *oracle) status(e *entry.Status) {
 	o.trace("  %d: %s has life %d: %s", o.position, e.Actor, e.Life, e.Reason)
 	a := o.actor(e.Actor)
+	if a.life != entry.Running {
+		a.ranAt = o.position
+	}
 	if a.life == entry.Stopped {
 		a.resumedAt = o.position
 	}

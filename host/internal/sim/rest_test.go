@@ -143,6 +143,7 @@ func checkMemory(p *partition.Partition) {
 	for _, name := range []string{"callers", "ready", "signals", "active", "jobs"} {
 		require(fields.FieldByName(name).Len() == 0, "an idle partition still holds %d %s", fields.FieldByName(name).Len(), name)
 	}
+	require(fields.FieldByName("stalled").Int() == 0, "an idle partition counts stalled callers")
 	for _, load := range fields.FieldByName("loads").Seq2() {
 		out, snapshots := load.Elem().FieldByName("out").Int(), load.Elem().FieldByName("snapshots").Len()
 		require(out == 0 && snapshots == 0, "an idle partition counts a load of %d and %d snapshots", out, snapshots)

@@ -1,6 +1,7 @@
 package turn
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 
@@ -15,6 +16,9 @@ import (
 
 // maxPayload lets an event or a reply carry the largest command and a little more.
 const maxPayload = catalog.MaxBody + 64<<10
+
+// maxDepth leaves room to nest a guest's JSON in an answer, which parsers must still read.
+const maxDepth = 1024
 
 var emptyObject = []byte("{}")
 
@@ -150,6 +154,21 @@ func checkJSON(what string, data *[]byte) error {
 		*data = emptyObject
 	} else if !jsontext.Value(*data).IsValid() {
 		return fmt.Errorf("%s is not valid JSON in UTF-8: %.200q", what, *data)
+	} else if tooDeep(*data) {
+		return fmt.Errorf("%s is nested more than %d deep", what, maxDepth)
 	}
 	return nil
+}
+
+func tooDeep(valid []byte) bool {
+	if len(valid) <= 2*maxDepth || bytes.Count(valid, []byte{'['})+bytes.Count(valid, []byte{'{'}) <= maxDepth {
+		return false
+	}
+	tokens := jsontext.NewDecoder(bytes.NewBuffer(valid))
+	for tokens.StackDepth() <= maxDepth {
+		if _, err := tokens.ReadToken(); err != nil {
+			return false
+		}
+	}
+	return true
 }

@@ -30,6 +30,8 @@ type Job struct {
 	Handle uint32
 	Warm   bool
 
+	shunSnapshot bool // Loading it has killed a guest.
+
 	Outcome
 }
 

@@ -87,7 +87,7 @@ func (r *Runner) activate(job *Job) error {
 		case err != nil:
 			return err
 		case snapshot == nil:
-		case snapshot.Format != job.Type.SnapshotFormat:
+		case snapshot.Format != job.Type.SnapshotFormat, job.shunSnapshot:
 			job.Refolded = true
 		case snapshot.Seq <= job.Past.Seq:
 			load.Data, seq = snapshot.Data, snapshot.Seq
@@ -152,9 +152,12 @@ func (r *Runner) flush() error {
 		r.calls, r.owners, r.results, r.contexts = r.calls[:0], r.owners[:0], results, r.contexts[:0]
 	}()
 	if fault != nil {
-		culprit := r.owners[len(results)]
+		culprit, call := r.owners[len(results)], &r.calls[len(results)]
+		if call.Kind == abi.OpLoad && call.Data != nil { // It can still start from its events.
+			culprit.shunSnapshot, culprit = true, nil
+		}
 		if culprit != nil {
-			culprit.fail(&r.calls[len(results)], fault.Code, fault.Detail)
+			culprit.fail(call, fault.Code, fault.Detail)
 		}
 		return &Death{culprit}
 	}
