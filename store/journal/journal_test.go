@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"log/slog"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
-	"strings"
 	"testing"
 
 	"github.com/wasmactor/wasmactor/store/journal"
@@ -53,7 +53,9 @@ func write(t *testing.T, s *journal.Server, dir string, commits ...string) (l *j
 }
 
 func TestARestartReplaysWhatFollowsTheMark(t *testing.T) {
-	dir, large := t.TempDir(), strings.Repeat("x", 20<<20)
+	noise := make([]byte, 20<<20) // So that it stays large when packed.
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	dir, large := t.TempDir(), string(noise)
 	s := start(t, dir)
 	_, marks := write(t, s, dir, "one", "two", large, "four")
 	s.Close()

@@ -27,6 +27,7 @@ type Log struct {
 	witness  witness
 	mark     record.Mark
 	err      error
+	scratch  []byte
 }
 
 // Claim replays the commits after from, each with the mark at its end, and then
@@ -124,7 +125,9 @@ func (l *Log) read(ctx context.Context, reader *record.Reader, end uint64, repla
 		}
 		commit, err := reader.Next(meta.Sequence.Stream, msg.Data())
 		if err == nil && commit != nil {
-			err = replay(commit, reader.Mark)
+			if commit, err = unpack(commit, reader.Mark); err == nil {
+				err = replay(commit, reader.Mark)
+			}
 		}
 		if err != nil {
 			return err
@@ -139,7 +142,7 @@ func (l *Log) read(ctx context.Context, reader *record.Reader, end uint64, repla
 // every later Append fails too.
 func (l *Log) Append(commit []byte) (record.Mark, error) {
 	if l.err == nil {
-		l.mark, l.err = l.mark.Commit(commit, l.store)
+		l.mark, l.err = l.mark.Commit(l.pack(commit), l.store)
 	}
 	return l.mark, l.err
 }
