@@ -25,7 +25,7 @@ func (e *Engine) openSession(ctx context.Context, rebuild bool) (*session, error
 	s := &session{
 		logger: e.cfg.Logger, sandbox: e.sandbox, server: server, pools: map[string]*versionPool{},
 		commitDue: make(chan struct{}, 1), tickDue: make(chan struct{}, 1),
-		generations: make(chan generation, maxUnwritten),
+		generations: make(chan generation, maxUnwritten), inbox: inbox{filled: make(chan struct{}, 1)},
 	}
 	if !rebuild {
 		err = e.load(ctx, s)
@@ -43,6 +43,7 @@ func (e *Engine) openSession(ctx context.Context, rebuild bool) (*session, error
 	s.catalog.Store(s.partition.Catalog())
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.halted = s.ctx.Done()
+	s.workers.Go(s.inboxLoop)
 	s.workers.Go(s.commitLoop)
 	s.workers.Go(s.writeLoop)
 	s.workers.Go(s.tick)

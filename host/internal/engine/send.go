@@ -68,16 +68,27 @@ func (e *Engine) Send(ctx context.Context, c *intake.Command, timeout time.Durat
 	if refusal != nil {
 		return Answer{Problem: refusal}
 	}
-	var abandon func(*partition.Partition)
-	if !c.Tell {
-		abandon = func(p *partition.Partition) { p.Abandon(r) }
-	} else {
+	if c.Tell {
 		timeout = DefaultTimeout
 	}
-	return answerOf(r, s.exchange(ctx, timeout, 1, func(p *partition.Partition, release func()) {
-		r.Release = release
-		p.Submit(r)
-	}, abandon))
+	requests := []*partition.Request{r}
+	return answerOf(r, s.send(ctx, timeout, requests, requests))
+}
+
+// send submits firsts, which the rest of all are chained to, and waits for them all.
+func (s *session) send(ctx context.Context, timeout time.Duration, all, firsts []*partition.Request) *problem.Problem {
+	w := newWaiter(len(all))
+	for _, r := range all {
+		r.Release = w.release
+	}
+	s.inbox.add(firsts...)
+	return s.await(ctx, w, timeout, func(p *partition.Partition) {
+		s.submitWaiting(p)
+		// In order, so that those still held behind another are answered by the time we reach them.
+		for _, r := range all {
+			p.Abandon(r)
+		}
+	})
 }
 
 // Batch sends commands in groups, keeping each actor's in order: once one may
@@ -143,19 +154,7 @@ func (b *Batch) exchange(ctx context.Context, all, firsts []*partition.Request, 
 	if refusal := s.admit(weight); refusal != nil {
 		return refusal
 	}
-	return s.exchange(ctx, b.timeout, len(all), func(p *partition.Partition, release func()) {
-		for _, r := range all {
-			r.Release = release
-		}
-		for _, r := range firsts {
-			p.Submit(r)
-		}
-	}, func(p *partition.Partition) {
-		// In order, so that those still held behind another are answered by the time we reach them.
-		for _, r := range all {
-			p.Abandon(r)
-		}
-	})
+	return s.send(ctx, b.timeout, all, firsts)
 }
 
 // Read returns an actor's state or, given a name, a query's result, with the number of events behind it.
@@ -169,11 +168,12 @@ func (e *Engine) Read(ctx context.Context, actor abi.Address, query string, args
 	if refusal != nil {
 		return nil, 0, refusal
 	}
-	unknown := s.exchange(ctx, DefaultTimeout, 1, func(p *partition.Partition, release func()) {
-		r.Release = release
-		p.Read(r)
-	}, func(p *partition.Partition) { p.AbandonRead(r) })
-	if unknown != nil {
+	w := newWaiter(1)
+	r.Release = w.release
+	if !s.do(func(p *partition.Partition) { p.Read(r) }) {
+		return nil, 0, s.unavailable()
+	}
+	if unknown := s.await(ctx, w, DefaultTimeout, func(p *partition.Partition) { p.AbandonRead(r) }); unknown != nil {
 		return nil, 0, unknown
 	}
 	return r.Reply, r.Seq, r.Problem

@@ -31,8 +31,11 @@ type session struct {
 	catalog  atomic.Pointer[catalog.Catalog] // As of the last commit.
 	admitted atomic.Int64                    // The weight of the tickets that are not released yet.
 
+	inbox inbox
+
 	mu        sync.Mutex
-	room      sync.Cond // Signalled when a commit is taken.
+	entering  []*partition.Request // The inbox's other buffer.
+	room      sync.Cond            // Signalled when a commit is taken.
 	state     *state.State
 	partition *partition.Partition
 	pools     map[string]*versionPool

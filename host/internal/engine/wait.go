@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -35,17 +36,16 @@ var waiters = sync.Pool{New: func() any {
 	return w
 }}
 
-// exchange runs enter, which must hand the partition that many tickets, each
-// with the given release, and waits for them all. If they take too long it runs
-// abandon, unless that is nil. The tickets may be read only if it returns nil.
-func (s *session) exchange(ctx context.Context, timeout time.Duration, tickets int,
-	enter func(p *partition.Partition, release func()), abandon func(*partition.Partition),
-) *problem.Problem {
+// newWaiter returns a waiter for that many tickets, each of which must get its release.
+func newWaiter(tickets int) *waiter {
 	w := waiters.Get().(*waiter)
 	w.left.Store(int64(tickets))
-	if !s.do(func(p *partition.Partition) { enter(p, w.release) }) {
-		return s.unavailable()
-	}
+	return w
+}
+
+// await waits for all of w's tickets. If they take too long it runs abandon,
+// unless that is nil. The tickets may be read only if it returns nil.
+func (s *session) await(ctx context.Context, w *waiter, timeout time.Duration, abandon func(*partition.Partition)) *problem.Problem {
 	if !w.wait(timeout, ctx.Done(), s.halted) {
 		if abandon != nil {
 			s.do(abandon)
@@ -79,12 +79,12 @@ func (e *Engine) Do(ctx context.Context, work func(*partition.Partition) *proble
 }
 
 func (s *session) durably(ctx context.Context, work func(*partition.Partition) *problem.Problem) (refusal *problem.Problem) {
-	unknown := s.exchange(ctx, DefaultTimeout, 1, func(p *partition.Partition, release func()) {
+	w := newWaiter(1)
+	if !s.do(func(p *partition.Partition) {
 		refusal = work(p)
-		p.Barrier(&partition.Ticket{Release: release})
-	}, nil)
-	if unknown != nil {
-		return unknown
+		p.Barrier(&partition.Ticket{Release: w.release})
+	}) {
+		return s.unavailable()
 	}
-	return refusal
+	return cmp.Or(s.await(ctx, w, DefaultTimeout, nil), refusal)
 }

@@ -1,0 +1,49 @@
+package engine
+
+import (
+	"runtime"
+	"sync"
+
+	"github.com/wasmactor/wasmactor/host/internal/partition"
+)
+
+// inbox gathers requests, so that hundreds of connections do not queue on the
+// partition's lock: each would sleep there, and the cores would stand idle.
+type inbox struct {
+	mu       sync.Mutex
+	requests []*partition.Request
+	filled   chan struct{}
+}
+
+func (in *inbox) add(requests ...*partition.Request) {
+	in.mu.Lock()
+	first := len(in.requests) == 0
+	in.requests = append(in.requests, requests...)
+	in.mu.Unlock()
+	if first {
+		nudge(in.filled)
+	}
+}
+
+// submitWaiting hands the partition what the inbox holds. It needs the session's lock.
+func (s *session) submitWaiting(p *partition.Partition) {
+	s.inbox.mu.Lock()
+	s.inbox.requests, s.entering = s.entering[:0], s.inbox.requests
+	s.inbox.mu.Unlock()
+	for _, r := range s.entering {
+		p.Submit(r)
+	}
+	clear(s.entering)
+}
+
+func (s *session) inboxLoop() {
+	for {
+		select {
+		case <-s.halted:
+			return
+		case <-s.inbox.filled:
+		}
+		runtime.Gosched() // Let the other connections that are ready add theirs.
+		s.do(s.submitWaiting)
+	}
+}
