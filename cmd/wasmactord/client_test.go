@@ -110,7 +110,9 @@ func deadLettersSingly(_ *testing.T, sh *shell) {
 	sh.prints("No dead letters", "dead-letters", "--id", "dead", "--code", "panic")
 	sh.prints(`{"count":1}`, "dead-letters", "redrive", id, "--json")
 	sh.soonPrints(id, "dead-letters", "--id", "dead")
+	sh.fails("--id is empty", "dead-letters", "drop", "--type", "probe", "--id", "")
 	sh.prints("dropped 1", "dead-letters", "drop", id)
+	sh.prints("no message to skip", "skip", "probe/dead")
 	sh.prints("No dead letters", "dead-letters", "--id", "dead")
 }
 

@@ -79,7 +79,22 @@ func run(args []string, exit func(int)) error {
 	if err != nil {
 		return err
 	}
+	if err := refuseEmptyFlags(parsed); err != nil {
+		return err
+	}
 	return parsed.Run()
+}
+
+// refuseEmptyFlags keeps an unset shell variable from passing for a flag left
+// out, which would widen a filter, lose a key or deliver a tell early.
+func refuseEmptyFlags(parsed *kong.Context) error {
+	for _, given := range parsed.Path {
+		// A script that serves dev hosts too has no token for them.
+		if flag := given.Flag; flag != nil && flag.Name != "token" && parsed.FlagValue(flag) == "" {
+			return fmt.Errorf("--%s is empty; give it a value, or leave it out", flag.Name)
+		}
+	}
+	return nil
 }
 
 func newParser(root *cli, exit func(int)) *kong.Kong {
