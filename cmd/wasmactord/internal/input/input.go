@@ -4,6 +4,7 @@ package input
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -46,6 +47,11 @@ func JSON(arg string, stdin io.Reader) (json.RawMessage, error) {
 	}
 	var value json.RawMessage
 	if err := json.Unmarshal(text, &value); err != nil {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			if before := bytes.Count(text[:max(syntax.Offset-1, 0)], []byte{'\n'}); before > 0 {
+				err = fmt.Errorf("line %d: %w", before+1, err)
+			}
+		}
 		return nil, fmt.Errorf("%s is not JSON: %w%s", name, err, advice)
 	}
 	return value, nil

@@ -31,6 +31,7 @@ func TestFilesAndStdinInEveryEditorsEncoding(t *testing.T) {
 func TestErrorsNameTheSource(t *testing.T) {
 	for arg, want := range map[string]string{
 		"{by:1}":        "quote it for the shell",
+		"[\n1,\n]":      "line 3",
 		"-":             "standard input is not JSON",
 		"@missing.json": "missing.json",
 	} {
