@@ -63,6 +63,12 @@ func TestWhatDoesNotExistIsA404ThatNamesTheNearMatches(t *testing.T) {
 	shared.get(t, "/v1/dead-letter").fails(404, "/v1/dead-letters")
 }
 
+func TestAnAmbiguousURLIsRefused(t *testing.T) {
+	parallel(t)
+	shared.do(t, "POST", "/v1/dead-letters/drop?id=a&id=b", "").fails(400, "id", "more than once")
+	shared.do(t, "PUT", "/v1/types//module", "").failsAs(400, "invalid_name")
+}
+
 func TestABodyIsJSONHoweverItIsSent(t *testing.T) {
 	parallel(t)
 	a := shared.typeOf(t, probe).fresh()

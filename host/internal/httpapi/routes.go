@@ -52,7 +52,7 @@ var routes = []route{
 
 	{"GET", "/v1/types", (*call).types, paging, false},
 	{"POST", "/v1/types", (*call).deploy, "force", false},
-	{"PUT", "/v1/types/{type}/module", (*call).deploy, "force", false},
+	{"PUT", "/v1/types/{type}/module", (*call).deployAs, "force", false},
 	{"GET", "/v1/types/{type}", (*call).showType, "", false},
 	{"PATCH", "/v1/types/{type}", (*call).patchType, "", false},
 	{"GET", "/v1/endpoints", (*call).endpoints, paging, false},
@@ -134,6 +134,9 @@ func (c *call) checkParameters(allowed string) *problem.Problem {
 	for name := range c.QueryArgs().All() {
 		if !slices.Contains(names, string(name)) {
 			return badParameter("this request takes no parameter %q; it takes %q", name, names)
+		}
+		if len(c.QueryArgs().PeekMultiBytes(name)) > 1 {
+			return badParameter("the parameter %s is given more than once; give it one value", name)
 		}
 	}
 	return nil

@@ -20,6 +20,14 @@ type version struct {
 
 func versionOf(_ string, t *catalog.Type) version { return version{t.Name, t.Version, t.SHA256} }
 
+// deployAs must not take an empty name for "the type that the module declares".
+func (c *call) deployAs() *problem.Problem {
+	if err := catalog.CheckName("type", c.args[0]); err != nil {
+		return problem.New(problem.Invalid, "invalid_name", "%v", err)
+	}
+	return c.deploy()
+}
+
 func (c *call) deploy() *problem.Problem {
 	wasm, p := c.body("a module", engine.MaxModule)
 	if p != nil {
