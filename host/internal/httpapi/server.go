@@ -64,7 +64,7 @@ func Serve(ctx context.Context, ln net.Listener, e *engine.Engine, access Access
 		log.Warn("some connections were still open at shutdown", "cause", err)
 	}
 	_ = ln.Close() // In case the shutdown came before the server had taken it.
-	<-served
+	<-served //nolint:errcheck // It only says that the listener is closed.
 	return nil
 }
 
