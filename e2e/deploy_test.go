@@ -99,3 +99,22 @@ func TestDeployingUnderLoadFailsAndLosesNothing(t *testing.T) {
 	}
 	shared.get(t, "/v1/types/"+k.name).has(`{"version":5,"max_mailbox":12345}`)
 }
+
+// Left to run, the old code's queue would take a quarter of an hour.
+func TestADeployDoesNotWaitForTheOldCodesQueue(t *testing.T) {
+	parallel(t)
+	const spinning = 1000
+	h := startHost(t, probe)
+	k := h.typeOf(t, probe)
+	var tells []object
+	for range spinning {
+		tells = append(tells, with(k.fresh().mail("spin", `{}`), "tell", true))
+	}
+	h.batch(t, lines(tells...))
+	k.deploy(counter.wasm) // It has no such command.
+	eventually(t, func() error {
+		dead := len(k.deadLetters())
+		return unless(dead == spinning, "%d are dead letters", dead)
+	})
+	h.terminate(t)
+}

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 )
@@ -49,24 +51,25 @@ func timers(s *server) {
 	time.Sleep(settleTime)
 	report("  memory that they add, 15 s later", megabytes(s.memory("VmRSS")-before), "under 50 MB")
 
-	const sample, lead, spacing = 2000, 5000, 5
-	s.batch(sample, func(i int) string { return remind(fmt.Sprint("due", i), lead+i*spacing) })
-	var page struct {
-		Items []struct{ Due, Time time.Time }
-	}
-	due := make([]time.Time, sample)
-	for i := range due {
-		s.get(fmt.Sprintf("/v1/actors/probe/due%d/timers", i), &page)
-		due[i] = page.Items[0].Due
-	}
-	time.Sleep(time.Until(due[sample-1]) + time.Second)
-	late := make([]float64, sample)
-	for i := range late {
-		s.get(fmt.Sprintf("/v1/actors/probe/due%d/events", i), &page)
-		late[i] = page.Items[0].Time.Sub(due[i]).Seconds() * 1000
-	}
-	report("  from due to its event's time: least, median, p99",
-		fmt.Sprintf("%.0f, %.0f, %.0f ms", quantile(late, 0), quantile(late, .5), quantile(late, .99)), "p99 under 10 ms")
+	// An ask that is stashed until the timer's event shows when that is durable.
+	const callers, each = 20, 100
+	late := make([]float64, callers*each)
+	together(callers, func(caller int) error {
+		for n := caller * each; n < (caller+1)*each; n++ {
+			path := fmt.Sprintf("/v1/actors/probe/due%d/", n)
+			var timers struct{ Items []struct{ Due time.Time } }
+			_, errSet := s.do("POST", path+"remind", fmt.Sprintf(`{"name":"n","after_ms":%d,"value":1}`, 150+scatter(n)%100))
+			list, errList := s.do("GET", path+"timers", "")
+			_, errWait := s.do("POST", path+"stash_until", `{"count":1,"value":2}`)
+			if err := errors.Join(errSet, errList, errWait, json.Unmarshal(list, &timers)); err != nil || len(timers.Items) != 1 {
+				return errors.Join(err, fmt.Errorf("the timers of %s were %s", path, list))
+			}
+			late[n] = time.Since(timers.Items[0].Due).Seconds() * 1000
+		}
+		return nil
+	})
+	report("  from due until a caller hears: least, median, p99",
+		fmt.Sprintf("%.1f, %.1f, %.1f ms", quantile(late, 0), quantile(late, .5), quantile(late, .99)), "p99 under 10 ms")
 }
 
 // stuck alternates between two hosts, since a host's rate drifts as its data grows.

@@ -1,9 +1,13 @@
 package disk_test
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -85,5 +89,30 @@ func TestGetFindsOnlyTheExactKey(t *testing.T) {
 	s.Written()
 	if s.Actor(actor(1)) != nil || s.Actor(actor(100)) != nil || s.Actor(actor(10)) == nil {
 		t.Error("with only actor 10 stored, it is missing, or 1 or 100 is found")
+	}
+}
+
+func TestDamageIsReportedAndNotFatal(t *testing.T) {
+	dir := t.TempDir()
+	db, err := disk.Open(dir, nil, slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	s, _, _ := state.Open(db)
+	s.Apply(&entry.Event{Actor: actor(1), Incarnation: 1, Seq: 1, Data: []byte("the event")})
+	err = db.Write(s.Seal(), record.Mark{})
+	flushed, flushErr := db.Flush()
+	if err := errors.Join(err, flushErr); err != nil {
+		t.Fatal(err)
+	}
+	<-flushed
+	tables, _ := filepath.Glob(filepath.Join(dir, "*.sst"))
+	whole, err := os.ReadFile(tables[0])
+	if err := errors.Join(err, db.Damage(), os.WriteFile(tables[0], bytes.Replace(whole, []byte("the event"), []byte("not event"), 1), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	if err := db.Scan([]byte{0}, []byte{255}, func(_, _ []byte) bool { return true }); err == nil || !errors.As(db.Damage(), new(state.Failure)) {
+		t.Errorf("the scan gives %v, and the damage is %v", err, db.Damage())
 	}
 }

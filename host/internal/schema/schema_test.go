@@ -122,3 +122,14 @@ func TestASchemaCannotReadFiles(t *testing.T) {
 		t.Error("it compiled")
 	}
 }
+
+// An older draft lets keywords that it does not know hold anything.
+func TestOddSchemasAreJudgedByTheValidatorAlone(t *testing.T) {
+	s := compile(t, `{"$schema":"http://json-schema.org/draft-07/schema#","$defs":{"x":{"$ref":1}},"type":"string","format":"ipv4"}`)
+	if _, p := s.Check([]byte(`"127.0.0.1"`)); p != nil {
+		t.Errorf("an address gets %v", p)
+	}
+	if _, p := s.Check([]byte(`"text"`)); p == nil {
+		t.Error("other text of the same shape fits")
+	}
+}
