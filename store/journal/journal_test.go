@@ -2,6 +2,7 @@ package journal_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"log/slog"
 	"math/rand/v2"
@@ -99,15 +100,8 @@ func TestALostTailIsNoticedWithoutTheState(t *testing.T) {
 	s := start(t, dir)
 	write(t, s, dir, "first", "second", "the last one")
 	s.Close()
-	blocks, _ := filepath.Glob(filepath.Join(dir, "journal/jetstream/*/streams/P0/msgs/*.blk"))
-	if len(blocks) != 1 {
-		t.Fatalf("the stream's blocks are %q", blocks)
-	}
-	block, err := os.ReadFile(blocks[0])
-	if err == nil {
-		err = os.WriteFile(blocks[0], block[:bytes.Index(block, []byte("the last one"))], 0o600)
-	}
-	if err != nil {
+	path, block := onlyBlock(t, dir)
+	if err := os.WriteFile(path, block[:bytes.Index(block, []byte("the last one"))], 0o600); err != nil {
 		t.Fatal(err)
 	}
 	if _, got, err := claim(t, start(t, dir), dir, record.Mark{}); !errors.Is(err, record.ErrDamaged) {
@@ -129,4 +123,37 @@ func TestAModuleIsKeptUnderItsHash(t *testing.T) {
 	if _, err := s.Module(t.Context(), journal.ModuleHash(nil)); !errors.Is(err, record.ErrDamaged) {
 		t.Errorf("a missing module gives %v", err)
 	}
+}
+
+// Left to JetStream, this would not return.
+func TestAWildSequenceNumberIsRefusedBeforeJetStreamLoadsIt(t *testing.T) {
+	dir := t.TempDir()
+	s := start(t, dir)
+	write(t, s, dir, "first", "second")
+	s.Close()
+	path, block := onlyBlock(t, dir)
+	second := binary.LittleEndian.Uint16(block)
+	if seq := binary.LittleEndian.Uint64(block[second+4:]); seq != 2 {
+		t.Fatalf("JetStream's layout has changed: the second message is numbered %d", seq)
+	}
+	block[second+4+5] ^= 1
+	if err := os.WriteFile(path, block, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := journal.Start(t.Context(), filepath.Join(dir, "journal"), "test", slog.New(slog.DiscardHandler)); !errors.Is(err, record.ErrDamaged) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func onlyBlock(t *testing.T, dir string) (path string, block []byte) {
+	t.Helper()
+	blocks, _ := filepath.Glob(filepath.Join(dir, "journal/jetstream/*/streams/P0/msgs/*.blk"))
+	if len(blocks) != 1 {
+		t.Fatalf("the stream's blocks are %q", blocks)
+	}
+	block, err := os.ReadFile(blocks[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	return blocks[0], block
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -33,6 +34,9 @@ type Log struct {
 // Claim replays the commits after from, each with the mark at its end, and then
 // fences off every earlier owner. It refuses a log that has lost records.
 func (s *Server) Claim(ctx context.Context, witnessPath string, from record.Mark, replay func([]byte, record.Mark) error) (*Log, error) {
+	if err := vet(s.dir, streamName, from.Seq); err != nil {
+		return nil, err
+	}
 	w, err := openWitness(witnessPath)
 	if err != nil {
 		return nil, err
@@ -54,6 +58,7 @@ func (l *Log) claim(ctx context.Context, from record.Mark, replay func([]byte, r
 		l.stream, err = l.js.CreateStream(ctx, jetstream.StreamConfig{
 			Name: streamName, Subjects: []string{subject},
 			Storage: jetstream.FileStorage, Retention: jetstream.LimitsPolicy, Discard: jetstream.DiscardNew,
+			Duplicates: 100 * time.Millisecond, // The least: it is not used, and each start reads that much of the stream.
 		})
 	}
 	if err != nil {

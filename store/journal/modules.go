@@ -12,7 +12,10 @@ import (
 	"github.com/wasmactor/wasmactor/store/record"
 )
 
-const moduleBucket = "modules"
+const (
+	moduleBucket = "modules"
+	moduleStream = "OBJ_" + moduleBucket
+)
 
 // ModuleHash is the name under which a module is stored.
 func ModuleHash(wasm []byte) string {
@@ -54,7 +57,7 @@ func (s *Server) readChunks(ctx context.Context, name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	stream, err := s.js.Stream(ctx, "OBJ_"+moduleBucket)
+	stream, err := s.js.Stream(ctx, moduleStream)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -44,6 +45,9 @@ type Server struct {
 
 // Start starts a server on the data in dir.
 func Start(ctx context.Context, dir, name string, log *slog.Logger) (*Server, error) {
+	if err := errors.Join(vet(dir, streamName, math.MaxUint64), vet(dir, moduleStream, 0)); err != nil {
+		return nil, err
+	}
 	key, err := nkeys.CreateUser()
 	if err != nil {
 		return nil, err
