@@ -118,3 +118,11 @@ func TestADeployDoesNotWaitForTheOldCodesQueue(t *testing.T) {
 	})
 	h.terminate(t)
 }
+
+func TestSettingsAreReadAsPeopleWriteThem(t *testing.T) {
+	parallel(t)
+	path := "/v1/types/" + ownType(t, counter, `{}`).name
+	shared.do(t, "PATCH", path, `{"fuel":1e9}`).is(200).has(`{"fuel":1000000000}`)
+	shared.do(t, "PATCH", path, `{"fule":null}`).fails(400, "fule")
+	shared.do(t, "PATCH", path, `[]`).fails(400, "JSON object")
+}

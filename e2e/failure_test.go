@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 	"time"
 )
@@ -117,4 +118,47 @@ func TestBadSettingsChangeNothing(t *testing.T) {
 		shared.do(t, "PATCH", path, patch).fails(400, cause)
 	}
 	shared.get(t, path).replies(before)
+}
+
+func TestFailuresAndDeadLettersAreLogged(t *testing.T) {
+	parallel(t)
+	h := startHost(t, probe)
+	k := h.typeOf(t, probe)
+	k.set(`{"on_failure":"resume"}`)
+	m := k.actor("noisy").tell("crash", `{}`)
+	m.becomes("dead")
+	for _, line := range []string{`"a behaviour failed" actor=probe/noisy code=panic`, `"a message is a dead letter" message_id=` + m.id} {
+		eventually(t, func() error { return unless(strings.Contains(h.output.String(), line), "the log lacks %s", line) })
+	}
+}
+
+func TestAnActorCannotSpawnItsAncestor(t *testing.T) {
+	parallel(t)
+	k := shared.typeOf(t, probe)
+	top, middle, bottom := k.fresh(), k.fresh(), k.fresh()
+	for _, pair := range [][2]actor{{top, middle}, {middle, bottom}, {bottom, top}} {
+		pair[0].ask("spawn", toJSON(object{"id": pair[1].id})).is(200)
+	}
+	bottom.logs(object{"child_failed": top.id})
+	if strings.Contains(top.get("/mailbox").String(), "parent") {
+		t.Error("the top actor has a parent")
+	}
+}
+
+func TestAnActorThatEscalatedRefusesAsks(t *testing.T) {
+	parallel(t)
+	k := ownType(t, probe, `{"on_failure":"escalate"}`)
+	parent, child := k.fresh(), k.fresh()
+	parent.ask("spawn", toJSON(object{"id": child.id})).is(200)
+	child.tell("crash", `{}`)
+	parent.logs(object{"child_failed": child.id})
+	child.ask("append", value(1)).failsAs(409, "stopped")
+}
+
+func TestWhyNamesAnOwedReplyAndAnUnknownActor(t *testing.T) {
+	parallel(t)
+	a := shared.typeOf(t, probe).fresh()
+	mentions(t, a.get("/mailbox").String(), "nothing is stored")
+	a.tell("hold", `{}`).reaches(`{"waiting":"reply"}`)
+	mentions(t, a.get("/mailbox").String(), "put off its reply to 1 message")
 }

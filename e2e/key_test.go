@@ -62,3 +62,12 @@ func TestARefusalOrAFailureDoesNotUseUpItsKey(t *testing.T) {
 	a.ask("append", `{}`, key("k")).fails(400)
 	a.ask("append", value(1), key("k")).replies(count(1))
 }
+
+func TestAKeyCannotBeReusedWithAnotherSchedule(t *testing.T) {
+	parallel(t)
+	a, async := shared.typeOf(t, counter).fresh(), header("Prefer", "respond-async")
+	first := a.tell("add", `{"by":1}`, key("k"), param("delay", "1h"))
+	equal(t, "the repeat's id", a.tell("add", `{"by":1}`, key("k"), param("delay", "60m")).id, first.id)
+	a.ask("add", `{"by":1}`, async, key("k"), param("delay", "2h")).failsAs(409, "key_reused")
+	a.ask("add", `{"by":1}`, async, key("k")).failsAs(409, "key_reused")
+}

@@ -99,3 +99,30 @@ func stuck(s *server) {
 		report("  orders beside it are slower by", fmt.Sprintf("%.0f%%", 100-100*quantile(with, .5)/quantile(without, .5)), "under 10%")
 	})
 }
+
+// neighbours times one caller's asks beside actors that never rest.
+func neighbours(s *server) {
+	s.deploy("probe")
+	s.must("PATCH", "/v1/types/probe", `{"on_failure":"resume"}`)
+	asks := func(beside string) {
+		var waits []float64
+		for began := time.Now(); time.Since(began) < 3*time.Second; time.Sleep(2 * time.Millisecond) {
+			asked := time.Now()
+			s.must("POST", "/v1/actors/probe/quiet/append", `{"value":1}`)
+			waits = append(waits, time.Since(asked).Seconds()*1000)
+		}
+		report("a lone caller's ask, median and p99, "+beside, fmt.Sprintf("%.1f, %.1f ms", quantile(waits, .5), quantile(waits, .99)), "")
+	}
+	asks("on an idle host")
+	s.batch(10, func(i int) string { return fmt.Sprintf(`{"type":"probe","id":"s%d","command":"spin","tell":true}`, i) })
+	asks("beside 10 endless loops")
+	await("the loops to fail", func() bool {
+		var dead struct{ Items []struct{} }
+		s.get("/v1/dead-letters", &dead)
+		return len(dead.Items) == 10
+	})
+	s.batch(200, func(i int) string {
+		return fmt.Sprintf(`{"type":"probe","id":"a%d","command":"relay","body":{"to":"b%[1]d","hops":1e9}}`, i)
+	})
+	asks("beside 200 endless chains")
+}

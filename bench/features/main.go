@@ -24,6 +24,7 @@ var benchmarks = []benchmark{
 	{"talk", talk},
 	{"timers", timers},
 	{"stuck", stuck},
+	{"neighbours", neighbours},
 	{"batch", batchOrders},
 	{"history", longHistory},
 }
@@ -76,7 +77,7 @@ func report(what, figure, target string) {
 	if target != "" {
 		target = "target: " + target
 	}
-	fmt.Printf("%-62s %-22s %s\n", what, figure, target)
+	fmt.Printf("%-64s %-22s %s\n", what, figure, target)
 }
 
 func quantile(values []float64, q float64) float64 {

@@ -80,6 +80,8 @@ func (s *State) enter(a *Actor, m *Message, front bool) {
 	switch {
 	case a.lane(m.Place) != nil:
 		s.push(a, m, front)
+	case m.Place == entry.Deferred:
+		a.Owed++
 	case m.Place == entry.Dead:
 		s.insert(s.key(tableDead, uint64(m.Slot)), (*idRow)(&m.ID))
 	case m.Place.Over():
@@ -91,6 +93,8 @@ func (s *State) leave(a *Actor, m *Message) {
 	switch {
 	case a.lane(m.Place) != nil:
 		s.pull(a, m)
+	case m.Place == entry.Deferred:
+		a.Owed--
 	case m.Place == entry.Dead:
 		s.remove(s.key(tableDead, uint64(m.Slot)))
 	}

@@ -13,6 +13,7 @@ type Actor struct {
 	Snapshot    SnapshotInfo
 
 	Mailbox, Stash Lane
+	Owed           uint64 // Deferred replies.
 
 	Life         entry.Life
 	Reason, Text string
@@ -42,7 +43,7 @@ func (a *Actor) Code(c *wire.Coder) {
 	for _, n := range [...]*uint64{
 		&a.Incarnation, &a.Seq, &a.Weight,
 		&a.Snapshot.Seq, &a.Snapshot.Weight, &a.Snapshot.Format, &a.Snapshot.Size,
-		&a.Messages, &a.Names, &a.Links, &a.keys,
+		&a.Owed, &a.Messages, &a.Names, &a.Links, &a.keys,
 	} {
 		wire.Uint(c, n)
 	}

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -47,17 +48,24 @@ func (c choices) with(patch []byte) (choices, error) {
 	var changes choices
 	if len(patch) > 0 {
 		if err := json.Unmarshal(patch, &changes); err != nil {
-			return nil, fmt.Errorf("settings must be a JSON object: %w", err)
+			return nil, errors.New(`settings must be a JSON object, such as {"on_failure":"stop"}`)
 		}
 	}
 	merged := choices{}
 	maps.Copy(merged, c)
 	for name, value := range changes {
-		if merged[name] = value; value.Kind() == 'n' {
+		if merged[name] = value; value.Kind() == 'n' && new(Settings).fields()[name] != nil {
 			delete(merged, name)
 		}
 	}
 	return merged, nil
+}
+
+func (s *Settings) fields() map[string]any {
+	return map[string]any{
+		"on_failure": &s.OnFailure, "retry_after": &s.RetryAfter,
+		"max_mailbox": &s.MaxMailbox, "fuel": &s.Fuel, "memory_mb": &s.MemoryMB,
+	}
 }
 
 // DefaultSettings are those of a type for which nobody has chosen any.
@@ -76,14 +84,15 @@ func resolve(layers ...choices) (Settings, error) {
 		Fuel:       10_000_000_000,
 		MemoryMB:   256,
 	}
-	fields := map[string]any{
-		"on_failure": &s.OnFailure, "retry_after": &s.RetryAfter,
-		"max_mailbox": &s.MaxMailbox, "fuel": &s.Fuel, "memory_mb": &s.MemoryMB,
-	}
+	fields := s.fields()
 	for _, layer := range layers {
 		for name, value := range layer {
 			if fields[name] == nil {
 				return s, fmt.Errorf("there is no setting %q; there are %q", name, slices.Sorted(maps.Keys(fields)))
+			}
+			if value.Kind() == '0' { // So that 1e9 is a whole number.
+				value = value.Clone()
+				_ = value.Canonicalize() // It was read as valid.
 			}
 			if err := json.Unmarshal(value, fields[name]); err != nil {
 				now, _ := json.Marshal(fields[name])

@@ -24,7 +24,7 @@ func (s *session) checkBack(check partition.CheckBack) {
 	s.workers.Go(func() {
 		verdict, err := s.post(check)
 		if err != nil {
-			s.logger.Warn("a check-back got no answer", "message_id", check.Message.String(), "cause", err)
+			s.warn("a check-back got no answer", "message_id", check.Message.String(), "cause", err)
 		}
 		s.do(func(p *partition.Partition) { p.Decide(check, verdict) })
 	})

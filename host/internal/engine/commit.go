@@ -28,7 +28,7 @@ func (s *session) commitLoop() {
 		s.do(func(p *partition.Partition) {
 			if p.CommitDue() || s.sealSoon {
 				c, s.sealSoon = p.TakeCommit(c, s.sealSoon), false
-				types = p.Catalog()
+				types, s.committed = p.Catalog(), s.committed+int64(len(c.Entries))
 				s.room.Broadcast()
 			}
 		})
@@ -56,6 +56,9 @@ func (s *session) release(c *partition.Commit) {
 	for _, t := range c.Tickets {
 		s.admitted.Add(-t.Weight)
 		t.Release()
+	}
+	for _, m := range c.DeadLetters {
+		s.warn("a message is a dead letter", "message_id", m.ID.String(), "actor", m.To.String(), "command", m.Command, "code", m.Code)
 	}
 	for _, check := range c.CheckBacks {
 		s.checkBack(check)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime/debug"
 
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
@@ -34,7 +33,7 @@ func (e *Engine) Deploy(ctx context.Context, name string, wasm []byte) (_ *catal
 	// Compiling takes every core, and many times the module's size in memory.
 	e.deploying.Lock()
 	defer e.deploying.Unlock()
-	defer func() { go debug.FreeOSMemory() }()
+	defer e.tidy.Reset(tidyPause)
 
 	module, err := e.sandbox.Compile(ctx, wasm)
 	if errors.Is(err, sandbox.ErrInvalidModule) {

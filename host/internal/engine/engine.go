@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,8 +25,12 @@ import (
 	"github.com/wasmactor/wasmactor/store/state"
 )
 
-// recoveryPause is the wait between tries to get a failed disk back.
-const recoveryPause = time.Second
+const (
+	// recoveryPause is the wait between tries to get a failed disk back.
+	recoveryPause = time.Second
+	// tidyPause lets one collection serve several modules that are loaded together.
+	tidyPause = 250 * time.Millisecond
+)
 
 // Config is what an engine needs. All of it is required.
 type Config struct {
@@ -40,6 +45,8 @@ type Engine struct {
 	dir     *datadir.Dir
 	sandbox *sandbox.Runtime
 	ids     *entry.Minter
+	poller  poller
+	tidy    *time.Timer // Reset it to give back what compiling has left.
 
 	current   atomic.Pointer[session]
 	deploying sync.Mutex
@@ -58,15 +65,20 @@ func Open(ctx context.Context, cfg Config) (_ *Engine, err error) {
 	if e.sandbox, err = sandbox.New(ctx, sandbox.Config{CacheDir: cfg.CacheDir, Logger: cfg.Logger}); err != nil {
 		return nil, errors.Join(err, e.dir.Close())
 	}
-	s, err := e.openSession(ctx, false)
+	e.tidy = time.AfterFunc(tidyPause, debug.FreeOSMemory)
+	var s *session
+	if err = e.poller.open(); err == nil {
+		go e.poller.listen()
+		s, err = e.openSession(ctx, false)
+	}
 	if err != nil {
-		return nil, errors.Join(e.explain(err), e.sandbox.Close(), e.dir.Close())
+		return nil, e.shut(err)
 	}
 	e.current.Store(s)
 	ctx, e.stop = context.WithCancel(context.WithoutCancel(ctx))
 	go func() {
 		defer close(e.done)
-		e.err = errors.Join(e.explain(e.keep(ctx)), e.sandbox.Close(), e.dir.Close())
+		e.err = e.shut(e.keep(ctx))
 	}()
 	return e, nil
 }
@@ -100,11 +112,13 @@ func hopeless(err error) bool {
 	return errors.Is(err, record.ErrDamaged) || errors.Is(err, record.ErrNewer) || errors.Is(err, entry.ErrUnknownKind)
 }
 
-func (e *Engine) explain(err error) error {
-	if errors.Is(err, record.ErrDamaged) {
-		return fmt.Errorf("%w; the host stops rather than give wrong answers, so restore %s from a copy", err, e.dir.Path)
+// shut frees what outlasts sessions, and words why for an operator.
+func (e *Engine) shut(cause error) error {
+	if errors.Is(cause, record.ErrDamaged) {
+		cause = fmt.Errorf("%w; the host stops rather than give wrong answers, so restore %s from a copy", cause, e.dir.Path)
 	}
-	return err
+	e.tidy.Stop()
+	return errors.Join(cause, e.poller.close(), e.sandbox.Close(), e.dir.Close())
 }
 
 // Done is closed when the engine has stopped, by [Engine.Close] or for good cause.

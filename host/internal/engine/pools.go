@@ -6,6 +6,7 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/pool"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/sandbox"
 	"github.com/wasmactor/wasmactor/host/internal/turn"
 	"github.com/wasmactor/wasmactor/store/state"
@@ -31,13 +32,14 @@ func (s *session) pool(t *catalog.Type, compiled *sandbox.Module) *pool.Pool {
 	}
 	p := pool.New(pool.Config{
 		Compile: func() (*sandbox.Module, error) { return s.compile(t) },
-		History: history{s}, Done: s.finish, Fail: s.halt, Logger: s.logger,
+		History: history{s}, Done: s.finish, Fail: s.halt,
 	}, compiled)
 	s.pools[t.Name] = &versionPool{p, t.Version}
 	return p
 }
 
 func (s *session) compile(t *catalog.Type) (module *sandbox.Module, err error) {
+	defer s.tidy.Reset(tidyPause)
 	wasm, err := s.server.Module(s.ctx, t.SHA256)
 	if err == nil {
 		module, err = s.sandbox.Compile(s.ctx, wasm)
@@ -49,6 +51,12 @@ func (s *session) compile(t *catalog.Type) (module *sandbox.Module, err error) {
 }
 
 func (s *session) finish(jobs []*turn.Job) {
+	for _, job := range jobs {
+		if job.Problem != nil && job.Problem.Status == problem.Failed {
+			s.warn("a behaviour failed", "actor", job.Actor.String(), "code", job.Problem.Code, "detail", job.Problem.Detail)
+		}
+	}
+	defer s.poller.pollIfDue()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for s.err == nil && s.partition.Uncommitted() > maxUncommitted {

@@ -8,6 +8,8 @@ import (
 	"os"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/store/disk"
 	"github.com/wasmactor/wasmactor/store/journal"
@@ -23,7 +25,8 @@ func (e *Engine) openSession(ctx context.Context, rebuild bool) (*session, error
 		return nil, err
 	}
 	s := &session{
-		logger: e.cfg.Logger, sandbox: e.sandbox, server: server, pools: map[string]*versionPool{},
+		logger: e.cfg.Logger, warnings: rate.NewLimiter(warningsPerSecond, warningBurst),
+		poller: &e.poller, tidy: e.tidy, sandbox: e.sandbox, server: server, pools: map[string]*versionPool{},
 		commitDue: make(chan struct{}, 1), tickDue: make(chan struct{}, 1),
 		generations: make(chan generation, maxUnwritten), inbox: inbox{filled: make(chan struct{}, 1)},
 	}

@@ -17,8 +17,8 @@ const (
 	// change, or after flushBeats; that bounds what a start after a crash replays.
 	beat       = time.Second
 	flushBeats = 5
-	// burst is how many entries make it worth giving memory back when they end.
-	burst = 20_000
+	// burst is how many bytes of entries make it worth giving memory back when they end.
+	burst = 2 << 20
 	// restBeats is when that is done again: JetStream keeps its buffers for ten seconds.
 	restBeats = 12
 	// flushPatience is how long a shutdown waits for a flush that only speeds the next start.
@@ -33,10 +33,10 @@ type generation struct {
 
 // upkeep is what writeLoop remembers from beat to beat.
 type upkeep struct {
-	unflushed int    // Beats since the oldest write that is not flushed, plus one.
-	position  uint64 // At the last beat.
-	rested    uint64 // The position when memory was last given back.
-	calm      int    // Beats in a row with little to do.
+	unflushed int   // Beats since the oldest write that is not flushed, plus one.
+	committed int64 // At the last beat.
+	rested    int64 // The same, when memory was last given back.
+	calm      int   // Beats in a row with little to do.
 }
 
 // writeLoop carries committed generations to Pebble.
@@ -66,27 +66,27 @@ func (s *session) writeLoop() {
 }
 
 func (s *session) keepUp(u *upkeep) (err error) {
-	before := u.position
+	before := u.committed
 	s.do(func(*partition.Partition) {
 		s.disk.Refresh()
-		s.sealSoon, u.position = s.state.Changed(), s.state.Position()
+		s.sealSoon, u.committed = s.state.Changed(), s.committed
 	})
 	nudge(s.commitDue)
 	if u.unflushed > 0 {
-		if u.unflushed++; u.position == before || u.unflushed > flushBeats {
+		if u.unflushed++; u.committed == before || u.unflushed > flushBeats {
 			_, err = s.disk.Flush()
 			u.unflushed = 0
 		}
 	}
-	if u.calm++; u.position-before > burst/100 {
+	if u.calm++; u.committed-before > burst/100 {
 		u.calm = 0
 	}
-	if u.position-u.rested > burst && (u.calm == 3 || u.calm == restBeats) {
+	if u.committed-u.rested > burst && (u.calm == 3 || u.calm == restBeats) {
 		s.disk.DropCache()
 		debug.FreeOSMemory()
 	}
 	if u.calm == restBeats {
-		u.rested = u.position
+		u.rested = u.committed
 	}
 	return err
 }

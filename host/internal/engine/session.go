@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
@@ -17,16 +19,24 @@ import (
 	"github.com/wasmactor/wasmactor/store/state"
 )
 
+const (
+	warningsPerSecond = 5
+	warningBurst      = 50
+)
+
 var errClosed = errors.New("the host is shutting down")
 
 // A session is one term as the partition's owner. After any failure of the
 // disk, all of it is dropped, and the next starts from what the journal holds.
 type session struct {
-	logger  *slog.Logger
-	sandbox *sandbox.Runtime
-	server  *journal.Server
-	log     *journal.Log
-	disk    *disk.DB
+	logger   *slog.Logger
+	warnings *rate.Limiter // Of what actors cause.
+	tidy     *time.Timer
+	poller   *poller
+	sandbox  *sandbox.Runtime
+	server   *journal.Server
+	log      *journal.Log
+	disk     *disk.DB
 
 	catalog  atomic.Pointer[catalog.Catalog] // As of the last commit.
 	admitted atomic.Int64                    // The weight of the tickets that are not released yet.
@@ -41,6 +51,7 @@ type session struct {
 	pools     map[string]*versionPool
 	tickAt    int64
 	sealSoon  bool
+	committed int64 // Bytes of entries.
 	err       error // Why it halted.
 	unsaved   error // Why, after a shutdown began, memory no longer matches the journal.
 
@@ -88,6 +99,13 @@ func nudge(c chan struct{}) {
 	select {
 	case c <- struct{}{}:
 	default:
+	}
+}
+
+// warn logs something that actors caused, unless there is a flood of such.
+func (s *session) warn(message string, args ...any) {
+	if s.warnings.Allow() {
+		s.logger.Warn(message, args...)
 	}
 }
 

@@ -64,7 +64,9 @@ func Serve(ctx context.Context, ln net.Listener, e *engine.Engine, access Access
 		log.Warn("some connections were still open at shutdown", "cause", err)
 	}
 	_ = ln.Close() // In case the shutdown came before the server had taken it.
-	<-served //nolint:errcheck // It only says that the listener is closed.
+	if err := <-served; !errors.Is(err, net.ErrClosed) {
+		return err
+	}
 	return nil
 }
 

@@ -132,10 +132,11 @@ func holdBack(types *catalog.Catalog, r *partition.Request, c *Command) *problem
 		r.At = c.At.Add(time.Millisecond - 1).UnixMilli()
 	}
 	m, prepare := &r.Message, c.Prepare
+	m.Fingerprint += uint64(r.Delay)<<1 - uint64(r.At)<<2 // Under one key, another time is another request.
 	if prepare == nil {
 		return nil
 	}
-	m.Fingerprint = ^m.Fingerprint // A retry may count its delay afresh, but must also be prepared.
+	m.Fingerprint = ^m.Fingerprint
 	m.Hold = &entry.Hold{
 		Every:    schedule.Millis(cmp.Or(prepare.CheckAfter, defaultCheckAfter)),
 		Endpoint: prepare.Endpoint, Actor: prepare.Actor, Command: prepare.Command,

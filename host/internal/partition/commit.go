@@ -1,6 +1,7 @@
 package partition
 
 import (
+	"github.com/wasmactor/wasmactor/abi"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/store/entry"
 	"github.com/wasmactor/wasmactor/store/state"
@@ -18,9 +19,10 @@ type Commit struct {
 	Entries []byte // Stored first, whole or not at all. May be empty.
 
 	// The rest is released only once Entries, and every earlier commit, is durable.
-	Tickets    []*Ticket
-	CheckBacks []CheckBack
-	Generation *state.Generation // If not nil, for the disk.
+	Tickets     []*Ticket
+	CheckBacks  []CheckBack
+	DeadLetters []DeadLetter
+	Generation  *state.Generation // If not nil, for the disk.
 }
 
 // Ticket is a caller's place in a commit, and the answer that it will get.
@@ -41,6 +43,13 @@ type CheckBack struct {
 	Message       entry.ID
 	Endpoint, URL string
 	Body          []byte
+}
+
+// DeadLetter is a new one, for the log.
+type DeadLetter struct {
+	ID            entry.ID
+	To            abi.Address
+	Command, Code string
 }
 
 // Barrier puts t in the next commit. Whatever its caller has read of the

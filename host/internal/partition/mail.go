@@ -43,6 +43,9 @@ func (p *Partition) conclude(m *entry.Message, place entry.Place, outcome entry.
 	to := relocate(m, place, 0)
 	to.Outcome = outcome
 	p.move(m, to)
+	if place == entry.Dead {
+		p.open.DeadLetters = append(p.open.DeadLetters, DeadLetter{m.ID, m.To, m.Command, outcome.Code})
+	}
 
 	if callers := p.callers[m.ID]; callers != nil {
 		delete(p.callers, m.ID)

@@ -151,14 +151,28 @@ func (p *Partition) obey(s signal) {
 }
 
 func (p *Partition) adopt(s signal) {
-	if a := p.state.Actor(s.to); a != nil && a.Parent != nil && a.Parent.Actor != s.from {
+	if obstacle := p.notAdoptable(s.to, s.from); obstacle != "" {
 		if s.parent.Command != "" {
-			p.tellParent(s.to, s.parent, entry.Outcome{Code: "not_your_child", Detail: fmt.Sprintf("%s is already a child of %s", s.to, a.Parent.Actor)})
+			p.tellParent(s.to, s.parent, entry.Outcome{Code: "not_your_child", Detail: obstacle})
 		}
 		return
 	}
 	p.emit(&entry.Adopt{Actor: s.to, Parent: *s.parent})
 	p.send(signal{kind: signalAdopted, from: s.to, to: s.from})
+}
+
+func (p *Partition) notAdoptable(child, parent abi.Address) (why string) {
+	switch a := p.state.Actor(child); {
+	case a != nil && a.Parent != nil && a.Parent.Actor != parent:
+		return fmt.Sprintf("%s is already a child of %s", child, a.Parent.Actor)
+	case a != nil && a.Parent == nil && a.Links > 0: // In a ring of parents, an escalation would reach nobody.
+		for up := p.state.Actor(parent); up != nil && up.Parent != nil; up = p.state.Actor(up.Parent.Actor) {
+			if up.Parent.Actor == child {
+				return fmt.Sprintf("%s descends from %s", parent, child)
+			}
+		}
+	}
+	return ""
 }
 
 func (p *Partition) adopted(s signal) {

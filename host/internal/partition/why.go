@@ -30,7 +30,7 @@ func (p *Partition) condition(typ string, a *state.Actor) string {
 func (p *Partition) Mailbox(actor abi.Address) view.Mailbox {
 	a := p.state.Actor(actor)
 	if a == nil {
-		a = new(state.Actor)
+		return view.Mailbox{Status: "idle", Explanation: "Its mailbox is empty, and nothing is stored for it.", Advice: "If it should exist, check its id."}
 	}
 	v := view.Mailbox{Status: p.condition(actor.Type, a), Depth: a.Mailbox.Count, Stashed: a.Stash.Count}
 	if a.Parent != nil {
@@ -40,11 +40,10 @@ func (p *Partition) Mailbox(actor abi.Address) view.Mailbox {
 	if head != nil {
 		v.Head = new(show(head))
 	}
-	const fix = "Deploy a fix and resume it, or skip the message to make it a dead letter."
 	switch waiting := count(v.Depth, "message"); {
 	case a.Life == entry.Escalated:
-		v.Explanation = fmt.Sprintf("It failed, and waits with %s for its parent %s to choose what to do. The cause: %s", waiting, a.Parent.Actor, a.Text)
-		v.Advice = "See why the parent has not chosen. Or: " + fix
+		v.Explanation = fmt.Sprintf("It escalated a failure, and waits for its parent %s to choose what to do. The cause: %s", a.Parent.Actor, a.Text)
+		v.Advice = "See why the parent has not chosen. Or choose for it: resume this actor, or skip its message."
 	case a.Life == entry.Stopped && a.Reason == reasonParentStopped:
 		v.Explanation = fmt.Sprintf("It is stopped, with %s waiting, because %s.", waiting, a.Text)
 		v.Advice = "Resume the parent, which resumes its children."
@@ -53,7 +52,7 @@ func (p *Partition) Mailbox(actor abi.Address) view.Mailbox {
 		v.Advice = "Resume it if it should take mail again."
 	case a.Life == entry.Stopped:
 		v.Explanation = fmt.Sprintf("It is stopped, with %s waiting, because %q failed: %s", waiting, head.Command, head.Outcome.Detail)
-		v.Advice = fix
+		v.Advice = "Deploy a fix and resume it, or skip the message to make it a dead letter."
 	case v.Status == "undeployed":
 		v.Explanation = fmt.Sprintf("It has %s, but the type %q is not deployed.", waiting, actor.Type)
 		v.Advice = "Deploy the type, and the mail is handled in order."
@@ -65,6 +64,9 @@ func (p *Partition) Mailbox(actor abi.Address) view.Mailbox {
 		v.Explanation = fmt.Sprintf("It is working through %s.", waiting)
 	default:
 		v.Explanation = "Its mailbox is empty." + p.expecting(a)
+		if a.Owed > 0 {
+			v.Explanation += fmt.Sprintf(" It has put off its reply to %s, which a later turn must give.", count(a.Owed, "message"))
+		}
 	}
 	return v
 }

@@ -15,6 +15,7 @@ const (
 	// In a shared instance an operation gets this fraction of its fuel, so that
 	// one which spins soon lets go. If it needs more, it gets it all alone.
 	sharedFuelDivisor = 4
+	hungryFuelDivisor = 128
 	// Reading or writing a whole state may take this many times a turn's fuel.
 	stateFuelFactor = 16
 
@@ -26,6 +27,7 @@ const (
 type guest struct {
 	kind     laneKind
 	settings *catalog.Settings
+	hungry   map[string]bool
 
 	instance                *sandbox.Instance
 	unborn                  *sandbox.Fault // Why there is none.
@@ -87,7 +89,11 @@ func (g *guest) limit(call *turn.Call) sandbox.Call {
 	if call.Kind == abi.OpLoad || call.Kind == abi.OpState || call.Kind == abi.OpSnapshot {
 		c.Fuel, c.MaxResult = c.Fuel*stateFuelFactor, maxState
 	}
-	if g.kind == sharedLane {
+	switch {
+	case g.kind != sharedLane:
+	case call.Context != nil && g.hungry[call.Name]:
+		c.Fuel /= hungryFuelDivisor
+	default:
 		c.Fuel /= sharedFuelDivisor
 	}
 	return c

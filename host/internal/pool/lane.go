@@ -16,6 +16,8 @@ const (
 	// first for longer, since losing that one costs the next caller a compilation.
 	idleTime      = 10 * time.Second
 	firstIdleTime = 15 * time.Minute
+	// An instance that has grown past this is not worth keeping that long.
+	maxIdleMemory = 32 << 20
 )
 
 type laneKind uint8
@@ -82,7 +84,7 @@ func (l *lane) work() {
 
 	var batch []*turn.Job
 	for size := 1; ; {
-		if batch = l.take(batch[:0], size, runner, idle); len(batch) == 0 {
+		if batch = l.take(batch[:0], size, g, runner, idle); len(batch) == 0 {
 			return
 		}
 		began := time.Now()
@@ -106,28 +108,13 @@ func (l *lane) work() {
 }
 
 // take waits for a batch. It returns none when the lane should end.
-func (l *lane) take(batch []*turn.Job, size int, runner *turn.Runner, idle *time.Timer) []*turn.Job {
+func (l *lane) take(batch []*turn.Job, size int, g *guest, runner *turn.Runner, idle *time.Timer) []*turn.Job {
 	p := l.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for timedOut := false; len(l.queue) == 0; {
-		if p.closing || timedOut {
-			p.evictAll(l)
-			l.alive, l.warm = false, false
-			return nil
-		}
-		if l.kind == sharedLane && l == p.shared[0] {
-			idle.Reset(firstIdleTime)
-		} else {
-			idle.Reset(idleTime)
-		}
-		p.mu.Unlock()
-		select {
-		case <-l.wake:
-		case <-idle.C:
-			timedOut = true
-		}
-		p.mu.Lock()
+	if !l.await(g, idle) {
+		l.alive = false
+		return nil
 	}
 	l.running, l.began = min(size, len(l.queue)), p.beat
 	for _, w := range l.queue[:l.running] {
@@ -141,12 +128,43 @@ func (l *lane) take(batch []*turn.Job, size int, runner *turn.Runner, idle *time
 		batch[0].Handle, batch[0].Warm = 0, false
 		return batch
 	}
+	g.hungry = p.hungry
 	p.admit(l, batch)
 	for _, handle := range l.vacated {
 		runner.Drop(handle)
 	}
 	l.free, l.vacated = append(l.free, l.vacated...), l.vacated[:0]
 	return batch
+}
+
+// await reports whether work came, letting go of the pool's lock meanwhile and of the instance if none does.
+func (l *lane) await(g *guest, idle *time.Timer) bool {
+	p := l.pool
+	for len(l.queue) == 0 {
+		first, wait := l.kind == sharedLane && l == p.shared[0], idleTime
+		if first && (g.instance == nil || g.memorySize <= maxIdleMemory) {
+			wait = firstIdleTime
+		}
+		timedOut := p.closing
+		if !timedOut {
+			idle.Reset(wait)
+			p.mu.Unlock()
+			select {
+			case <-l.wake:
+			case <-idle.C:
+				timedOut = true
+			}
+			p.mu.Lock()
+		}
+		if timedOut && len(l.queue) == 0 {
+			p.evictAll(l)
+			g.close()
+			if l.warm = false; p.closing || !first || wait == firstIdleTime {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (l *lane) run(g *guest, runner *turn.Runner, batch []*turn.Job) error {
@@ -193,10 +211,10 @@ func (l *lane) sort(g *guest, batch []*turn.Job, death *turn.Death) (done []*tur
 		case death != nil && job != death.Culprit:
 			again = append(again, waiting{job, p.beat})
 		case l.kind == sharedLane && job.Suspect:
-			leastLoaded(p.solo).push(job)
+			p.isolate(job)
 		default:
-			if l.kind == snapshotLane && job.Problem != nil {
-				p.Logger.Warn("no snapshot was taken, so this actor will be slow to load", "actor", job.Actor.String(), "cause", job.Problem.Detail)
+			if l.kind == soloLane && job.Problem == nil {
+				p.setHungry(job, false)
 			}
 			done = append(done, job)
 		}

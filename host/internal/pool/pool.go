@@ -6,7 +6,6 @@
 package pool
 
 import (
-	"log/slog"
 	"runtime"
 	"slices"
 	"sync"
@@ -25,8 +24,7 @@ type Config struct {
 	// Done takes back jobs that have their outcomes. It must not keep the slice.
 	Done func([]*turn.Job)
 	// Fail reports an error that is the host's. Some jobs then never come back.
-	Fail   func(error)
-	Logger *slog.Logger
+	Fail func(error)
 }
 
 // Pool is safe for concurrent use.
@@ -38,13 +36,16 @@ type Pool struct {
 	module   *sandbox.Module
 	users    int // The lanes that are alive.
 
-	mu        sync.Mutex
-	shared    []*lane
-	solo      []*lane // Each job gets a fresh instance, so its failure is its own.
-	snapshots *lane
-	residents map[abi.Address]*resident
-	closing   bool
-	lanes     sync.WaitGroup
+	mu     sync.Mutex
+	shared []*lane
+	// In these each job gets a fresh instance, so its failure is its own. Those that
+	// ran out of fuel take long, and have lanes apart.
+	solo, slow []*lane
+	hungry     map[string]bool // Handlers that ran out of fuel last time. Replaced, never changed.
+	snapshots  *lane
+	residents  map[abi.Address]*resident
+	closing    bool
+	lanes      sync.WaitGroup
 
 	balancer  *time.Timer
 	balancing bool
@@ -57,7 +58,7 @@ func New(cfg Config, compiled *sandbox.Module) *Pool {
 	p.snapshots = p.newLane(snapshotLane)
 	// Half the cores, so that guests which spin cannot take them all.
 	for range max(1, p.cores/2) {
-		p.solo = append(p.solo, p.newLane(soloLane))
+		p.solo, p.slow = append(p.solo, p.newLane(soloLane)), append(p.slow, p.newLane(soloLane))
 	}
 	return p
 }
@@ -86,7 +87,7 @@ func (p *Pool) Close() {
 	p.mu.Lock()
 	p.closing = true
 	var unrun []*turn.Job
-	for _, l := range slices.Concat(p.shared, p.solo, []*lane{p.snapshots}) {
+	for _, l := range slices.Concat(p.shared, p.solo, p.slow, []*lane{p.snapshots}) {
 		for _, w := range l.queue {
 			w.job.Outcome = turn.Outcome{}
 			unrun = append(unrun, w.job)

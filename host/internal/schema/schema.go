@@ -19,6 +19,7 @@ import (
 	"sync/atomic"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
@@ -153,16 +154,30 @@ func (s *Schema) validate(body []byte) *problem.Problem {
 	slices.SortStableFunc(causes, func(a, b *jsonschema.ValidationError) int {
 		return cmp.Or(len(a.InstanceLocation)-len(b.InstanceLocation), slices.Compare(a.InstanceLocation, b.InstanceLocation))
 	})
-	english := message.NewPrinter(language.English)
 	var faults []string
 	for _, cause := range causes[:min(len(causes), maxFaults)] {
-		fault := cause.ErrorKind.LocalizedString(english)
+		fault := fmt.Sprintf("%.300s", describe(cause.ErrorKind))
 		if at := cause.InstanceLocation; len(at) > 0 {
 			fault = fmt.Sprintf("%s: %s", strings.Join(at, "."), fault)
 		}
 		faults = append(faults, fault)
 	}
 	return problem.New(problem.Invalid, "invalid_body", "the body does not fit the schema: %s", strings.Join(faults, "; "))
+}
+
+// describe prints bounds in full, where the validator would round both numbers to the same.
+func describe(fault jsonschema.ErrorKind) string {
+	switch fault := fault.(type) {
+	case *kind.Maximum:
+		if fault.Want.IsInt() {
+			return "above the maximum, " + fault.Want.RatString()
+		}
+	case *kind.Minimum:
+		if fault.Want.IsInt() {
+			return "below the minimum, " + fault.Want.RatString()
+		}
+	}
+	return fault.LocalizedString(message.NewPrinter(language.English))
 }
 
 func leaves(e *jsonschema.ValidationError, found []*jsonschema.ValidationError) []*jsonschema.ValidationError {

@@ -28,7 +28,7 @@ func TestARefusalNamesItsCause(t *testing.T) {
 		`{}`:                                   "missing property 'items'",
 		`{"items":[],"colour":1}`:              "'colour'",
 		`{"items":[{"qty":1},{"qty":"2"}]}`:    "items.1.qty: got string, want integer",
-		`{"items":[{"qty":10}]}`:               "items.0.qty: maximum",
+		`{"items":[{"qty":10}]}`:               "items.0.qty: above the maximum, 9",
 		`{"items":[],"items":[]}`:              "duplicate",
 		`{"items":[]} {}`:                      "one JSON value",
 		`{"items":[],}`:                        "invalid character",
