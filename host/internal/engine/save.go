@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -83,6 +84,7 @@ func (s *session) keepUp(u *upkeep) (err error) {
 	}
 	if u.committed-u.rested > burst && (u.calm == 3 || u.calm == restBeats) {
 		s.disk.DropCache()
+		runtime.GC() // Pooled buffers survive one collection.
 		debug.FreeOSMemory()
 	}
 	if u.calm == restBeats {

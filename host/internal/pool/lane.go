@@ -17,7 +17,7 @@ const (
 	idleTime      = 10 * time.Second
 	firstIdleTime = 15 * time.Minute
 	// An instance that has grown past this is not worth keeping that long.
-	maxIdleMemory = 32 << 20
+	maxIdleMemory = 8 << 20
 )
 
 type laneKind uint8
