@@ -51,7 +51,6 @@ func Open(dir string, fs vfs.FS, log *slog.Logger) (*DB, error) {
 		MemTableStopWritesThreshold: 4,
 		L0CompactionThreshold:       16, // Eight layers of files, which are then merged in one pass.
 		L0StopWritesThreshold:       60,
-		LBaseMaxBytes:               256 << 20,
 		Logger:                      logger{log},
 		// Pebble's default is to end the process.
 		EventListener: &pebble.EventListener{DataCorruption: func(info pebble.DataCorruptionInfo) {
