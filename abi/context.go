@@ -41,7 +41,12 @@ func AppendContext(b []byte, c *Context) []byte {
 
 // ReadContext decodes [Op.Context]. The notice's reply shares b's memory.
 func ReadContext(b []byte) (Context, error) {
+	// Allocating is dear in a guest, so the texts share one copy, unless a large reply would be kept alive with them.
+	const maxShared = 512
 	r := reader{rest: b}
+	if len(b) <= maxShared {
+		r.whole = string(b)
+	}
 	c := Context{
 		Self: r.address(), Seq: r.u64(), MessageID: r.text(),
 		Sender: r.address(), Parent: r.address(),

@@ -43,6 +43,7 @@ func appendBool(b []byte, v bool) []byte {
 type reader struct {
 	rest  []byte
 	short bool
+	whole string // If set, a copy of all that is being read, for texts to share.
 }
 
 func (r *reader) take(n uint32) []byte {
@@ -86,7 +87,14 @@ func (r *reader) bytes() []byte {
 	return nil
 }
 
-func (r *reader) text() string     { return string(r.bytes()) }
+func (r *reader) text() string {
+	b := r.bytes()
+	if end := len(r.whole) - len(r.rest); r.whole != "" {
+		return r.whole[end-len(b) : end]
+	}
+	return string(b)
+}
+
 func (r *reader) address() Address { return Address{Type: r.text(), ID: r.text()} }
 
 func (r *reader) frame() (kind uint8, fields reader) {

@@ -11,7 +11,7 @@ func talk(s *server) {
 	s.deploy("probe")
 	const pairs, hops = 64, 10_001
 	var asks, messages []float64
-	for round := range 3 {
+	for round := range 7 {
 		asks = append(asks, s.rate(pairs, 3*time.Second, "POST", func(conn, _ int) (string, string) {
 			return fmt.Sprintf("/v1/actors/probe/a%d/relay", conn), `{"to":"","hops":0}`
 		}))

@@ -8,7 +8,7 @@ import (
 )
 
 // pollEvery is how long guests may keep every core from looking at the network.
-const pollEvery = time.Millisecond
+const pollEvery = 2 * time.Millisecond
 
 // poller makes Go's scheduler look at the network. It does so by itself only
 // when a core is idle, or else every 10 ms, and actors that keep each other busy
