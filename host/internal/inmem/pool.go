@@ -100,5 +100,5 @@ func (p *Pool) admit(job *turn.Job) {
 
 func (p *Pool) runAlone(job *turn.Job) {
 	job.Handle, job.Warm = 0, false
-	_ = p.fresh().Run([]*turn.Job{job}) // A death is now the job's own failure.
+	_ = p.fresh().Run([]*turn.Job{job}) // A death is now the job's own failure, or leaves it to run again.
 }

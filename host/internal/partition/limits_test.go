@@ -218,3 +218,14 @@ func TestAParentStopsThousandsOfWatchedChildren(t *testing.T) {
 		t.Errorf("there are %d actors", len(page.Items))
 	}
 }
+
+func TestAJobThatComesBackUnrunConsumesNothing(t *testing.T) {
+	r := newRig(t)
+	request := r.ask("a", nil)
+	if r.finish(turn.Outcome{}); r.Mailbox(actor("a")).Depth != 1 {
+		t.Fatal("its message is gone")
+	}
+	if r.finish(decided()); string(request.Reply) != "{}" {
+		t.Errorf("the second run gives %q, %v", request.Reply, request.Problem)
+	}
+}

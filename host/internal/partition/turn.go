@@ -19,9 +19,10 @@ const (
 	deferMillis = 24 * 60 * 60 * 1000
 )
 
-// outdated reports whether a deploy has replaced the code that ran the job.
+// outdated reports whether a job must run again: it came back with no outcome,
+// or a deploy has replaced the code that ran it.
 func (p *Partition) outdated(job *turn.Job) bool {
-	return p.catalog.Types[job.Actor.Type].Version != job.Type.Version
+	return job.Problem == nil && job.Result.Status == 0 || p.catalog.Types[job.Actor.Type].Version != job.Type.Version
 }
 
 func (p *Partition) finishTurn(job *turn.Job) {
