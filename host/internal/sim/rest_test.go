@@ -78,6 +78,9 @@ func (s *sim) drain() {
 	}
 	for round, busy := 0, true; busy; round++ {
 		require(round < patience, "the mail never drains")
+		for len(h.checkBacks) > 0 { // A real owner's time out, and so all come back.
+			s.answerCheckBack(h)
+		}
 		s.rest()
 		var due int64
 		if due, busy = h.NextAlarm(); busy {
