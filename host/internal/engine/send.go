@@ -21,7 +21,7 @@ const (
 // Answer is what came of a command.
 type Answer struct {
 	Reply     []byte   // Of an ask.
-	MessageID entry.ID // Unless it was refused before it entered.
+	MessageID entry.ID // Unless it was refused as invalid.
 	Problem   *problem.Problem
 }
 
@@ -60,11 +60,7 @@ func answerOf(r *partition.Request, unknown *problem.Problem) Answer {
 
 // Send asks or tells. The engine keeps the command's body.
 func (e *Engine) Send(ctx context.Context, c *intake.Command, timeout time.Duration) Answer {
-	s := e.current.Load()
 	r, refusal := e.request(c)
-	if refusal == nil {
-		refusal = s.admit(r.Weight)
-	}
 	if refusal != nil {
 		return Answer{Problem: refusal}
 	}
@@ -72,11 +68,18 @@ func (e *Engine) Send(ctx context.Context, c *intake.Command, timeout time.Durat
 		timeout = DefaultTimeout
 	}
 	requests := []*partition.Request{r}
-	return answerOf(r, s.send(ctx, timeout, requests, requests))
+	return answerOf(r, e.current.Load().send(ctx, timeout, requests, requests))
 }
 
-// send submits firsts, which the rest of all are chained to, and waits for them all.
+// send admits all, submits firsts, which the rest are chained to, and waits for them all.
 func (s *session) send(ctx context.Context, timeout time.Duration, all, firsts []*partition.Request) *problem.Problem {
+	var weight int64
+	for _, r := range all {
+		weight += r.Weight
+	}
+	if refusal := s.admit(weight); refusal != nil {
+		return refusal
+	}
 	w := newWaiter(len(all))
 	for _, r := range all {
 		r.Release = w.release
@@ -110,7 +113,6 @@ func (b *Batch) Send(ctx context.Context, commands []*intake.Command) []Answer {
 	answers, requests := make([]Answer, len(commands)), make([]*partition.Request, len(commands))
 	last := make(map[abi.Address]*partition.Request, len(commands))
 	var all, firsts []*partition.Request
-	var weight int64
 	for i, c := range commands {
 		if c == nil {
 			continue
@@ -129,9 +131,8 @@ func (b *Batch) Send(ctx context.Context, commands []*intake.Command) []Answer {
 			firsts = append(firsts, r)
 		}
 		requests[i], last[c.To], all = r, r, append(all, r)
-		weight += r.Weight
 	}
-	failure := b.exchange(ctx, all, firsts, weight)
+	failure := b.exchange(ctx, all, firsts)
 	for i, r := range requests {
 		if r == nil {
 			continue
@@ -143,18 +144,14 @@ func (b *Batch) Send(ctx context.Context, commands []*intake.Command) []Answer {
 	return answers
 }
 
-func (b *Batch) exchange(ctx context.Context, all, firsts []*partition.Request, weight int64) *problem.Problem {
-	s := b.engine.current.Load()
+func (b *Batch) exchange(ctx context.Context, all, firsts []*partition.Request) *problem.Problem {
 	if len(all) == 0 {
 		return nil
 	}
 	if ctx.Err() != nil {
 		return problem.New(problem.Unavailable, "unavailable", "%v; this line was not accepted, so send it again", errClosed)
 	}
-	if refusal := s.admit(weight); refusal != nil {
-		return refusal
-	}
-	return s.send(ctx, b.timeout, all, firsts)
+	return b.engine.current.Load().send(ctx, b.timeout, all, firsts)
 }
 
 // Read returns an actor's state or, given a name, a query's result, with the number of events behind it.
