@@ -40,6 +40,10 @@ func (c *devCmd) Run(ctx context.Context) error {
 	if len(c.Dirs) == 0 && build.IsBehaviour(".") {
 		c.Dirs = []string{"."}
 	}
+	cfg, err := c.config(c.Data)
+	if err != nil {
+		return err
+	}
 	ln, err := c.listen()
 	if err != nil {
 		return err
@@ -52,7 +56,7 @@ func (c *devCmd) Run(ctx context.Context) error {
 			return err
 		}
 		defer loop.Close()
-		return c.withHost(ctx, c.Data, func(h *host.Host) error {
+		return withHost(ctx, cfg, func(h *host.Host) error {
 			types, err := loop.Deploy(ctx, h)
 			if err != nil {
 				return err

@@ -33,6 +33,11 @@ func TestTheDocsShowEveryCommand(t *testing.T) {
 		if !strings.Contains(page, "$ wasmactord "+node.Name) {
 			t.Errorf("no session shows %s", node.Name)
 		}
+		for _, sub := range node.Children {
+			if sub != node.DefaultCmd && !strings.Contains(page, sub.FullPath()) {
+				t.Errorf("the page does not show %s", sub.FullPath())
+			}
+		}
 	}
 }
 

@@ -16,7 +16,12 @@ import (
 
 // hosting holds the flags that serve and dev share.
 type hosting struct {
-	Listen       string        `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Where to answer HTTP; by default ${default}. Port 0 picks a free port."`
+	Listen string `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Where to answer HTTP; by default ${default}. Port 0 picks a free port."`
+	opening
+}
+
+// opening holds the flags of every command that opens a data directory.
+type opening struct {
 	Cache        string        `placeholder:"DIR" help:"Where to keep compiled modules; by default in the data directory."`
 	KeyRetention time.Duration `default:"24h" placeholder:"DURATION" help:"How long to remember a finished message and its idempotency key; by default ${default}."`
 	LogLevel     slog.Level    `default:"info" placeholder:"LEVEL" help:"Log from this level up: debug, info (the default), warn or error."`
@@ -33,13 +38,17 @@ func (f *hosting) listen() (net.Listener, error) {
 	return ln, nil
 }
 
-// withHost opens the host in a data directory, and closes it after use.
-func (f *hosting) withHost(ctx context.Context, dataDir string, use func(*host.Host) error) error {
+func (f *opening) config(dataDir string) (host.Config, error) {
 	if dataDir == "" {
-		return errors.New("--data is empty; name the directory to keep the actors in")
+		return host.Config{}, errors.New("--data is empty; name the directory to keep the actors in")
 	}
 	logger := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: f.LogLevel}))
-	h, err := host.Open(ctx, host.Config{DataDir: dataDir, CacheDir: f.Cache, KeyRetention: f.KeyRetention, Logger: logger})
+	return host.Config{DataDir: dataDir, CacheDir: f.Cache, KeyRetention: f.KeyRetention, Logger: logger}, nil
+}
+
+// withHost opens a host, and closes it after use.
+func withHost(ctx context.Context, cfg host.Config, use func(*host.Host) error) error {
+	h, err := host.Open(ctx, cfg)
 	if err != nil {
 		return err
 	}

@@ -18,9 +18,10 @@ import (
 )
 
 type cli struct {
-	Serve serveCmd `cmd:"" group:"Hosts" help:"Run a production host."`
-	Dev   devCmd   `cmd:"" group:"Hosts" help:"Run a local host that rebuilds behaviours on save."`
-	Bench benchCmd `cmd:"" group:"Hosts" help:"Measure commands per second and their latency."`
+	Serve   serveCmd   `cmd:"" group:"Hosts" help:"Run a production host."`
+	Dev     devCmd     `cmd:"" group:"Hosts" help:"Run a local host that rebuilds behaviours on save."`
+	Bench   benchCmd   `cmd:"" group:"Hosts" help:"Measure commands per second and their latency."`
+	Cluster clusterCmd `cmd:"" group:"Hosts" help:"Show a cluster, split its partitions, and drain or remove its hosts."`
 
 	New    newCmd    `cmd:"" group:"Behaviours" help:"Create a behaviour project."`
 	Build  buildCmd  `cmd:"" group:"Behaviours" help:"Compile a behaviour to a Wasm file."`

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/token"
 	"github.com/wasmactor/wasmactor/host"
 )
@@ -12,22 +14,35 @@ import (
 type serveCmd struct {
 	Data string `required:"" placeholder:"DIR" help:"Where the host keeps everything; made if missing."`
 	hosting
+	CheckpointAfter byteSize `placeholder:"SIZE" help:"How far a partition's journal grows between checkpoints; by default 32MiB."`
+	membership      `group:"Cluster flags:"`
 }
 
 func (serveCmd) Help() string {
 	return "Requests need the admin token: WASMACTOR_ADMIN_TOKEN if that is set, else the one that the host " +
-		"makes and keeps in DIR/admin.token. SIGTERM or SIGINT drains the host, which then exits with status 0."
+		"makes and keeps in DIR/admin.token. SIGTERM or SIGINT drains the host, which then exits with status 0.\n\n" +
+		"A host of a cluster also needs --name, --cluster-listen, --peers and, the same on every host, " +
+		"WASMACTOR_CLUSTER_SECRET. A new cluster serves once every host in --peers has started."
 }
 
 func (serveCmd) examples() string {
 	return `wasmactord serve --data ./data
-WASMACTOR_TOKEN=$(cat data/admin.token) wasmactord types`
+WASMACTOR_TOKEN=$(cat data/admin.token) wasmactord types
+WASMACTOR_CLUSTER_SECRET=$(cat secret) wasmactord serve --data ./a --name a --cluster-listen 10.0.0.1:6222 --peers 10.0.0.2:6222,10.0.0.3:6222`
 }
 
-func (c *serveCmd) Run(ctx context.Context) error {
+func (c *serveCmd) Run(ctx context.Context, parsed *kong.Context) error {
 	// Not a flag, since other users can read a process's arguments.
 	admin, err := token.FromEnv("WASMACTOR_ADMIN_TOKEN")
 	if err != nil {
+		return err
+	}
+	cfg, err := c.config(c.Data)
+	if err != nil {
+		return err
+	}
+	cfg.CheckpointAfter = int64(c.CheckpointAfter)
+	if cfg.Cluster, err = c.cluster(parsed); err != nil {
 		return err
 	}
 	ln, err := c.listen()
@@ -37,7 +52,7 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	defer ln.Close()
 
 	return untilSignal(ctx, func(ctx context.Context) error {
-		return c.withHost(ctx, c.Data, func(h *host.Host) error {
+		return withHost(ctx, cfg, func(h *host.Host) error {
 			if admin == "" {
 				path := token.Path(c.Data)
 				if admin, err = token.LoadOrCreate(path); err != nil {
