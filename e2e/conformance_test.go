@@ -7,12 +7,14 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
 )
 
 // TestConformance holds each SDK's probe to the same rules. To add a language, add its probe to probes.
 func TestConformance(t *testing.T) {
-	parallel(t)
-	rules := map[string]func(*testing.T, *module){
+	Parallel(t)
+	rules := map[string]func(*testing.T, *Module){
 		"a failing guest harms nobody":            aFailingGuestHarmsNobody,
 		"a rejection changes nothing":             aRejectionChangesNothing,
 		"values come back exactly":                valuesComeBackExactly,
@@ -42,45 +44,45 @@ func TestConformance(t *testing.T) {
 	}
 	for _, m := range probes {
 		for name, rule := range rules {
-			t.Run(m.name+"/"+name, func(t *testing.T) {
-				parallel(t)
+			t.Run(m.Name+"/"+name, func(t *testing.T) {
+				Parallel(t)
 				rule(t, m)
 			})
 		}
 	}
 }
 
-func aFailingGuestHarmsNobody(t *testing.T, m *module) {
+func aFailingGuestHarmsNobody(t *testing.T, m *Module) {
 	k := ownType(t, m, `{}`)
-	culprit, neighbour := k.fresh(), k.fresh()
-	culprit.append("before")
+	culprit, neighbour := k.Fresh(), k.Fresh()
+	culprit.Append("before")
 	calls := 0
 	for command, codes := range map[string][]string{
 		"crash": {"panic"}, "spin": {"out_of_fuel"}, "hog": {"out_of_memory"},
 		"recurse": {"trap", "out_of_memory"}, // Whichever stack the language fills.
 	} {
-		answer := make(chan response, 1)
-		go func() { answer <- culprit.ask(command, `{}`, param("timeout", patience.String())) }()
+		answer := make(chan Response, 1)
+		go func() { answer <- culprit.Ask(command, `{}`, Param("timeout", Patience.String())) }()
 		for len(answer) == 0 {
 			calls++
-			neighbour.ask("append", value(calls-1), param("timeout", patience.String())).replies(count(calls))
+			neighbour.Ask("append", Value(calls-1), Param("timeout", Patience.String())).Replies(Count(calls))
 			time.Sleep(20 * time.Millisecond)
 		}
-		if p := (<-answer).fails(500); !slices.Contains(codes, p.Code) {
+		if p := (<-answer).Fails(500); !slices.Contains(codes, p.Code) {
 			t.Errorf("%s failed with %+v, want one of %q", command, p, codes)
 		}
-		culprit.logs("before")
+		culprit.Logs("before")
 	}
-	culprit.ask("append", value("after")).replies(count(2))
-	neighbour.logs(numbers(calls)...)
-	equal(t, "dead letters of failed asks", len(k.deadLetters()), 0)
+	culprit.Ask("append", Value("after")).Replies(Count(2))
+	neighbour.Logs(Numbers(calls)...)
+	Equal(t, "dead letters of failed asks", len(k.DeadLetters()), 0)
 }
 
-func aRejectionChangesNothing(t *testing.T, m *module) {
-	a := shared.typeOf(t, m).fresh()
-	a.ask("reject", `{}`).failsAs(422, "probe_rejected")
-	a.get("").fails(404)
-	a.ask("append", value(1)).replies(count(1))
+func aRejectionChangesNothing(t *testing.T, m *Module) {
+	a := shared.TypeOf(t, m).Fresh()
+	a.Ask("reject", `{}`).FailsAs(422, "probe_rejected")
+	a.Get("").Fails(404)
+	a.Ask("append", Value(1)).Replies(Count(1))
 }
 
 var awkwardValues = []string{
@@ -88,236 +90,236 @@ var awkwardValues = []string{
 	`"é 漢字 🦀 e\u0301 \ud83e\udd80 \u2028"`, `"\u0000 \n \" \\ </script>"`, `{"ключ":[9223372036854775806,{"":null}]}`,
 }
 
-func valuesComeBackExactly(t *testing.T, m *module) {
-	k := shared.typeOf(t, m)
-	a, relayed := k.fresh(), k.fresh()
+func valuesComeBackExactly(t *testing.T, m *Module) {
+	k := shared.TypeOf(t, m)
+	a, relayed := k.Fresh(), k.Fresh()
 	var want []any
 	for i, v := range awkwardValues {
 		body := `{"value":` + v + `}`
-		a.ask("echo", body).replies(v)
-		a.ask("append", body).replies(count(i + 1))
-		a.send(relayed.mail("append", body))
-		equal(t, "the event", parse(string(a.events()[i].Data)), parse(body))
+		a.Ask("echo", body).Replies(v)
+		a.Ask("append", body).Replies(Count(i + 1))
+		a.Send(relayed.Mail("append", body))
+		Equal(t, "the event", Parse(string(a.Events()[i].Data)), Parse(body))
 		want = append(want, json.RawMessage(v))
 	}
-	a.logs(want...)
-	relayed.logs(want...)
+	a.Logs(want...)
+	relayed.Logs(want...)
 }
 
-func aBodyMustFitItsSchema(t *testing.T, m *module) {
-	a := shared.typeOf(t, m).fresh()
-	a.ask("append", `{}`).fails(400, "value")
-	a.ask("append", `{"value":1,"extra":2}`).fails(400, "extra")
-	a.ask("forget", `{"name":7}`).fails(400, "name")
-	a.ask("remind", `{"name":"a","after_ms":9223372036854775808,"value":1}`).fails(400, "after_ms")
-	a.get("").fails(404)
+func aBodyMustFitItsSchema(t *testing.T, m *Module) {
+	a := shared.TypeOf(t, m).Fresh()
+	a.Ask("append", `{}`).Fails(400, "value")
+	a.Ask("append", `{"value":1,"extra":2}`).Fails(400, "extra")
+	a.Ask("forget", `{"name":7}`).Fails(400, "name")
+	a.Ask("remind", `{"name":"a","after_ms":9223372036854775808,"value":1}`).Fails(400, "after_ms")
+	a.Get("").Fails(404)
 }
 
-func aSnapshotKeepsTheState(t *testing.T, m *module) {
-	h := startHost(t, m)
-	a := h.typeOf(t, m).fresh()
-	held := a.tell("hold", `{}`)
-	var batch []object
+func aSnapshotKeepsTheState(t *testing.T, m *Module) {
+	h := StartHost(t, m)
+	a := h.TypeOf(t, m).Fresh()
+	held := a.Tell("hold", `{}`)
+	var batch []Object
 	var want []any
 	for i := range 3000 {
 		v := json.RawMessage(awkwardValues[i%len(awkwardValues)])
-		batch, want = append(batch, a.mail("append", value(v))), append(want, v)
+		batch, want = append(batch, a.Mail("append", Value(v))), append(want, v)
 	}
-	equal(t, "statuses", statuses(h.batch(t, lines(batch...))), slices.Repeat([]int{200}, len(batch)))
-	h.terminate(t)
-	h.start(t)
-	a.logs(want...)
-	a.ask("release", value("remembered")).is(200)
-	held.reaches(`{"status":"done","reply":"remembered"}`)
-	a.deploy(m.rebuilt)
-	a.logs(want...)
+	Equal(t, "statuses", Statuses(h.Batch(t, Lines(batch...))), slices.Repeat([]int{200}, len(batch)))
+	h.Terminate(t)
+	h.Start(t)
+	a.Logs(want...)
+	a.Ask("release", Value("remembered")).Is(200)
+	held.Reaches(`{"status":"done","reply":"remembered"}`)
+	a.Deploy(m.Rebuilt)
+	a.Logs(want...)
 }
 
-func logsNameTheirActor(t *testing.T, m *module) {
-	a, text := shared.typeOf(t, m).fresh(), unique("greeting")
-	a.ask("log", toJSON(object{"text": text})).is(200)
+func logsNameTheirActor(t *testing.T, m *Module) {
+	a, text := shared.TypeOf(t, m).Fresh(), Unique("greeting")
+	a.Ask("log", ToJSON(Object{"text": text})).Is(200)
 	var line string
-	eventually(t, func() error {
-		line = regexp.MustCompile(`.*` + text + `\b.*\n`).FindString(shared.output.String())
-		return unless(line != "", "the host's log has no %q", text)
+	Eventually(t, func() error {
+		line = regexp.MustCompile(`.*` + text + `\b.*\n`).FindString(shared.Output.String())
+		return Unless(line != "", "the host's log has no %q", text)
 	})
-	mentions(t, line, a.name+"/"+a.id)
+	Mentions(t, line, a.Name+"/"+a.ID)
 }
 
-func sendsArriveInOrder(t *testing.T, m *module) {
-	k := shared.typeOf(t, m)
-	sender, left, right, sum := k.fresh(), k.fresh(), k.fresh(), shared.typeOf(t, counter).fresh()
+func sendsArriveInOrder(t *testing.T, m *Module) {
+	k := shared.TypeOf(t, m)
+	sender, left, right, sum := k.Fresh(), k.Fresh(), k.Fresh(), shared.TypeOf(t, counter).Fresh()
 	for turn := range 5 {
-		var mail []object
+		var mail []Object
 		for i := range 40 {
-			n := value(turn*40 + i)
-			mail = append(mail, left.mail("append", n), right.mail("append", n), sum.mail("add", `{"by":1}`))
+			n := Value(turn*40 + i)
+			mail = append(mail, left.Mail("append", n), right.Mail("append", n), sum.Mail("add", `{"by":1}`))
 		}
-		sender.send(mail...)
+		sender.Send(mail...)
 	}
-	left.logs(numbers(200)...)
-	right.logs(numbers(200)...)
-	sum.ask("add", `{"by":0}`).replies(`{"value":200}`)
+	left.Logs(Numbers(200)...)
+	right.Logs(Numbers(200)...)
+	sum.Ask("add", `{"by":0}`).Replies(`{"value":200}`)
 }
 
-func aDelayedSendIsNotEarly(t *testing.T, m *module) {
-	k := shared.typeOf(t, m)
-	receiver, due := k.fresh(), time.Now().Add(300*time.Millisecond)
-	k.fresh().send(with(receiver.mail("append", value("late")), "delay_ms", 300), receiver.mail("append", value("prompt")))
-	receiver.logs("prompt", "late")
-	notBefore(t, receiver.events()[1].Time, due)
+func aDelayedSendIsNotEarly(t *testing.T, m *Module) {
+	k := shared.TypeOf(t, m)
+	receiver, due := k.Fresh(), time.Now().Add(300*time.Millisecond)
+	k.Fresh().Send(With(receiver.Mail("append", Value("late")), "delay_ms", 300), receiver.Mail("append", Value("prompt")))
+	receiver.Logs("prompt", "late")
+	notBefore(t, receiver.Events()[1].Time, due)
 }
 
-func aMisfitSendIsADeadLetter(t *testing.T, m *module) {
-	k := shared.typeOf(t, m)
-	receiver := k.fresh()
-	k.fresh().send(receiver.mail("append", `{"valeu":1}`), receiver.mail("apend", `{}`), receiver.mail("reject", `{}`), receiver.mail("append", value(1)))
-	receiver.logs(1)
-	dead := k.deadLetters(param("id", receiver.id))
-	equal(t, "dead letters", len(dead), 3)
-	mentions(t, dead[0].Error.Detail, "vale")
-	mentions(t, dead[1].Error.Detail, "apend")
-	equal(t, "the rejection's code", dead[2].Error.Code, "probe_rejected")
+func aMisfitSendIsADeadLetter(t *testing.T, m *Module) {
+	k := shared.TypeOf(t, m)
+	receiver := k.Fresh()
+	k.Fresh().Send(receiver.Mail("append", `{"valeu":1}`), receiver.Mail("apend", `{}`), receiver.Mail("reject", `{}`), receiver.Mail("append", Value(1)))
+	receiver.Logs(1)
+	dead := k.DeadLetters(Param("id", receiver.ID))
+	Equal(t, "dead letters", len(dead), 3)
+	Mentions(t, dead[0].Error.Detail, "vale")
+	Mentions(t, dead[1].Error.Detail, "apend")
+	Equal(t, "the rejection's code", dead[2].Error.Code, "probe_rejected")
 }
 
-func tooManyEffectsFailTheWholeTurn(t *testing.T, m *module) {
+func tooManyEffectsFailTheWholeTurn(t *testing.T, m *Module) {
 	const most = 10_000
-	k := shared.typeOf(t, m)
-	sender, receiver := k.fresh(), shared.typeOf(t, counter).fresh()
-	mail := slices.Repeat([]object{receiver.mail("add", `{"by":1}`)}, most+1)
-	sender.ask("send", toJSON(object{"to": mail})).fails(500, fmt.Sprint(most))
-	receiver.ask("add", `{"by":0}`).replies(`{"value":0}`)
-	sender.send(mail[:most]...)
-	receiver.ask("add", `{"by":0}`, param("timeout", patience.String())).replies(value(most))
+	k := shared.TypeOf(t, m)
+	sender, receiver := k.Fresh(), shared.TypeOf(t, counter).Fresh()
+	mail := slices.Repeat([]Object{receiver.Mail("add", `{"by":1}`)}, most+1)
+	sender.Ask("send", ToJSON(Object{"to": mail})).Fails(500, fmt.Sprint(most))
+	receiver.Ask("add", `{"by":0}`).Replies(`{"value":0}`)
+	sender.Send(mail[:most]...)
+	receiver.Ask("add", `{"by":0}`, Param("timeout", Patience.String())).Replies(Value(most))
 }
 
-func aCallHearsEveryOutcome(t *testing.T, m *module) {
-	k := shared.typeOf(t, m)
-	callee, stopped := k.fresh(), k.fresh()
-	stopped.ask("stop", `{}`).is(200)
-	for _, tc := range []struct{ call, want object }{
-		{callee.mail("append", value(1)), object{"reply": object{"count": 1}}},
-		{shared.typeOf(t, counter).fresh().mail("add", `{"by":9223372036854775807}`), object{"reply": object{"value": int64(1<<63 - 1)}}},
-		{callee.mail("reject", `{}`), object{"error": "probe_rejected"}},
-		{callee.mail("crash", `{}`), object{"error": "panic"}},
-		{callee.mail("append", `{}`), object{"error": "invalid_body"}},
-		{callee.mail("dance", `{}`), object{"error": "unknown_command"}},
-		{stopped.mail("append", value(1)), object{"error": "stopped"}},
+func aCallHearsEveryOutcome(t *testing.T, m *Module) {
+	k := shared.TypeOf(t, m)
+	callee, stopped := k.Fresh(), k.Fresh()
+	stopped.Ask("stop", `{}`).Is(200)
+	for _, tc := range []struct{ call, want Object }{
+		{callee.Mail("append", Value(1)), Object{"reply": Object{"count": 1}}},
+		{shared.TypeOf(t, counter).Fresh().Mail("add", `{"by":9223372036854775807}`), Object{"reply": Object{"value": int64(1<<63 - 1)}}},
+		{callee.Mail("reject", `{}`), Object{"error": "probe_rejected"}},
+		{callee.Mail("crash", `{}`), Object{"error": "panic"}},
+		{callee.Mail("append", `{}`), Object{"error": "invalid_body"}},
+		{callee.Mail("dance", `{}`), Object{"error": "unknown_command"}},
+		{stopped.Mail("append", Value(1)), Object{"error": "stopped"}},
 	} {
-		caller := k.fresh()
-		caller.ask("call", toJSON(tc.call)).replies(count(0))
-		caller.logs(tc.want)
+		caller := k.Fresh()
+		caller.Ask("call", ToJSON(tc.call)).Replies(Count(0))
+		caller.Logs(tc.want)
 	}
-	callee.logs(1)
-	equal(t, "dead letters of asks that were answered", len(k.deadLetters(param("id", callee.id))), 0)
+	callee.Logs(1)
+	Equal(t, "dead letters of asks that were answered", len(k.DeadLetters(Param("id", callee.ID))), 0)
 }
 
-func ringsAndSelfCallsFinish(t *testing.T, m *module) {
-	k := shared.typeOf(t, m)
-	self := k.fresh()
-	self.ask("call", toJSON(self.mail("append", value("inner")))).is(200)
-	self.logs("inner", object{"reply": object{"count": 1}})
+func ringsAndSelfCallsFinish(t *testing.T, m *Module) {
+	k := shared.TypeOf(t, m)
+	self := k.Fresh()
+	self.Ask("call", ToJSON(self.Mail("append", Value("inner")))).Is(200)
+	self.Logs("inner", Object{"reply": Object{"count": 1}})
 
-	a, b, c := k.fresh(), k.fresh(), k.fresh()
-	a.ask("call", toJSON(b.mail("call", toJSON(c.mail("call", toJSON(a.mail("echo", value("round")))))))).is(200)
-	a.logs(object{"reply": object{"count": 0}})
-	b.logs(object{"reply": object{"count": 0}})
-	c.logs(object{"reply": "round"})
+	a, b, c := k.Fresh(), k.Fresh(), k.Fresh()
+	a.Ask("call", ToJSON(b.Mail("call", ToJSON(c.Mail("call", ToJSON(a.Mail("echo", Value("round")))))))).Is(200)
+	a.Logs(Object{"reply": Object{"count": 0}})
+	b.Logs(Object{"reply": Object{"count": 0}})
+	c.Logs(Object{"reply": "round"})
 }
 
-func aReplyAfterTheTimeOutIsDropped(t *testing.T, m *module) {
-	k := shared.typeOf(t, m)
-	caller, callee, due := k.fresh(), k.fresh(), time.Now().Add(200*time.Millisecond)
-	caller.ask("call", toJSON(with(callee.mail("hold", `{}`), "timeout_ms", 200))).is(200)
-	caller.logs(object{"error": "timeout"})
-	notBefore(t, caller.events()[0].Time, due)
-	callee.ask("release", value("late")).is(200)
-	callee.send(caller.mail("append", value("after the reply")))
-	caller.logs(object{"error": "timeout"}, "after the reply")
+func aReplyAfterTheTimeOutIsDropped(t *testing.T, m *Module) {
+	k := shared.TypeOf(t, m)
+	caller, callee, due := k.Fresh(), k.Fresh(), time.Now().Add(200*time.Millisecond)
+	caller.Ask("call", ToJSON(With(callee.Mail("hold", `{}`), "timeout_ms", 200))).Is(200)
+	caller.Logs(Object{"error": "timeout"})
+	notBefore(t, caller.Events()[0].Time, due)
+	callee.Ask("release", Value("late")).Is(200)
+	callee.Send(caller.Mail("append", Value("after the reply")))
+	caller.Logs(Object{"error": "timeout"}, "after the reply")
 }
 
-func aDeferredReplyReachesEveryCaller(t *testing.T, m *module) {
-	k := shared.typeOf(t, m)
-	holder, caller := k.fresh(), k.fresh()
-	waiting := holder.askLater("hold", `{}`, param("timeout", patience.String()))
-	caller.ask("call", toJSON(holder.mail("hold", `{}`))).is(200)
-	told := holder.tell("hold", `{}`)
-	holder.reaches("", `{"seq":3}`)
-	holder.append("other mail goes on")
-	caller.logs()
+func aDeferredReplyReachesEveryCaller(t *testing.T, m *Module) {
+	k := shared.TypeOf(t, m)
+	holder, caller := k.Fresh(), k.Fresh()
+	waiting := holder.AskLater("hold", `{}`, Param("timeout", Patience.String()))
+	caller.Ask("call", ToJSON(holder.Mail("hold", `{}`))).Is(200)
+	told := holder.Tell("hold", `{}`)
+	holder.Reaches("", `{"seq":3}`)
+	holder.Append("other mail goes on")
+	caller.Logs()
 
-	holder.ask("release", value("free")).is(200)
-	waiting().replies(`"free"`)
-	caller.logs(object{"reply": "free"})
-	told.reaches(`{"status":"done","reply":"free"}`)
+	holder.Ask("release", Value("free")).Is(200)
+	waiting().Replies(`"free"`)
+	caller.Logs(Object{"reply": "free"})
+	told.Reaches(`{"status":"done","reply":"free"}`)
 }
 
-func aStashWaitsForTheNextEvent(t *testing.T, m *module) {
-	a := shared.typeOf(t, m).fresh()
-	a.tell("stash_until", `{"count":2,"value":"first stashed"}`)
-	second := a.tell("stash_until", `{"count":2,"value":"second stashed"}`)
-	a.append(1)
-	a.reaches("/mailbox", `{"depth":0,"stashed":2}`)
-	second.is("queued")
-	a.send(a.mail("append", value(2)), a.mail("append", value("later mail")))
-	a.logs(1, 2, "first stashed", "second stashed", "later mail")
+func aStashWaitsForTheNextEvent(t *testing.T, m *Module) {
+	a := shared.TypeOf(t, m).Fresh()
+	a.Tell("stash_until", `{"count":2,"value":"first stashed"}`)
+	second := a.Tell("stash_until", `{"count":2,"value":"second stashed"}`)
+	a.Append(1)
+	a.Reaches("/mailbox", `{"depth":0,"stashed":2}`)
+	second.Is("queued")
+	a.Send(a.Mail("append", Value(2)), a.Mail("append", Value("later mail")))
+	a.Logs(1, 2, "first stashed", "second stashed", "later mail")
 }
 
-func aStashExpires(t *testing.T, m *module) {
-	a := shared.typeOf(t, m).fresh()
-	dead := a.tell("stash_until", `{"count":1,"value":"stale","expiry_ms":100}`).becomes("dead")
-	mentions(t, dead.Error.Detail, "expired")
-	a.append(1)
-	a.ask("append", value(2)).replies(count(2))
+func aStashExpires(t *testing.T, m *Module) {
+	a := shared.TypeOf(t, m).Fresh()
+	dead := a.Tell("stash_until", `{"count":1,"value":"stale","expiry_ms":100}`).Becomes("dead")
+	Mentions(t, dead.Error.Detail, "expired")
+	a.Append(1)
+	a.Ask("append", Value(2)).Replies(Count(2))
 }
 
-func privateCommandsCannotBeForged(t *testing.T, m *module) {
-	k := shared.typeOf(t, m)
-	a := k.fresh()
+func privateCommandsCannotBeForged(t *testing.T, m *Module) {
+	k := shared.TypeOf(t, m)
+	a := k.Fresh()
 	for _, command := range []string{"answered", "ended", "child_failed", "check_back"} {
-		a.ask(command, `{}`).fails(403, command)
-		a.ask(command, `{}`, async).fails(403, command)
-		shared.batch(t, lines(a.mail(command, `{}`)))[0].is(403)
+		a.Ask(command, `{}`).Fails(403, command)
+		a.Ask(command, `{}`, Async).Fails(403, command)
+		shared.Batch(t, Lines(a.Mail(command, `{}`)))[0].Is(403)
 	}
 	// Not even an actor can pass for the host's news of another.
-	k.fresh().send(a.mail("answered", `{}`), a.mail("ended", `{}`), a.mail("child_failed", `{}`), a.mail("append", value("honest")))
-	a.logs("honest")
+	k.Fresh().Send(a.Mail("answered", `{}`), a.Mail("ended", `{}`), a.Mail("child_failed", `{}`), a.Mail("append", Value("honest")))
+	a.Logs("honest")
 }
 
-func timersFireOnceAndAreReplaced(t *testing.T, m *module) {
-	a, due := shared.typeOf(t, m).fresh(), time.Now().Add(300*time.Millisecond)
-	a.remind("now", 0, "now")
-	a.logs("now")
-	a.remind("past", -time.Hour, "past")
-	a.logs("now", "past")
-	a.send(
-		a.mail("remind", `{"name":"kept","after_ms":100,"value":"replaced"}`),
-		a.mail("remind", `{"name":"dropped","after_ms":100,"value":"forgotten"}`),
-		a.mail("remind", `{"name":"kept","after_ms":300,"value":"replacement"}`),
-		a.mail("forget", `{"name":"dropped"}`),
-		a.mail("forget", `{"name":"never set"}`),
+func timersFireOnceAndAreReplaced(t *testing.T, m *Module) {
+	a, due := shared.TypeOf(t, m).Fresh(), time.Now().Add(300*time.Millisecond)
+	a.Remind("now", 0, "now")
+	a.Logs("now")
+	a.Remind("past", -time.Hour, "past")
+	a.Logs("now", "past")
+	a.Send(
+		a.Mail("remind", `{"name":"kept","after_ms":100,"value":"replaced"}`),
+		a.Mail("remind", `{"name":"dropped","after_ms":100,"value":"forgotten"}`),
+		a.Mail("remind", `{"name":"kept","after_ms":300,"value":"replacement"}`),
+		a.Mail("forget", `{"name":"dropped"}`),
+		a.Mail("forget", `{"name":"never set"}`),
 	)
-	a.logs("now", "past", "replacement")
-	notBefore(t, a.events()[2].Time, due)
-	equal(t, "timers left", len(a.timers()), 0)
+	a.Logs("now", "past", "replacement")
+	notBefore(t, a.Events()[2].Time, due)
+	Equal(t, "timers left", len(a.Timers()), 0)
 }
 
-func aRepeatingTimerRunsUntilForgotten(t *testing.T, m *module) {
-	k := shared.typeOf(t, m)
+func aRepeatingTimerRunsUntilForgotten(t *testing.T, m *Module) {
+	k := shared.TypeOf(t, m)
 	for _, remind := range []string{
 		`{"name":"beat","after_ms":0,"every_ms":50,"value":"tick"}`,
 		`{"name":"beat","cron":"* * * * * *","zone":"Asia/Kathmandu","value":"tick"}`,
 	} {
-		a := k.fresh()
-		a.ask("remind", remind).is(200)
-		a.awaitEntries(2)
-		ticks := decode[struct{ Count int }](a.ask("forget", `{"name":"beat"}`).is(200)).Count
-		a.remind("end", 1100*time.Millisecond, "end")
-		a.logs(append(slices.Repeat([]any{"tick"}, ticks), "end")...)
+		a := k.Fresh()
+		a.Ask("remind", remind).Is(200)
+		a.AwaitEntries(2)
+		ticks := Decode[struct{ Count int }](a.Ask("forget", `{"name":"beat"}`).Is(200)).Count
+		a.Remind("end", 1100*time.Millisecond, "end")
+		a.Logs(append(slices.Repeat([]any{"tick"}, ticks), "end")...)
 	}
 }
 
-func cronFollowsItsZone(t *testing.T, m *module) {
+func cronFollowsItsZone(t *testing.T, m *Module) {
 	const day, year = 24 * time.Hour, 366 * 24 * time.Hour
 	for _, tc := range []struct {
 		cron, zone, layout, wantUTC string
@@ -330,19 +332,19 @@ func cronFollowsItsZone(t *testing.T, m *module) {
 		{"0 12 15 1 *", "America/New_York", "Jan 2 15:04", "Jan 15 17:00", year},
 		{"0 12 15 7 *", "America/New_York", "Jan 2 15:04", "Jul 15 16:00", year},
 	} {
-		a, before := shared.typeOf(t, m).fresh(), time.Now()
-		a.ask("remind", toJSON(object{"name": "cron", "cron": tc.cron, "zone": tc.zone, "value": 1})).is(200)
-		due := a.timers()[0].Due
+		a, before := shared.TypeOf(t, m).Fresh(), time.Now()
+		a.Ask("remind", ToJSON(Object{"name": "cron", "cron": tc.cron, "zone": tc.zone, "value": 1})).Is(200)
+		due := a.Timers()[0].Due
 		if due.UTC().Format(tc.layout) != tc.wantUTC || due.Before(before) || time.Until(due) > tc.within {
 			t.Errorf("%q in %q is due at %s, want the next %s UTC", tc.cron, tc.zone, due, tc.wantUTC)
 		}
 	}
 }
 
-func aBadTimerFailsItsTurn(t *testing.T, m *module) {
-	a := shared.typeOf(t, m).fresh()
-	a.remind("kept", time.Hour, 1)
-	before := a.timers()
+func aBadTimerFailsItsTurn(t *testing.T, m *Module) {
+	a := shared.TypeOf(t, m).Fresh()
+	a.Remind("kept", time.Hour, 1)
+	before := a.Timers()
 	for fields, cause := range map[string]string{
 		`"cron":"every day"`:                       "every day",
 		`"cron":"61 * * * *"`:                      "61 * * * *",
@@ -351,112 +353,105 @@ func aBadTimerFailsItsTurn(t *testing.T, m *module) {
 		`"after_ms":0,"every_ms":-5`:               "interval",
 		`"after_ms":9223372036854775807`:           "century",
 	} {
-		a.ask("remind", `{"name":"kept","value":2,`+fields+`}`).fails(500, cause)
+		a.Ask("remind", `{"name":"kept","value":2,`+fields+`}`).Fails(500, cause)
 	}
-	equal(t, "timers", a.timers(), before)
+	Equal(t, "timers", a.Timers(), before)
 }
 
-func aStoppedActorKeepsItsMail(t *testing.T, m *module) {
-	a := shared.typeOf(t, m).fresh()
-	a.append("history")
-	a.remind("cancelled by the stop", time.Hour, 1)
-	a.ask("stop", `{}`).is(200)
-	a.ask("append", value("refused")).fails(409, "stopped")
-	kept := a.tell("append", value("kept"))
-	a.get("/mailbox").has(`{"status":"stopped","depth":1}`)
-	kept.is("queued")
-	a.logs("history")
-	equal(t, "timers", len(a.timers()), 0)
-	a.resume()
-	a.logs("history", "kept")
+func aStoppedActorKeepsItsMail(t *testing.T, m *Module) {
+	a := shared.TypeOf(t, m).Fresh()
+	a.Append("history")
+	a.Remind("cancelled by the stop", time.Hour, 1)
+	a.Ask("stop", `{}`).Is(200)
+	a.Ask("append", Value("refused")).Fails(409, "stopped")
+	kept := a.Tell("append", Value("kept"))
+	a.Get("/mailbox").Has(`{"status":"stopped","depth":1}`)
+	kept.Is("queued")
+	a.Logs("history")
+	Equal(t, "timers", len(a.Timers()), 0)
+	a.Resume()
+	a.Logs("history", "kept")
 }
 
-func watchersHearOfAnEndOnce(t *testing.T, m *module) {
-	k := shared.typeOf(t, m)
-	subject, twice, gone, late := k.fresh(), k.fresh(), k.fresh(), k.fresh()
-	target, ended := toJSON(object{"type": k.name, "id": subject.id}), object{"ended": subject.id}
-	twice.ask("watch", target).is(200)
-	twice.ask("watch", target).is(200)
-	gone.ask("watch", target).is(200)
-	gone.ask("unwatch", target).is(200)
-	subject.ask("stop", `{}`).is(200)
-	late.ask("watch", target).is(200)
-	late.logs(ended)
-	twice.logs(ended)
-	twice.ask("append", value(1)).replies(count(2))
-	gone.ask("append", value(1)).replies(count(1))
+func watchersHearOfAnEndOnce(t *testing.T, m *Module) {
+	k := shared.TypeOf(t, m)
+	subject, twice, gone, late := k.Fresh(), k.Fresh(), k.Fresh(), k.Fresh()
+	target, ended := ToJSON(Object{"type": k.Name, "id": subject.ID}), Object{"ended": subject.ID}
+	twice.Ask("watch", target).Is(200)
+	twice.Ask("watch", target).Is(200)
+	gone.Ask("watch", target).Is(200)
+	gone.Ask("unwatch", target).Is(200)
+	subject.Ask("stop", `{}`).Is(200)
+	late.Ask("watch", target).Is(200)
+	late.Logs(ended)
+	twice.Logs(ended)
+	twice.Ask("append", Value(1)).Replies(Count(2))
+	gone.Ask("append", Value(1)).Replies(Count(1))
 }
 
-func (a actor) spawn() actor {
-	a.t.Helper()
-	child := a.actor(unique(a.id + "/child"))
-	a.ask("spawn", toJSON(object{"id": child.id})).is(200)
-	return child
+func childrenStopWithTheirParent(t *testing.T, m *Module) {
+	parent := shared.TypeOf(t, m).Fresh()
+	child := parent.Spawn()
+	grandchild := child.Spawn()
+	child.Reaches("/mailbox", ToJSON(Object{"parent": Object{"id": parent.ID}}))
+	parent.Ask("stop", `{}`).Is(200)
+	grandchild.Reaches("/mailbox", `{"status":"stopped"}`)
+	child.Ask("append", Value(1)).Fails(409)
+	grandchild.Tell("append", Value("kept"))
+	parent.Resume()
+	grandchild.Logs("kept")
 }
 
-func childrenStopWithTheirParent(t *testing.T, m *module) {
-	parent := shared.typeOf(t, m).fresh()
-	child := parent.spawn()
-	grandchild := child.spawn()
-	child.reaches("/mailbox", toJSON(object{"parent": object{"id": parent.id}}))
-	parent.ask("stop", `{}`).is(200)
-	grandchild.reaches("/mailbox", `{"status":"stopped"}`)
-	child.ask("append", value(1)).fails(409)
-	grandchild.tell("append", value("kept"))
-	parent.resume()
-	grandchild.logs("kept")
-}
-
-func aParentChoosesForAFailedChild(t *testing.T, m *module) {
+func aParentChoosesForAFailedChild(t *testing.T, m *Module) {
 	k := ownType(t, m, `{"on_failure":"escalate","retry_after":["10ms"]}`)
 	// fail leaves a child waiting on its parent, with one failed message and one behind it.
-	fail := func(parent actor, directive string) (actor, message) {
+	fail := func(parent Actor, directive string) (Actor, Message) {
 		t.Helper()
-		child := parent.spawn()
-		failed := child.tell("crash_until", flaky(1, "failed"))
-		child.tell("append", value("next"))
-		parent.logs(object{"child_failed": child.id})
-		child.get("/mailbox").has(`{"status":"stopped","depth":2}`)
-		parent.ask("direct", toJSON(object{"id": child.id, "directive": directive})).is(200)
+		child := parent.Spawn()
+		failed := child.Tell("crash_until", Flaky(1, "failed"))
+		child.Tell("append", Value("next"))
+		parent.Logs(Object{"child_failed": child.ID})
+		child.Get("/mailbox").Has(`{"status":"stopped","depth":2}`)
+		parent.Ask("direct", ToJSON(Object{"id": child.ID, "directive": directive})).Is(200)
 		return child, failed
 	}
 
-	child, _ := fail(k.fresh(), "restart")
-	child.logs("failed", "next")
+	child, _ := fail(k.Fresh(), "restart")
+	child.Logs("failed", "next")
 
-	child, failed := fail(k.fresh(), "resume")
-	child.logs("next")
-	equal(t, "the cause", failed.is("dead").Error.Code, "panic")
+	child, failed := fail(k.Fresh(), "resume")
+	child.Logs("next")
+	Equal(t, "the cause", failed.Is("dead").Error.Code, "panic")
 
-	child, _ = fail(k.fresh(), "stop")
-	child.ask("append", value("refused")).fails(409)
-	child.get("/mailbox").has(`{"status":"stopped","depth":2}`)
+	child, _ = fail(k.Fresh(), "stop")
+	child.Ask("append", Value("refused")).Fails(409)
+	child.Get("/mailbox").Has(`{"status":"stopped","depth":2}`)
 
-	grandparent := k.fresh()
-	parent := grandparent.spawn()
+	grandparent := k.Fresh()
+	parent := grandparent.Spawn()
 	child, _ = fail(parent, "escalate")
-	grandparent.logs(object{"child_failed": parent.id})
-	k.fresh().ask("direct", toJSON(object{"id": parent.id, "directive": "resume"})).is(200)
-	parent.get("/mailbox").has(`{"status":"stopped"}`) // A stranger has no say.
-	grandparent.ask("direct", toJSON(object{"id": parent.id, "directive": "restart"})).is(200)
-	child.logs("failed", "next")
+	grandparent.Logs(Object{"child_failed": parent.ID})
+	k.Fresh().Ask("direct", ToJSON(Object{"id": parent.ID, "directive": "resume"})).Is(200)
+	parent.Get("/mailbox").Has(`{"status":"stopped"}`) // A stranger has no say.
+	grandparent.Ask("direct", ToJSON(Object{"id": parent.ID, "directive": "restart"})).Is(200)
+	child.Logs("failed", "next")
 }
 
-func anActorDecidesAPreparedTellsFate(t *testing.T, m *module) {
-	k := shared.typeOf(t, m)
-	receiver := k.fresh()
-	prepared := func(verdict, every string) message {
+func anActorDecidesAPreparedTellsFate(t *testing.T, m *Module) {
+	k := shared.TypeOf(t, m)
+	receiver := k.Fresh()
+	prepared := func(verdict, every string) Message {
 		t.Helper()
-		checker := k.actor(unique("checker/with/slashes"))
-		checker.append(verdict)
-		return receiver.tell("append", value(verdict), prepare,
-			param("check", "actor:"+k.name+"/"+checker.id+"/check_back"), param("check_after", every))
+		checker := k.Actor(Unique("checker/with/slashes"))
+		checker.Append(verdict)
+		return receiver.Tell("append", Value(verdict), Prepare,
+			Param("check", "actor:"+k.Name+"/"+checker.ID+"/check_back"), Param("check_after", every))
 	}
 	cancelled, undecided := prepared("cancel", "1s"), prepared("no idea", "10ms")
-	prepared("commit", "1s").becomes("done")
-	cancelled.becomes("cancelled")
-	equal(t, "the cause", undecided.becomes("dead").Error.Code, "undecided")
-	receiver.logs("commit")
+	prepared("commit", "1s").Becomes("done")
+	cancelled.Becomes("cancelled")
+	Equal(t, "the cause", undecided.Becomes("dead").Error.Code, "undecided")
+	receiver.Logs("commit")
 }
 
 // notBefore allows for the host's clock having whole milliseconds.

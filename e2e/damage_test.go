@@ -9,64 +9,66 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
 )
 
 // question is a request that changes nothing, with the right answer.
 type question struct {
 	method, path, body string
-	options            []option
-	want               response
+	options            []Option
+	want               Response
 }
 
 // livedIn returns a host that has gone down holding some of everything, and
 // questions that show it. Half was stored by an earlier run, which ended cleanly.
-func livedIn(t *testing.T, goDown func(*host, *testing.T)) (*host, []question) {
+func livedIn(t *testing.T, goDown func(*Host, *testing.T)) (*Host, []question) {
 	t.Helper()
-	h := startHost(t, probe)
-	k := h.typeOf(t, probe)
+	h := StartHost(t, probe)
+	k := h.TypeOf(t, probe)
 	var questions []question
 	read := func(paths ...string) {
 		for _, path := range paths {
 			questions = append(questions, question{method: "GET", path: path})
 		}
 	}
-	keyed := func(a actor, command, body string, status int) {
-		a.ask(command, body, key(command)).is(status)
-		questions = append(questions, question{method: "POST", path: a.path("/" + command), body: body, options: []option{key(command)}})
-		read(a.path("/keys/" + command))
+	keyed := func(a Actor, command, body string, status int) {
+		a.Ask(command, body, Key(command)).Is(status)
+		questions = append(questions, question{method: "POST", path: a.Path("/" + command), body: body, options: []Option{Key(command)}})
+		read(a.Path("/keys/" + command))
 	}
 	for run := range 2 {
 		if run > 0 {
-			h.terminate(t)
-			h.start(t)
+			h.Terminate(t)
+			h.Start(t)
 		}
-		k.set(toJSON(object{"retry_after": []string{"1h"}, "max_mailbox": 5000 + run}))
-		h.do(t, "PUT", fmt.Sprint("/v1/endpoints/shop", run), `{"url":"http://127.0.0.1:1/never-called"}`).is(200)
-		busy, stuck, stopped := k.fresh(), k.fresh(), k.fresh()
+		k.Set(ToJSON(Object{"retry_after": []string{"1h"}, "max_mailbox": 5000 + run}))
+		h.Do(t, "PUT", fmt.Sprint("/v1/endpoints/shop", run), `{"url":"http://127.0.0.1:1/never-called"}`).Is(200)
+		busy, stuck, stopped := k.Fresh(), k.Fresh(), k.Fresh()
 		for round := range 10 {
-			var batch []object
+			var batch []Object
 			for i := range 100 {
-				batch = append(batch, busy.mail("append", value(fmt.Sprint("entry ", i, " of round ", round))))
+				batch = append(batch, busy.Mail("append", Value(fmt.Sprint("entry ", i, " of round ", round))))
 			}
-			h.batch(t, lines(batch...))
+			h.Batch(t, Lines(batch...))
 		}
-		keyed(busy, "append", value("keyed"), 200)
+		keyed(busy, "append", Value("keyed"), 200)
 		keyed(busy, "reject", `{}`, 422)
-		busy.remind("once", time.Hour, 1)
-		busy.ask("remind", `{"name":"often","after_ms":3600000,"every_ms":60000,"value":2}`).is(200)
-		scheduled := busy.tell("append", value("later"), param("delay", "1h"))
-		prepared := busy.tell("append", value("maybe"), prepare, param("check_after", "1h"))
-		busy.tell("reject", `{}`).becomes("dead")
-		stuck.tell("crash", `{}`).reaches(`{"attempts":1}`)
-		stopped.ask("stop", `{}`).is(200)
-		stopped.tell("append", value("kept"))
-		read(busy.path(""), busy.path("/events?limit=2000"), busy.path("/timers"), stuck.path("/mailbox"), stopped.path("/mailbox"),
-			"/v1/messages/"+scheduled.id, "/v1/messages/"+prepared.id)
+		busy.Remind("once", time.Hour, 1)
+		busy.Ask("remind", `{"name":"often","after_ms":3600000,"every_ms":60000,"value":2}`).Is(200)
+		scheduled := busy.Tell("append", Value("later"), Param("delay", "1h"))
+		prepared := busy.Tell("append", Value("maybe"), Prepare, Param("check_after", "1h"))
+		busy.Tell("reject", `{}`).Becomes("dead")
+		stuck.Tell("crash", `{}`).Reaches(`{"attempts":1}`)
+		stopped.Ask("stop", `{}`).Is(200)
+		stopped.Tell("append", Value("kept"))
+		read(busy.Path(""), busy.Path("/events?limit=2000"), busy.Path("/timers"), stuck.Path("/mailbox"), stopped.Path("/mailbox"),
+			"/v1/messages/"+scheduled.ID, "/v1/messages/"+prepared.ID)
 	}
 	read("/v1/types", "/v1/types/probe", "/v1/actors/probe", "/v1/endpoints", "/v1/dead-letters")
 	for i, q := range questions {
-		if questions[i].want = h.do(t, q.method, q.path, q.body, q.options...); q.method == "GET" {
-			questions[i].want.is(200)
+		if questions[i].want = h.Do(t, q.method, q.path, q.body, q.options...); q.method == "GET" {
+			questions[i].want.Is(200)
 		}
 	}
 	goDown(h, t)
@@ -74,18 +76,18 @@ func livedIn(t *testing.T, goDown func(*host, *testing.T)) (*host, []question) {
 }
 
 // answersRightly returns false if the host exits instead. It may be unavailable on the way, but never wrong.
-func answersRightly(t *testing.T, h *host, questions []question) bool {
+func answersRightly(t *testing.T, h *Host, questions []question) bool {
 	t.Helper()
 	for _, q := range questions {
-		var got response
-		eventually(t, func() error {
-			got = h.do(t, q.method, q.path, q.body, q.options...)
-			return unless(!unsettled(got.status) || h.hasExited(), "%s", got)
+		var got Response
+		Eventually(t, func() error {
+			got = h.Do(t, q.method, q.path, q.body, q.options...)
+			return Unless(!Unsettled(got.Status) || h.HasExited(), "%s", got)
 		})
-		if unsettled(got.status) {
+		if Unsettled(got.Status) {
 			return false
 		}
-		if got.status != q.want.status || !sameJSON(got.body, q.want.body) {
+		if got.Status != q.want.Status || !SameJSON(got.Body, q.want.Body) {
 			t.Fatalf("got  %s\nwant %s", got, q.want)
 		}
 	}
@@ -132,7 +134,7 @@ type damage struct {
 
 func find(t *testing.T, folder, pattern string) (paths []string) {
 	t.Helper()
-	check(t, filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
+	Check(t, filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
 		found, _ := filepath.Glob(filepath.Join(path, pattern))
 		paths = append(paths, found...)
 		return err
@@ -143,19 +145,19 @@ func find(t *testing.T, folder, pattern string) (paths []string) {
 	return paths
 }
 
-func (d damage) doTo(t *testing.T, h *host) {
+func (d damage) doTo(t *testing.T, h *Host) {
 	t.Helper()
-	r := random(t)
-	for _, path := range find(t, filepath.Join(h.dir, d.folder), d.pattern) {
-		check(t, d.harm(path, r))
+	r := Random(t)
+	for _, path := range find(t, filepath.Join(h.Dir, d.folder), d.pattern) {
+		Check(t, d.harm(path, r))
 	}
 }
 
 func TestALostOrDamagedStateFolderIsRebuilt(t *testing.T) {
-	parallel(t)
-	for ending, goDown := range endings {
+	Parallel(t)
+	for ending, goDown := range Endings {
 		t.Run(ending, func(t *testing.T) {
-			parallel(t)
+			Parallel(t)
 			original, questions := livedIn(t, goDown)
 			for name, d := range map[string]damage{
 				"deleted":                     {"", "state", remove},
@@ -171,14 +173,14 @@ func TestALostOrDamagedStateFolderIsRebuilt(t *testing.T) {
 				"OPTIONS garbled":             {"state", "OPTIONS-*", flipMany},
 			} {
 				t.Run(name, func(t *testing.T) {
-					h := original.clone(t)
+					h := original.Clone(t)
 					d.doTo(t, h)
-					h.start(t)
+					h.Start(t)
 					if !answersRightly(t, h, questions) {
 						t.Fatal("the host exited")
 					}
-					h.typeOf(t, probe).fresh().insist("append", value(1), key("k")).replies(count(1))
-					h.terminate(t)
+					h.TypeOf(t, probe).Fresh().Insist("append", Value(1), Key("k")).Replies(Count(1))
+					h.Terminate(t)
 				})
 			}
 		})
@@ -186,11 +188,11 @@ func TestALostOrDamagedStateFolderIsRebuilt(t *testing.T) {
 }
 
 func TestADamagedJournalGivesRightAnswersOrAnExit(t *testing.T) {
-	parallel(t)
+	Parallel(t)
 	const records, modules = "P0/msgs/*.blk", "OBJ_modules/msgs/*.blk"
-	for ending, goDown := range endings {
+	for ending, goDown := range Endings {
 		t.Run(ending, func(t *testing.T) {
-			parallel(t)
+			Parallel(t)
 			original, questions := livedIn(t, goDown)
 			for name, d := range map[string]damage{
 				"deleted":                {"", "journal", remove},
@@ -207,20 +209,20 @@ func TestADamagedJournalGivesRightAnswersOrAnExit(t *testing.T) {
 			} {
 				for _, state := range []string{"kept", "deleted"} {
 					t.Run(name+", state "+state, func(t *testing.T) {
-						h := original.clone(t)
+						h := original.Clone(t)
 						d.doTo(t, h)
 						if state == "deleted" {
-							check(t, os.RemoveAll(filepath.Join(h.dir, "state")))
+							Check(t, os.RemoveAll(filepath.Join(h.Dir, "state")))
 						}
 						// A failed start must not tidy the damage into something that the next one trusts.
 						for range 2 {
-							if err := h.launch(); !errors.Is(err, errExited) {
-								if check(t, err); answersRightly(t, h, questions) {
-									h.kill(t)
+							if err := h.Launch(); !errors.Is(err, ErrExited) {
+								if Check(t, err); answersRightly(t, h, questions) {
+									h.Kill(t)
 									continue
 								}
 							}
-							h.gaveUp(t, "journal")
+							h.GaveUp(t, "journal")
 						}
 					})
 				}
@@ -230,18 +232,18 @@ func TestADamagedJournalGivesRightAnswersOrAnExit(t *testing.T) {
 }
 
 func TestAJournalFromAnEarlierTimeIsRefused(t *testing.T) {
-	parallel(t)
-	h := startHost(t, counter)
-	h.terminate(t)
-	earlier := h.clone(t)
-	h.start(t)
-	h.typeOf(t, counter).fresh().ask("add", `{"by":1}`).is(200)
-	h.kill(t)
+	Parallel(t)
+	h := StartHost(t, counter)
+	h.Terminate(t)
+	earlier := h.Clone(t)
+	h.Start(t)
+	h.TypeOf(t, counter).Fresh().Ask("add", `{"by":1}`).Is(200)
+	h.Kill(t)
 	for _, folder := range []string{"journal", "state"} {
-		check(t, os.RemoveAll(filepath.Join(h.dir, folder)))
+		Check(t, os.RemoveAll(filepath.Join(h.Dir, folder)))
 	}
-	check(t, os.Rename(filepath.Join(earlier.dir, "journal"), filepath.Join(h.dir, "journal")))
-	h.refusesToStart(t, "journal")
+	Check(t, os.Rename(filepath.Join(earlier.Dir, "journal"), filepath.Join(h.Dir, "journal")))
+	h.RefusesToStart(t, "journal")
 }
 
 // contents is every file below a folder.

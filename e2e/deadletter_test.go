@@ -1,8 +1,12 @@
 package e2e
 
-import "testing"
+import (
+	"testing"
 
-func idsOf(letters []letter) (ids []string) {
+	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
+)
+
+func idsOf(letters []Letter) (ids []string) {
 	for _, l := range letters {
 		ids = append(ids, l.MessageID)
 	}
@@ -10,27 +14,27 @@ func idsOf(letters []letter) (ids []string) {
 }
 
 func TestARejectedTellIsKeptWithItsCause(t *testing.T) {
-	parallel(t)
-	a := shared.typeOf(t, order).fresh()
-	early := a.tell("ship", `{"tracking":"T-1"}`)
-	early.becomes("dead")
-	shared.get(t, "/v1/dead-letters", param("id", a.id)).has(toJSON(object{"items": []object{{
-		"message_id": early.id, "type": "order", "id": a.id, "command": "ship",
-		"body": object{"tracking": "T-1"}, "error": object{"code": "not_created"},
+	Parallel(t)
+	a := shared.TypeOf(t, order).Fresh()
+	early := a.Tell("ship", `{"tracking":"T-1"}`)
+	early.Becomes("dead")
+	shared.Get(t, "/v1/dead-letters", Param("id", a.ID)).Has(ToJSON(Object{"items": []Object{{
+		"message_id": early.ID, "type": "order", "id": a.ID, "command": "ship",
+		"body": Object{"tracking": "T-1"}, "error": Object{"code": "not_created"},
 	}}}))
 }
 
 func TestDeadLettersArePagedAndFiltered(t *testing.T) {
-	parallel(t)
+	Parallel(t)
 	k := ownType(t, probe, `{"on_failure":"resume"}`)
-	a, b := k.actor("a"), k.actor("a/b *")
+	a, b := k.Actor("a"), k.Actor("a/b *")
 	var all, ofA, crashes []string
 	for range 4 {
 		for _, m := range []struct {
-			to      actor
+			to      Actor
 			command string
 		}{{a, "reject"}, {b, "reject"}, {a, "crash"}} {
-			id := m.to.tell(m.command, `{}`).becomes("dead").MessageID
+			id := m.to.Tell(m.command, `{}`).Becomes("dead").MessageID
 			if all = append(all, id); m.to == a {
 				ofA = append(ofA, id)
 			}
@@ -39,60 +43,60 @@ func TestDeadLettersArePagedAndFiltered(t *testing.T) {
 			}
 		}
 	}
-	equal(t, "all", idsOf(k.deadLetters()), all)
-	equal(t, "by id", idsOf(k.deadLetters(param("id", "a"))), ofA)
-	equal(t, "by command", idsOf(k.deadLetters(param("command", "crash"))), crashes)
-	equal(t, "by code", idsOf(k.deadLetters(param("code", "panic"))), crashes)
-	equal(t, "by all at once", len(k.deadLetters(param("id", b.id), param("code", "panic"))), 0)
+	Equal(t, "all", idsOf(k.DeadLetters()), all)
+	Equal(t, "by id", idsOf(k.DeadLetters(Param("id", "a"))), ofA)
+	Equal(t, "by command", idsOf(k.DeadLetters(Param("command", "crash"))), crashes)
+	Equal(t, "by code", idsOf(k.DeadLetters(Param("code", "panic"))), crashes)
+	Equal(t, "by all at once", len(k.DeadLetters(Param("id", b.ID), Param("code", "panic"))), 0)
 }
 
 func TestADeadLetterIsRedrivenOnceOrDropped(t *testing.T) {
-	parallel(t)
-	a := shared.typeOf(t, account).fresh()
-	transfer := toJSON(object{"to": unique("payee"), "amount": 10})
-	redriven, dropped := a.tell("transfer", transfer), a.tell("transfer", transfer)
-	dropped.becomes("dead")
+	Parallel(t)
+	a := shared.TypeOf(t, account).Fresh()
+	transfer := ToJSON(Object{"to": Unique("payee"), "amount": 10})
+	redriven, dropped := a.Tell("transfer", transfer), a.Tell("transfer", transfer)
+	dropped.Becomes("dead")
 
-	redriven.redrive().is(202)
-	redriven.becomes("dead") // Still too poor.
-	a.ask("deposit", `{"amount":100}`).is(200)
-	redriven.redrive().is(202)
-	redriven.reaches(`{"status":"done","reply":{"balance":90}}`)
-	redriven.redrive().fails(404)
+	redriven.Redrive().Is(202)
+	redriven.Becomes("dead") // Still too poor.
+	a.Ask("deposit", `{"amount":100}`).Is(200)
+	redriven.Redrive().Is(202)
+	redriven.Reaches(`{"status":"done","reply":{"balance":90}}`)
+	redriven.Redrive().Fails(404)
 
-	shared.do(t, "DELETE", "/v1/dead-letters/"+dropped.id, "").is(204)
-	dropped.redrive().fails(404)
-	equal(t, "dead letters", len(a.deadLetters(param("id", a.id))), 0)
-	a.ask("deposit", `{"amount":1}`).replies(`{"balance":91}`)
+	shared.Do(t, "DELETE", "/v1/dead-letters/"+dropped.ID, "").Is(204)
+	dropped.Redrive().Fails(404)
+	Equal(t, "dead letters", len(a.DeadLetters(Param("id", a.ID))), 0)
+	a.Ask("deposit", `{"amount":1}`).Replies(`{"balance":91}`)
 }
 
 func TestDeadLettersAreRedrivenAndDroppedInBulk(t *testing.T) {
-	parallel(t)
+	Parallel(t)
 	const many = 2500
 	k := ownType(t, account, `{}`)
-	redriven, dropped, spared := k.actor("redriven"), k.actor("dropped"), k.actor("spared")
-	var batch []object
-	for a, n := range map[actor]int{redriven: many, dropped: many, spared: 1} {
+	redriven, dropped, spared := k.Actor("redriven"), k.Actor("dropped"), k.Actor("spared")
+	var batch []Object
+	for a, n := range map[Actor]int{redriven: many, dropped: many, spared: 1} {
 		for range n {
-			batch = append(batch, with(a.mail("transfer", `{"to":"payee","amount":1}`), "tell", true))
+			batch = append(batch, With(a.Mail("transfer", `{"to":"payee","amount":1}`), "tell", true))
 		}
-		batch = append(batch, a.mail("deposit", toJSON(object{"amount": many})))
+		batch = append(batch, a.Mail("deposit", ToJSON(Object{"amount": many})))
 	}
-	shared.batch(t, lines(batch...))
-	bulk := func(action string, filters ...option) response {
-		return shared.do(t, "POST", "/v1/dead-letters/"+action, "", append(filters, param("type", k.name))...)
+	shared.Batch(t, Lines(batch...))
+	bulk := func(action string, filters ...Option) Response {
+		return shared.Do(t, "POST", "/v1/dead-letters/"+action, "", append(filters, Param("type", k.Name))...)
 	}
 
-	bulk("drop", param("id", "")).fails(400, "id")
-	bulk("drop", param("actor", "dropped")).fails(400, "actor")
-	bulk("drop", param("id", "dropped")).replies(count(many))
-	bulk("redrive", param("id", "redriven")).replies(count(many))
-	k.actor("payee").reaches("", toJSON(object{"state": object{"balance": many}}))
-	dropped.get("").has(toJSON(object{"state": object{"balance": many}}))
-	left := k.deadLetters()
-	equal(t, "dead letters left", len(left), 1)
-	equal(t, "whose is left", left[0].ID, "spared")
+	bulk("drop", Param("id", "")).Fails(400, "id")
+	bulk("drop", Param("actor", "dropped")).Fails(400, "actor")
+	bulk("drop", Param("id", "dropped")).Replies(Count(many))
+	bulk("redrive", Param("id", "redriven")).Replies(Count(many))
+	k.Actor("payee").Reaches("", ToJSON(Object{"state": Object{"balance": many}}))
+	dropped.Get("").Has(ToJSON(Object{"state": Object{"balance": many}}))
+	left := k.DeadLetters()
+	Equal(t, "dead letters left", len(left), 1)
+	Equal(t, "whose is left", left[0].ID, "spared")
 	// One that dies again is not redriven again by the same request.
-	redriven.tell("transfer", `{"to":"payee","amount":1}`).becomes("dead")
-	bulk("redrive", param("id", "redriven")).replies(count(1))
+	redriven.Tell("transfer", `{"to":"payee","amount":1}`).Becomes("dead")
+	bulk("redrive", Param("id", "redriven")).Replies(Count(1))
 }

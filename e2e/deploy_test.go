@@ -8,61 +8,63 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
 )
 
 func TestOnlyOtherBytesMakeANewVersion(t *testing.T) {
-	parallel(t)
-	name := unique("versioned")
+	Parallel(t)
+	name := Unique("versioned")
 	for _, step := range []struct {
-		m               *module
+		m               *Module
 		status, version int
 	}{{counter, 201, 1}, {counter, 200, 1}, {doubler, 201, 2}, {counter, 201, 3}} {
-		want := toJSON(object{"type": name, "version": step.version, "sha256": fmt.Sprintf("%x", sha256.Sum256(step.m.wasm))})
-		shared.do(t, "PUT", "/v1/types/"+name+"/module", string(step.m.wasm)).is(step.status).has(want)
-		shared.get(t, "/v1/types/"+name).has(want)
+		want := ToJSON(Object{"type": name, "version": step.version, "sha256": fmt.Sprintf("%x", sha256.Sum256(step.m.Wasm))})
+		shared.Do(t, "PUT", "/v1/types/"+name+"/module", string(step.m.Wasm)).Is(step.status).Has(want)
+		shared.Get(t, "/v1/types/"+name).Has(want)
 	}
 }
 
 func TestABadModuleChangesNothing(t *testing.T) {
-	parallel(t)
+	Parallel(t)
 	const header = "\x00asm\x01\x00\x00\x00"
-	k, good, absent := ownType(t, counter, `{}`), string(counter.wasm), unique("absent")
+	k, good, absent := ownType(t, counter, `{}`), string(counter.Wasm), Unique("absent")
 	for _, bad := range []string{"", "package main", header[:5], header, header + "\xff\xff\xff", good[:len(good)/2], good[:len(good)-1], good + "junk"} {
-		for _, name := range []string{k.name, absent} {
-			shared.do(t, "PUT", "/v1/types/"+name+"/module", bad).failsAs(400, "invalid_module")
+		for _, name := range []string{k.Name, absent} {
+			shared.Do(t, "PUT", "/v1/types/"+name+"/module", bad).FailsAs(400, "invalid_module")
 		}
 	}
-	shared.do(t, "PUT", "/v1/types/"+k.name+"/module", strings.Repeat("\x00", 64*mebibyte+1)).fails(413, "64 MiB")
-	shared.do(t, "PUT", "/v1/types/"+escape("a/b")+"/module", good).fails(400, "a/b")
-	shared.get(t, "/v1/types/"+absent).fails(404)
-	shared.get(t, "/v1/types/"+k.name).has(`{"version":1}`)
-	k.fresh().ask("add", `{"by":1}`).replies(value(1))
+	shared.Do(t, "PUT", "/v1/types/"+k.Name+"/module", strings.Repeat("\x00", 64*mebibyte+1)).Fails(413, "64 MiB")
+	shared.Do(t, "PUT", "/v1/types/"+Escape("a/b")+"/module", good).Fails(400, "a/b")
+	shared.Get(t, "/v1/types/"+absent).Fails(404)
+	shared.Get(t, "/v1/types/"+k.Name).Has(`{"version":1}`)
+	k.Fresh().Ask("add", `{"by":1}`).Replies(Value(1))
 }
 
 func TestOtherCodeFoldsTheEventsAgainWhateverSnapshotsThereAre(t *testing.T) {
-	parallel(t)
+	Parallel(t)
 	const events = 5000
-	h := startHost(t, counter)
-	a := h.typeOf(t, counter).fresh()
-	h.batch(t, lines(slices.Repeat([]object{a.mail("add", `{"by":1}`)}, events)...))
+	h := StartHost(t, counter)
+	a := h.TypeOf(t, counter).Fresh()
+	h.Batch(t, Lines(slices.Repeat([]Object{a.Mail("add", `{"by":1}`)}, events)...))
 	for _, step := range []struct {
-		m    *module
+		m    *Module
 		want int
 	}{{counter, events}, {doubler, 2 * events}, {counter, events}} {
-		a.deploy(step.m.wasm)
-		want := toJSON(object{"seq": events, "state": object{"value": step.want}})
-		a.get("").has(want)
-		for _, goDown := range endings {
+		a.Deploy(step.m.Wasm)
+		want := ToJSON(Object{"seq": events, "state": Object{"value": step.want}})
+		a.Get("").Has(want)
+		for _, goDown := range Endings {
 			goDown(h, t)
-			h.start(t)
-			a.get("").has(want)
+			h.Start(t)
+			a.Get("").Has(want)
 		}
 	}
-	equal(t, "events", len(a.events()), events)
+	Equal(t, "events", len(a.Events()), events)
 }
 
 func TestDeployingUnderLoadFailsAndLosesNothing(t *testing.T) {
-	parallel(t)
+	Parallel(t)
 	const clients, mostEach = 8, 20_000
 	k := ownType(t, probe, `{"max_mailbox":12345}`)
 	var sent [clients]int
@@ -74,13 +76,13 @@ func TestDeployingUnderLoadFailsAndLosesNothing(t *testing.T) {
 		defer over.Store(true)
 		for client := range clients {
 			running.Go(func() {
-				for a := k.actor(fmt.Sprint(client)); sent[client] < mostEach && !over.Load(); sent[client]++ {
+				for a := k.Actor(fmt.Sprint(client)); sent[client] < mostEach && !over.Load(); sent[client]++ {
 					n := sent[client]
-					options, want := []option{async}, `{}`
+					options, want := []Option{Async}, `{}`
 					if n%3 == 2 {
-						options, want = nil, count(n+1)
+						options, want = nil, Count(n+1)
 					}
-					if err := a.ask("append", value(n), options...).lacks(want); err != nil {
+					if err := a.Ask("append", Value(n), options...).Lacks(want); err != nil {
 						t.Error(err)
 						return
 					}
@@ -88,41 +90,41 @@ func TestDeployingUnderLoadFailsAndLosesNothing(t *testing.T) {
 				}
 			})
 		}
-		for _, wasm := range [][]byte{probe.rebuilt, probe.wasm, probe.rebuilt, probe.wasm, probe.wasm} {
+		for _, wasm := range [][]byte{probe.Rebuilt, probe.Wasm, probe.Rebuilt, probe.Wasm, probe.Wasm} {
 			goal := min(total.Load()+100, clients*mostEach)
-			eventually(t, func() error { return unless(total.Load() >= goal || t.Failed(), "the clients are stuck") })
-			k.deploy(wasm)
+			Eventually(t, func() error { return Unless(total.Load() >= goal || t.Failed(), "the clients are stuck") })
+			k.Deploy(wasm)
 		}
 	}()
 	for client, n := range sent {
-		k.actor(fmt.Sprint(client)).logs(numbers(n)...)
+		k.Actor(fmt.Sprint(client)).Logs(Numbers(n)...)
 	}
-	shared.get(t, "/v1/types/"+k.name).has(`{"version":5,"max_mailbox":12345}`)
+	shared.Get(t, "/v1/types/"+k.Name).Has(`{"version":5,"max_mailbox":12345}`)
 }
 
 // Left to run, the old code's queue would take a quarter of an hour.
 func TestADeployDoesNotWaitForTheOldCodesQueue(t *testing.T) {
-	parallel(t)
+	Parallel(t)
 	const spinning = 1000
-	h := startHost(t, probe)
-	k := h.typeOf(t, probe)
-	var tells []object
+	h := StartHost(t, probe)
+	k := h.TypeOf(t, probe)
+	var tells []Object
 	for range spinning {
-		tells = append(tells, with(k.fresh().mail("spin", `{}`), "tell", true))
+		tells = append(tells, With(k.Fresh().Mail("spin", `{}`), "tell", true))
 	}
-	h.batch(t, lines(tells...))
-	k.deploy(counter.wasm) // It has no such command.
-	eventually(t, func() error {
-		dead := len(k.deadLetters())
-		return unless(dead == spinning, "%d are dead letters", dead)
+	h.Batch(t, Lines(tells...))
+	k.Deploy(counter.Wasm) // It has no such command.
+	Eventually(t, func() error {
+		dead := len(k.DeadLetters())
+		return Unless(dead == spinning, "%d are dead letters", dead)
 	})
-	h.terminate(t)
+	h.Terminate(t)
 }
 
 func TestSettingsAreReadAsPeopleWriteThem(t *testing.T) {
-	parallel(t)
-	path := "/v1/types/" + ownType(t, counter, `{}`).name
-	shared.do(t, "PATCH", path, `{"fuel":1e9}`).is(200).has(`{"fuel":1000000000}`)
-	shared.do(t, "PATCH", path, `{"fule":null}`).fails(400, "fule")
-	shared.do(t, "PATCH", path, `[]`).fails(400, "JSON object")
+	Parallel(t)
+	path := "/v1/types/" + ownType(t, counter, `{}`).Name
+	shared.Do(t, "PATCH", path, `{"fuel":1e9}`).Is(200).Has(`{"fuel":1000000000}`)
+	shared.Do(t, "PATCH", path, `{"fule":null}`).Fails(400, "fule")
+	shared.Do(t, "PATCH", path, `[]`).Fails(400, "JSON object")
 }

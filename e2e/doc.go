@@ -4,5 +4,6 @@
 // Tests that leave their host running share one. They wait by polling, and
 // assert that nothing is early but never that anything is fast. A test that
 // draws at random logs its seed; -seed repeats the draws. The tests of fsync
-// need strace, and are skipped without it.
+// need strace, and are skipped without it. E2E_BINARY names a wasmactord to test,
+// instead of building one.
 package e2e

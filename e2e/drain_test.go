@@ -4,43 +4,45 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
 )
 
 func TestSIGTERMAnswersWaitingAsksAndKeepsTheirMail(t *testing.T) {
-	parallel(t)
-	h := startHost(t, probe)
-	k := h.typeOf(t, probe)
-	k.set(`{"retry_after":["1h"]}`)
-	stuck, holder := k.fresh(), k.fresh()
-	stuck.tell("crash_until", flaky(1, "blocker")).reaches(`{"attempts":1}`)
-	queued := stuck.askLater("append", value("queued"), param("timeout", "1h"))
-	deferred := holder.askLater("hold", `{}`, param("timeout", "1h"))
-	stuck.reaches("/mailbox", `{"depth":2}`)
-	holder.reaches("", `{"seq":1}`)
+	Parallel(t)
+	h := StartHost(t, probe)
+	k := h.TypeOf(t, probe)
+	k.Set(`{"retry_after":["1h"]}`)
+	stuck, holder := k.Fresh(), k.Fresh()
+	stuck.Tell("crash_until", Flaky(1, "blocker")).Reaches(`{"attempts":1}`)
+	queued := stuck.AskLater("append", Value("queued"), Param("timeout", "1h"))
+	deferred := holder.AskLater("hold", `{}`, Param("timeout", "1h"))
+	stuck.Reaches("/mailbox", `{"depth":2}`)
+	holder.Reaches("", `{"seq":1}`)
 
-	h.terminate(t)
-	first, second := k.message(queued().fails(504).MessageID), k.message(deferred().fails(504).MessageID)
-	h.start(t)
-	stuck.resume()
-	first.reaches(`{"status":"done","reply":{"count":2}}`)
-	holder.ask("release", value("free")).is(200)
-	second.reaches(`{"status":"done","reply":"free"}`)
+	h.Terminate(t)
+	first, second := k.Message(queued().Fails(504).MessageID), k.Message(deferred().Fails(504).MessageID)
+	h.Start(t)
+	stuck.Resume()
+	first.Reaches(`{"status":"done","reply":{"count":2}}`)
+	holder.Ask("release", Value("free")).Is(200)
+	second.Reaches(`{"status":"done","reply":"free"}`)
 }
 
 func TestSIGTERMUnderLoadAnswersWhatItStored(t *testing.T) {
-	parallel(t)
+	Parallel(t)
 	const clients, mostEach = 16, 20_000
-	h := startHost(t, counter)
-	a := h.typeOf(t, counter).fresh()
+	h := StartHost(t, counter)
+	a := h.TypeOf(t, counter).Fresh()
 	var done, unknown atomic.Int64
 	var running sync.WaitGroup
 	defer running.Wait()
 	for range clients {
 		running.Go(func() {
 			for range mostEach {
-				r := a.ask("add", `{"by":1}`)
-				if r.status != 200 {
-					if r.status == 504 {
+				r := a.Ask("add", `{"by":1}`)
+				if r.Status != 200 {
+					if r.Status == 504 {
 						unknown.Add(1)
 					}
 					return
@@ -49,12 +51,12 @@ func TestSIGTERMUnderLoadAnswersWhatItStored(t *testing.T) {
 			}
 		})
 	}
-	eventually(t, func() error { return unless(done.Load() >= 500, "only %d commands", done.Load()) })
-	h.terminate(t)
+	Eventually(t, func() error { return Unless(done.Load() >= 500, "only %d commands", done.Load()) })
+	h.Terminate(t)
 	running.Wait()
 
-	h.start(t)
-	stored := decode[struct{ Value int64 }](a.ask("add", `{"by":0}`).is(200)).Value
+	h.Start(t)
+	stored := Decode[struct{ Value int64 }](a.Ask("add", `{"by":0}`).Is(200)).Value
 	if stored < done.Load() || stored > done.Load()+unknown.Load() {
 		t.Errorf("%d commands are stored; %d were answered, and %d more got 504", stored, done.Load(), unknown.Load())
 	}

@@ -4,108 +4,110 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
 )
 
 func TestByDefaultAFailedTellIsRetriedSixteenTimesFromASecondToTwoHours(t *testing.T) {
-	parallel(t)
-	settings := shared.get(t, "/v1/types/counter").has(`{"on_failure":"restart"}`)
-	ladder := decode[struct {
+	Parallel(t)
+	settings := shared.Get(t, "/v1/types/counter").Has(`{"on_failure":"restart"}`)
+	ladder := Decode[struct {
 		Steps []string `json:"retry_after"`
 	}](settings).Steps
-	equal(t, "steps", len(ladder), 16)
-	equal(t, "the ends", []string{ladder[0], ladder[15]}, []string{"1s", "2h"})
+	Equal(t, "steps", len(ladder), 16)
+	Equal(t, "the ends", []string{ladder[0], ladder[15]}, []string{"1s", "2h"})
 }
 
 func TestRestartClimbsTheLadderInOrderAndThenGivesUp(t *testing.T) {
-	parallel(t)
-	a := ownType(t, probe, `{"on_failure":"restart","retry_after":["100ms","200ms","50ms"]}`).fresh()
+	Parallel(t)
+	a := ownType(t, probe, `{"on_failure":"restart","retry_after":["100ms","200ms","50ms"]}`).Fresh()
 	start := time.Now()
-	a.tell("crash_until", flaky(3, "on the last step"))
-	hopeless := a.tell("crash_until", flaky(4, "one step too many"))
-	a.tell("append", value("told"))
-	a.ask("append", value("asked")).replies(count(3))
-	a.logs("on the last step", "told", "asked")
-	notBefore(t, a.events()[0].Time, start.Add(350*time.Millisecond))
-	notBefore(t, a.events()[1].Time, start.Add(700*time.Millisecond))
-	dead := hopeless.is("dead")
-	equal(t, "the cause", dead.Error.Code, "panic")
-	equal(t, "attempts", dead.Attempts, 4)
+	a.Tell("crash_until", Flaky(3, "on the last step"))
+	hopeless := a.Tell("crash_until", Flaky(4, "one step too many"))
+	a.Tell("append", Value("told"))
+	a.Ask("append", Value("asked")).Replies(Count(3))
+	a.Logs("on the last step", "told", "asked")
+	notBefore(t, a.Events()[0].Time, start.Add(350*time.Millisecond))
+	notBefore(t, a.Events()[1].Time, start.Add(700*time.Millisecond))
+	dead := hopeless.Is("dead")
+	Equal(t, "the cause", dead.Error.Code, "panic")
+	Equal(t, "attempts", dead.Attempts, 4)
 }
 
 func TestARetryWaitsThroughAKillButNotThroughADeploy(t *testing.T) {
-	parallel(t)
-	h := startHost(t, probe)
-	a := h.typeOf(t, probe).fresh()
-	a.set(`{"retry_after":["1h"]}`)
-	failed := a.tell("crash_until", flaky(1, "fixed"))
-	a.tell("append", value("behind"))
-	before := failed.reaches(`{"status":"queued","attempts":1}`)
-	h.crash(t)
-	a.ask("append", value("impatient"), param("timeout", "300ms")).fails(504)
-	equal(t, "the failed message", failed.is("queued"), before)
-	a.deploy(probe.rebuilt)
-	a.logs("fixed", "behind", "impatient")
+	Parallel(t)
+	h := StartHost(t, probe)
+	a := h.TypeOf(t, probe).Fresh()
+	a.Set(`{"retry_after":["1h"]}`)
+	failed := a.Tell("crash_until", Flaky(1, "fixed"))
+	a.Tell("append", Value("behind"))
+	before := failed.Reaches(`{"status":"queued","attempts":1}`)
+	h.Crash(t)
+	a.Ask("append", Value("impatient"), Param("timeout", "300ms")).Fails(504)
+	Equal(t, "the failed message", failed.Is("queued"), before)
+	a.Deploy(probe.Rebuilt)
+	a.Logs("fixed", "behind", "impatient")
 }
 
 func TestResumeMakesADeadLetterAtOnce(t *testing.T) {
-	parallel(t)
-	a := ownType(t, probe, `{"on_failure":"resume"}`).fresh()
-	failed := a.tell("crash_until", flaky(1, "never retried"))
-	a.ask("append", value("next")).replies(count(1))
-	equal(t, "the cause", failed.is("dead").Error.Code, "panic")
+	Parallel(t)
+	a := ownType(t, probe, `{"on_failure":"resume"}`).Fresh()
+	failed := a.Tell("crash_until", Flaky(1, "never retried"))
+	a.Ask("append", Value("next")).Replies(Count(1))
+	Equal(t, "the cause", failed.Is("dead").Error.Code, "panic")
 }
 
 func TestStopKeepsTheFailedMessageFirstAndStopsTheChildren(t *testing.T) {
-	parallel(t)
-	parent := ownType(t, probe, `{"on_failure":"stop"}`).fresh()
-	child := parent.spawn()
-	failed := parent.tell("crash_until", flaky(1, "failed"))
-	parent.tell("append", value("behind"))
-	child.reaches("/mailbox", `{"status":"stopped"}`)
-	child.tell("append", value("kept"))
-	parent.ask("append", value("refused")).fails(409)
-	child.ask("append", value("refused")).fails(409)
-	parent.get("/mailbox").has(toJSON(object{"status": "stopped", "depth": 2, "head": object{"message_id": failed.id}}))
-	failed.is("queued")
-	parent.resume()
-	parent.logs("failed", "behind")
-	child.logs("kept")
+	Parallel(t)
+	parent := ownType(t, probe, `{"on_failure":"stop"}`).Fresh()
+	child := parent.Spawn()
+	failed := parent.Tell("crash_until", Flaky(1, "failed"))
+	parent.Tell("append", Value("behind"))
+	child.Reaches("/mailbox", `{"status":"stopped"}`)
+	child.Tell("append", Value("kept"))
+	parent.Ask("append", Value("refused")).Fails(409)
+	child.Ask("append", Value("refused")).Fails(409)
+	parent.Get("/mailbox").Has(ToJSON(Object{"status": "stopped", "depth": 2, "head": Object{"message_id": failed.ID}}))
+	failed.Is("queued")
+	parent.Resume()
+	parent.Logs("failed", "behind")
+	child.Logs("kept")
 }
 
 func TestAnOperatorCanResumeOrSkipWhateverIsStuck(t *testing.T) {
-	parallel(t)
+	Parallel(t)
 	k := ownType(t, probe, `{"retry_after":["1h","1h"]}`)
 	// Escalating with no parent is stopping.
 	for mode, status := range map[string]string{"restart": "retrying", "stop": "stopped", "escalate": "stopped"} {
-		k.set(toJSON(object{"on_failure": mode}))
-		a := k.fresh()
-		failed := a.tell("crash", `{}`)
-		a.tell("append", value("behind"))
-		a.reaches("/mailbox", toJSON(object{"status": status, "depth": 2, "head": object{"attempts": 1}}))
-		a.resume()
-		a.reaches("/mailbox", toJSON(object{"status": status, "depth": 2, "head": object{"attempts": 2}}))
-		a.skip()
-		a.logs("behind")
-		equal(t, "the cause under "+mode, failed.is("dead").Error.Code, "panic")
+		k.Set(ToJSON(Object{"on_failure": mode}))
+		a := k.Fresh()
+		failed := a.Tell("crash", `{}`)
+		a.Tell("append", Value("behind"))
+		a.Reaches("/mailbox", ToJSON(Object{"status": status, "depth": 2, "head": Object{"attempts": 1}}))
+		a.Resume()
+		a.Reaches("/mailbox", ToJSON(Object{"status": status, "depth": 2, "head": Object{"attempts": 2}}))
+		a.Skip()
+		a.Logs("behind")
+		Equal(t, "the cause under "+mode, failed.Is("dead").Error.Code, "panic")
 	}
 }
 
 func TestAFailedAskIsOverWhateverTheMode(t *testing.T) {
-	parallel(t)
+	Parallel(t)
 	k := ownType(t, probe, `{}`)
 	for _, mode := range []string{"restart", "resume", "stop", "escalate"} {
-		k.set(toJSON(object{"on_failure": mode}))
-		a := k.fresh()
-		a.ask("crash", `{}`).failsAs(500, "panic")
-		a.ask("append", value(1)).replies(count(1))
+		k.Set(ToJSON(Object{"on_failure": mode}))
+		a := k.Fresh()
+		a.Ask("crash", `{}`).FailsAs(500, "panic")
+		a.Ask("append", Value(1)).Replies(Count(1))
 	}
-	equal(t, "dead letters", len(k.deadLetters()), 0)
+	Equal(t, "dead letters", len(k.DeadLetters()), 0)
 }
 
 func TestBadSettingsChangeNothing(t *testing.T) {
-	parallel(t)
-	path := "/v1/types/" + ownType(t, counter, `{}`).name
-	before := shared.get(t, path).is(200).body
+	Parallel(t)
+	path := "/v1/types/" + ownType(t, counter, `{}`).Name
+	before := shared.Get(t, path).Is(200).Body
 	for patch, cause := range map[string]string{
 		`{"max_mailbox":5,"on_failure":"panic"}`:             "on_failure",
 		`{"on_failure":"stop","retry_after":["1s","later"]}`: "later",
@@ -115,50 +117,50 @@ func TestBadSettingsChangeNothing(t *testing.T) {
 		`{"max_mailbox":0}`:                                  "max_mailbox",
 		`[]`:                                                 "object",
 	} {
-		shared.do(t, "PATCH", path, patch).fails(400, cause)
+		shared.Do(t, "PATCH", path, patch).Fails(400, cause)
 	}
-	shared.get(t, path).replies(before)
+	shared.Get(t, path).Replies(before)
 }
 
 func TestFailuresAndDeadLettersAreLogged(t *testing.T) {
-	parallel(t)
-	h := startHost(t, probe)
-	k := h.typeOf(t, probe)
-	k.set(`{"on_failure":"resume"}`)
-	m := k.actor("noisy").tell("crash", `{}`)
-	m.becomes("dead")
-	for _, line := range []string{`"a behaviour failed" actor=probe/noisy code=panic`, `"a message is a dead letter" message_id=` + m.id} {
-		eventually(t, func() error { return unless(strings.Contains(h.output.String(), line), "the log lacks %s", line) })
+	Parallel(t)
+	h := StartHost(t, probe)
+	k := h.TypeOf(t, probe)
+	k.Set(`{"on_failure":"resume"}`)
+	m := k.Actor("noisy").Tell("crash", `{}`)
+	m.Becomes("dead")
+	for _, line := range []string{`"a behaviour failed" actor=probe/noisy code=panic`, `"a message is a dead letter" message_id=` + m.ID} {
+		Eventually(t, func() error { return Unless(strings.Contains(h.Output.String(), line), "the log lacks %s", line) })
 	}
 }
 
 func TestAnActorCannotSpawnItsAncestor(t *testing.T) {
-	parallel(t)
-	k := shared.typeOf(t, probe)
-	top, middle, bottom := k.fresh(), k.fresh(), k.fresh()
-	for _, pair := range [][2]actor{{top, middle}, {middle, bottom}, {bottom, top}} {
-		pair[0].ask("spawn", toJSON(object{"id": pair[1].id})).is(200)
+	Parallel(t)
+	k := shared.TypeOf(t, probe)
+	top, middle, bottom := k.Fresh(), k.Fresh(), k.Fresh()
+	for _, pair := range [][2]Actor{{top, middle}, {middle, bottom}, {bottom, top}} {
+		pair[0].Ask("spawn", ToJSON(Object{"id": pair[1].ID})).Is(200)
 	}
-	bottom.logs(object{"child_failed": top.id})
-	if strings.Contains(top.get("/mailbox").String(), "parent") {
+	bottom.Logs(Object{"child_failed": top.ID})
+	if strings.Contains(top.Get("/mailbox").String(), "parent") {
 		t.Error("the top actor has a parent")
 	}
 }
 
 func TestAnActorThatEscalatedRefusesAsks(t *testing.T) {
-	parallel(t)
+	Parallel(t)
 	k := ownType(t, probe, `{"on_failure":"escalate"}`)
-	parent, child := k.fresh(), k.fresh()
-	parent.ask("spawn", toJSON(object{"id": child.id})).is(200)
-	child.tell("crash", `{}`)
-	parent.logs(object{"child_failed": child.id})
-	child.ask("append", value(1)).failsAs(409, "stopped")
+	parent, child := k.Fresh(), k.Fresh()
+	parent.Ask("spawn", ToJSON(Object{"id": child.ID})).Is(200)
+	child.Tell("crash", `{}`)
+	parent.Logs(Object{"child_failed": child.ID})
+	child.Ask("append", Value(1)).FailsAs(409, "stopped")
 }
 
 func TestWhyNamesAnOwedReplyAndAnUnknownActor(t *testing.T) {
-	parallel(t)
-	a := shared.typeOf(t, probe).fresh()
-	mentions(t, a.get("/mailbox").String(), "nothing is stored")
-	a.tell("hold", `{}`).reaches(`{"waiting":"reply"}`)
-	mentions(t, a.get("/mailbox").String(), "put off its reply to 1 message")
+	Parallel(t)
+	a := shared.TypeOf(t, probe).Fresh()
+	Mentions(t, a.Get("/mailbox").String(), "nothing is stored")
+	a.Tell("hold", `{}`).Reaches(`{"waiting":"reply"}`)
+	Mentions(t, a.Get("/mailbox").String(), "put off its reply to 1 message")
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
 )
 
 var awkwardIDs = []string{
@@ -15,38 +17,38 @@ var awkwardIDs = []string{
 }
 
 func TestAnIDIsAnyUTF8ComparedExactly(t *testing.T) {
-	parallel(t)
-	h := startHost(t, probe)
-	k := h.typeOf(t, probe)
+	Parallel(t)
+	h := StartHost(t, probe)
+	k := h.TypeOf(t, probe)
 	for _, id := range awkwardIDs {
-		a := k.actor(id)
-		a.ask("append", value(id), key("the same for all")).replies(count(1))
-		h.batch(t, lines(a.mail("append", value("batch"))))[0].replies(count(2))
-		k.actor("a").send(a.mail("append", value("sent")))
+		a := k.Actor(id)
+		a.Ask("append", Value(id), Key("the same for all")).Replies(Count(1))
+		h.Batch(t, Lines(a.Mail("append", Value("batch"))))[0].Replies(Count(2))
+		k.Actor("a").Send(a.Mail("append", Value("sent")))
 	}
-	h.kill(t)
-	check(t, os.RemoveAll(filepath.Join(h.dir, "state")))
-	h.start(t)
+	h.Kill(t)
+	Check(t, os.RemoveAll(filepath.Join(h.Dir, "state")))
+	h.Start(t)
 	for _, id := range awkwardIDs {
-		a := k.actor(id)
-		a.logs(id, "batch", "sent")
-		a.get("").has(toJSON(object{"type": "probe", "id": id, "seq": 3}))
+		a := k.Actor(id)
+		a.Logs(id, "batch", "sent")
+		a.Get("").Has(ToJSON(Object{"type": "probe", "id": id, "seq": 3}))
 	}
-	h.get(t, "/v1/actors/probe/%2E%2e").has(`{"id":".."}`)
-	h.get(t, "/v1/actors/probe/a%2fb").has(`{"id":"a/b"}`)
+	h.Get(t, "/v1/actors/probe/%2E%2e").Has(`{"id":".."}`)
+	h.Get(t, "/v1/actors/probe/a%2fb").Has(`{"id":"a/b"}`)
 
 	var listed []string
-	for _, item := range list[struct{ ID string }](t, h, "/v1/actors/probe", 1) {
+	for _, item := range List[struct{ ID string }](t, h, "/v1/actors/probe", 1) {
 		listed = append(listed, item.ID)
 	}
-	equal(t, "the actors", listed, slices.Sorted(slices.Values(awkwardIDs)))
+	Equal(t, "the actors", listed, slices.Sorted(slices.Values(awkwardIDs)))
 }
 
 func TestAnIDThatIsEmptyTooLongOrNotUTF8IsRefused(t *testing.T) {
-	parallel(t)
-	k := shared.typeOf(t, counter)
+	Parallel(t)
+	k := shared.TypeOf(t, counter)
 	for id, cause := range map[string]string{"": "512", strings.Repeat("x", 513): "512", strings.Repeat("é", 257): "512", "\xff": "UTF-8", "\xed\xa0\x80": "UTF-8"} {
-		k.actor(id).ask("add", `{"by":1}`).fails(400, cause)
-		k.actor(id).get("/events").fails(400, cause)
+		k.Actor(id).Ask("add", `{"by":1}`).Fails(400, cause)
+		k.Actor(id).Get("/events").Fails(400, cause)
 	}
 }

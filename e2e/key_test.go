@@ -1,73 +1,77 @@
 package e2e
 
-import "testing"
+import (
+	"testing"
+
+	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
+)
 
 func TestARepeatGetsTheFirstAnswer(t *testing.T) {
-	parallel(t)
-	k := shared.typeOf(t, account)
-	a, transfer := k.fresh(), toJSON(object{"to": unique("payee"), "amount": 5})
-	rejection := a.ask("transfer", transfer, key("too poor")).fails(422)
-	a.ask("deposit", `{"amount":10}`, key("k")).replies(`{"balance":10}`)
-	a.ask("deposit", `{"amount":1}`).replies(`{"balance":11}`)
+	Parallel(t)
+	k := shared.TypeOf(t, account)
+	a, transfer := k.Fresh(), ToJSON(Object{"to": Unique("payee"), "amount": 5})
+	rejection := a.Ask("transfer", transfer, Key("too poor")).Fails(422)
+	a.Ask("deposit", `{"amount":10}`, Key("k")).Replies(`{"balance":10}`)
+	a.Ask("deposit", `{"amount":1}`).Replies(`{"balance":11}`)
 
-	a.ask("deposit", `{"amount":10}`, key("k")).replies(`{"balance":10}`)
-	a.ask("deposit", " {\n\"amount\": 10 }", key("k")).replies(`{"balance":10}`)
-	shared.batch(t, lines(with(a.mail("deposit", `{"amount":10}`), "idempotency_key", "k")))[0].replies(`{"balance":10}`)
-	equal(t, "the repeated rejection", a.ask("transfer", transfer, key("too poor")).fails(422), rejection)
-	a.get("").has(`{"seq":2,"state":{"balance":11}}`)
-	k.fresh().ask("deposit", `{"amount":3}`, key("k")).replies(`{"balance":3}`)
+	a.Ask("deposit", `{"amount":10}`, Key("k")).Replies(`{"balance":10}`)
+	a.Ask("deposit", " {\n\"amount\": 10 }", Key("k")).Replies(`{"balance":10}`)
+	shared.Batch(t, Lines(With(a.Mail("deposit", `{"amount":10}`), "idempotency_key", "k")))[0].Replies(`{"balance":10}`)
+	Equal(t, "the repeated rejection", a.Ask("transfer", transfer, Key("too poor")).Fails(422), rejection)
+	a.Get("").Has(`{"seq":2,"state":{"balance":11}}`)
+	k.Fresh().Ask("deposit", `{"amount":3}`, Key("k")).Replies(`{"balance":3}`)
 }
 
 func TestAKeyReusedForAnotherRequestIsAConflict(t *testing.T) {
-	parallel(t)
-	a := shared.typeOf(t, probe).fresh()
-	a.ask("append", `{"value":9007199254740992}`, key("k")).is(200)
-	a.ask("append", `{"value":9007199254740993}`, key("k")).fails(409, `"k"`)
-	a.ask("append", `{"value":1}`, key("k"), async).fails(409)
-	a.ask("echo", `{"value":9007199254740992}`, key("k")).fails(409)
-	a.logs(int64(9007199254740992))
+	Parallel(t)
+	a := shared.TypeOf(t, probe).Fresh()
+	a.Ask("append", `{"value":9007199254740992}`, Key("k")).Is(200)
+	a.Ask("append", `{"value":9007199254740993}`, Key("k")).Fails(409, `"k"`)
+	a.Ask("append", `{"value":1}`, Key("k"), Async).Fails(409)
+	a.Ask("echo", `{"value":9007199254740992}`, Key("k")).Fails(409)
+	a.Logs(int64(9007199254740992))
 }
 
 func TestRacingRepeatsCountOnce(t *testing.T) {
-	parallel(t)
-	a := shared.typeOf(t, counter).fresh()
-	var answers []func() response
+	Parallel(t)
+	a := shared.TypeOf(t, counter).Fresh()
+	var answers []func() Response
 	for range 32 {
-		answers = append(answers, a.askLater("add", `{"by":1}`, key("k")))
+		answers = append(answers, a.AskLater("add", `{"by":1}`, Key("k")))
 	}
 	for _, answer := range answers {
-		answer().replies(value(1))
+		answer().Replies(Value(1))
 	}
-	a.get("").has(`{"seq":1}`)
+	a.Get("").Has(`{"seq":1}`)
 }
 
 func TestAnAskThatTimedOutStaysQueuedAndARepeatWaitsForIt(t *testing.T) {
-	parallel(t)
-	a := ownType(t, probe, `{"retry_after":["1h"]}`).fresh()
-	a.tell("crash_until", flaky(1, "blocker")).reaches(`{"attempts":1}`)
-	m := a.message(a.ask("append", value("slow"), key("k"), param("timeout", "50ms")).fails(504).MessageID)
-	m.is("queued")
-	repeat := a.askLater("append", value("slow"), key("k"))
-	a.get("/mailbox").has(`{"depth":2}`)
-	a.resume()
-	repeat().replies(count(2))
-	m.get().has(`{"status":"done","reply":{"count":2}}`)
-	a.logs("blocker", "slow")
+	Parallel(t)
+	a := ownType(t, probe, `{"retry_after":["1h"]}`).Fresh()
+	a.Tell("crash_until", Flaky(1, "blocker")).Reaches(`{"attempts":1}`)
+	m := a.Message(a.Ask("append", Value("slow"), Key("k"), Param("timeout", "50ms")).Fails(504).MessageID)
+	m.Is("queued")
+	repeat := a.AskLater("append", Value("slow"), Key("k"))
+	a.Get("/mailbox").Has(`{"depth":2}`)
+	a.Resume()
+	repeat().Replies(Count(2))
+	m.Get().Has(`{"status":"done","reply":{"count":2}}`)
+	a.Logs("blocker", "slow")
 }
 
 func TestARefusalOrAFailureDoesNotUseUpItsKey(t *testing.T) {
-	parallel(t)
-	a := shared.typeOf(t, probe).fresh()
-	a.ask("crash", `{}`, key("k")).fails(500)
-	a.ask("append", `{}`, key("k")).fails(400)
-	a.ask("append", value(1), key("k")).replies(count(1))
+	Parallel(t)
+	a := shared.TypeOf(t, probe).Fresh()
+	a.Ask("crash", `{}`, Key("k")).Fails(500)
+	a.Ask("append", `{}`, Key("k")).Fails(400)
+	a.Ask("append", Value(1), Key("k")).Replies(Count(1))
 }
 
 func TestAKeyCannotBeReusedWithAnotherSchedule(t *testing.T) {
-	parallel(t)
-	a, async := shared.typeOf(t, counter).fresh(), header("Prefer", "respond-async")
-	first := a.tell("add", `{"by":1}`, key("k"), param("delay", "1h"))
-	equal(t, "the repeat's id", a.tell("add", `{"by":1}`, key("k"), param("delay", "60m")).id, first.id)
-	a.ask("add", `{"by":1}`, async, key("k"), param("delay", "2h")).failsAs(409, "key_reused")
-	a.ask("add", `{"by":1}`, async, key("k")).failsAs(409, "key_reused")
+	Parallel(t)
+	a, async := shared.TypeOf(t, counter).Fresh(), Header("Prefer", "respond-async")
+	first := a.Tell("add", `{"by":1}`, Key("k"), Param("delay", "1h"))
+	Equal(t, "the repeat's id", a.Tell("add", `{"by":1}`, Key("k"), Param("delay", "60m")).ID, first.ID)
+	a.Ask("add", `{"by":1}`, async, Key("k"), Param("delay", "2h")).FailsAs(409, "key_reused")
+	a.Ask("add", `{"by":1}`, async, Key("k")).FailsAs(409, "key_reused")
 }

@@ -7,38 +7,40 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
 )
 
 func TestAPreparedTellIsHeldUntilCommitted(t *testing.T) {
-	parallel(t)
-	a := shared.typeOf(t, probe).fresh()
-	m := a.tell("append", value("prepared"), prepare, key("k"))
-	equal(t, "a repeat's message", a.tell("append", value("prepared"), prepare, key("k")).id, m.id)
-	a.ask("append", value("not held up")).replies(count(1))
-	m.is("prepared")
-	m.commit().is(204)
-	m.commit().is(204)
-	a.ask("append", value("after")).replies(count(3))
-	m.commit().is(204)
-	m.cancel().fails(409)
-	a.logs("not held up", "prepared", "after")
+	Parallel(t)
+	a := shared.TypeOf(t, probe).Fresh()
+	m := a.Tell("append", Value("prepared"), Prepare, Key("k"))
+	Equal(t, "a repeat's message", a.Tell("append", Value("prepared"), Prepare, Key("k")).ID, m.ID)
+	a.Ask("append", Value("not held up")).Replies(Count(1))
+	m.Is("prepared")
+	m.Commit().Is(204)
+	m.Commit().Is(204)
+	a.Ask("append", Value("after")).Replies(Count(3))
+	m.Commit().Is(204)
+	m.Cancel().Fails(409)
+	a.Logs("not held up", "prepared", "after")
 }
 
 func TestACancelledTellCannotBeCommitted(t *testing.T) {
-	parallel(t)
-	a := shared.typeOf(t, probe).fresh()
-	m := a.tell("append", value("prepared"), prepare)
-	m.cancel().is(204)
-	m.commit().fails(409)
-	m.is("cancelled")
-	a.ask("append", value(1)).replies(count(1))
+	Parallel(t)
+	a := shared.TypeOf(t, probe).Fresh()
+	m := a.Tell("append", Value("prepared"), Prepare)
+	m.Cancel().Is(204)
+	m.Commit().Fails(409)
+	m.Is("cancelled")
+	a.Ask("append", Value(1)).Replies(Count(1))
 }
 
 func TestCommittingKeepsTheDelay(t *testing.T) {
-	parallel(t)
-	m := shared.typeOf(t, probe).fresh().tell("append", value(1), prepare, param("delay", "1h"))
-	m.commit().is(204)
-	m.is("scheduled")
+	Parallel(t)
+	m := shared.TypeOf(t, probe).Fresh().Tell("append", Value(1), Prepare, Param("delay", "1h"))
+	m.Commit().Is(204)
+	m.Is("scheduled")
 }
 
 // endpoint answers check-backs from a script, whose last answer repeats. An empty answer is a 500.
@@ -48,9 +50,9 @@ type endpoint struct {
 	asked []string
 }
 
-func newEndpoint(t *testing.T, h *host, script ...string) *endpoint {
+func newEndpoint(t *testing.T, h *Host, script ...string) *endpoint {
 	t.Helper()
-	e := &endpoint{name: unique("shop")}
+	e := &endpoint{name: Unique("shop")}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		question, _ := io.ReadAll(r.Body)
 		e.mu.Lock()
@@ -63,7 +65,7 @@ func newEndpoint(t *testing.T, h *host, script ...string) *endpoint {
 		_, _ = io.WriteString(w, answer)
 	}))
 	t.Cleanup(server.Close)
-	h.do(t, "PUT", "/v1/endpoints/"+e.name, toJSON(object{"url": server.URL})).is(200)
+	h.Do(t, "PUT", "/v1/endpoints/"+e.name, ToJSON(Object{"url": server.URL})).Is(200)
 	return e
 }
 
@@ -73,58 +75,58 @@ func (e *endpoint) questions() []string {
 	return e.asked
 }
 
-func (e *endpoint) checks() option { return param("check", "endpoint:"+e.name) }
+func (e *endpoint) checks() Option { return Param("check", "endpoint:"+e.name) }
 
 func TestAnEndpointIsAskedUntilItDecides(t *testing.T) {
-	parallel(t)
-	a, start := shared.typeOf(t, probe).fresh(), time.Now()
+	Parallel(t)
+	a, start := shared.TypeOf(t, probe).Fresh(), time.Now()
 	commits := newEndpoint(t, shared, `{"decision":"unknown"}`, "", `not JSON`, `{"decision":"commit"}`)
 	cancels := newEndpoint(t, shared, `{"decision":"cancel"}`)
-	committed := a.tell("append", value("committed"), prepare, commits.checks(), param("check_after", "500ms"), key("k"))
-	cancelled := a.tell("append", value("cancelled"), prepare, cancels.checks(), param("check_after", "500ms"))
-	cancelled.becomes("cancelled")
-	a.logs("committed")
-	notBefore(t, a.events()[0].Time, start.Add(4*500*time.Millisecond))
+	committed := a.Tell("append", Value("committed"), Prepare, commits.checks(), Param("check_after", "500ms"), Key("k"))
+	cancelled := a.Tell("append", Value("cancelled"), Prepare, cancels.checks(), Param("check_after", "500ms"))
+	cancelled.Becomes("cancelled")
+	a.Logs("committed")
+	notBefore(t, a.Events()[0].Time, start.Add(4*500*time.Millisecond))
 	for _, question := range commits.questions() {
-		equal(t, "the question", parse(question), parse(toJSON(
-			with(with(a.mail("append", value("committed")), "message_id", committed.id), "idempotency_key", "k"))))
+		Equal(t, "the question", Parse(question), Parse(ToJSON(
+			With(With(a.Mail("append", Value("committed")), "message_id", committed.ID), "idempotency_key", "k"))))
 	}
 }
 
 func TestCheckBacksGoOnAfterAKill(t *testing.T) {
-	parallel(t)
-	h := startHost(t, probe)
-	a := h.typeOf(t, probe).fresh()
-	a.tell("append", value(1), prepare, newEndpoint(t, h, `{"decision":"commit"}`).checks(), param("check_after", "1s"))
-	h.crash(t)
-	a.logs(1)
+	Parallel(t)
+	h := StartHost(t, probe)
+	a := h.TypeOf(t, probe).Fresh()
+	a.Tell("append", Value(1), Prepare, newEndpoint(t, h, `{"decision":"commit"}`).checks(), Param("check_after", "1s"))
+	h.Crash(t)
+	a.Logs(1)
 }
 
 func TestAnUndecidedTellBecomesADeadLetter(t *testing.T) {
-	parallel(t)
-	a, e := shared.typeOf(t, probe).fresh(), newEndpoint(t, shared, `{"decision":"unknown"}`)
-	checked := a.tell("append", value("checked"), prepare, e.checks(), param("check_after", "10ms"))
-	unchecked := a.tell("append", value("unchecked"), prepare, param("check_after", "10ms"))
-	for _, m := range []message{checked, unchecked} {
-		equal(t, "the cause", m.becomes("dead").Error.Code, "undecided")
-		m.commit().fails(409)
+	Parallel(t)
+	a, e := shared.TypeOf(t, probe).Fresh(), newEndpoint(t, shared, `{"decision":"unknown"}`)
+	checked := a.Tell("append", Value("checked"), Prepare, e.checks(), Param("check_after", "10ms"))
+	unchecked := a.Tell("append", Value("unchecked"), Prepare, Param("check_after", "10ms"))
+	for _, m := range []Message{checked, unchecked} {
+		Equal(t, "the cause", m.Becomes("dead").Error.Code, "undecided")
+		m.Commit().Fails(409)
 	}
-	eventually(t, func() error { return unless(len(e.questions()) == 15, "%d checks, want 15", len(e.questions())) })
-	a.logs()
-	checked.redrive().is(202)
-	a.logs("checked")
+	Eventually(t, func() error { return Unless(len(e.questions()) == 15, "%d checks, want 15", len(e.questions())) })
+	a.Logs()
+	checked.Redrive().Is(202)
+	a.Logs("checked")
 }
 
 func TestOnlyACheckerThatExistsCanBeNamed(t *testing.T) {
-	parallel(t)
-	a := shared.typeOf(t, probe).fresh()
-	naming := func(checker string) response {
-		return a.ask("append", value(1), async, prepare, key("k"), param("check", checker))
+	Parallel(t)
+	a := shared.TypeOf(t, probe).Fresh()
+	naming := func(checker string) Response {
+		return a.Ask("append", Value(1), Async, Prepare, Key("k"), Param("check", checker))
 	}
-	naming("http://127.0.0.1:1/check").fails(400, "endpoint:NAME")
-	naming("endpoint:nowhere").fails(404, "nowhere")
-	naming("actor:nothing/a/check_back").fails(404, "nothing")
-	naming("actor:probe/a/dance").fails(404, "dance")
-	naming("actor:probe/a/append").fails(400, "append")
-	a.get("/keys/k").fails(404)
+	naming("http://127.0.0.1:1/check").Fails(400, "endpoint:NAME")
+	naming("endpoint:nowhere").Fails(404, "nowhere")
+	naming("actor:nothing/a/check_back").Fails(404, "nothing")
+	naming("actor:probe/a/dance").Fails(404, "dance")
+	naming("actor:probe/a/append").Fails(400, "append")
+	a.Get("/keys/k").Fails(404)
 }

@@ -3,92 +3,94 @@ package e2e
 import (
 	"testing"
 	"time"
+
+	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
 )
 
 func TestWhatFallsDueDuringDowntimeFiresOnce(t *testing.T) {
-	parallel(t)
-	for ending, goDown := range endings {
+	Parallel(t)
+	for ending, goDown := range Endings {
 		t.Run(ending, func(t *testing.T) {
-			parallel(t)
+			Parallel(t)
 			const wait = time.Second
-			h := startHost(t, probe)
-			k := h.typeOf(t, probe)
-			timed, hourly, delayed, dated, sent, caller, spared := k.fresh(), k.fresh(), k.fresh(), k.fresh(), k.fresh(), k.fresh(), k.fresh()
-			spared.send(spared.mail("remind", `{"name":"t","after_ms":1000,"value":"forgotten"}`), spared.mail("forget", `{"name":"t"}`))
-			timed.remind("t", wait, "due")
-			hourly.ask("remind", `{"name":"t","after_ms":1000,"every_ms":3600000,"value":"due"}`).is(200)
-			delayed.tell("append", value("due"), param("delay", wait.String()))
-			dated.tell("append", value("due"), param("at", time.Now().Add(wait).Format(time.RFC3339Nano)))
-			sent.send(with(sent.mail("append", value("due")), "delay_ms", 1000))
-			caller.ask("call", toJSON(with(k.fresh().mail("hold", `{}`), "timeout_ms", 1000))).is(200)
+			h := StartHost(t, probe)
+			k := h.TypeOf(t, probe)
+			timed, hourly, delayed, dated, sent, caller, spared := k.Fresh(), k.Fresh(), k.Fresh(), k.Fresh(), k.Fresh(), k.Fresh(), k.Fresh()
+			spared.Send(spared.Mail("remind", `{"name":"t","after_ms":1000,"value":"forgotten"}`), spared.Mail("forget", `{"name":"t"}`))
+			timed.Remind("t", wait, "due")
+			hourly.Ask("remind", `{"name":"t","after_ms":1000,"every_ms":3600000,"value":"due"}`).Is(200)
+			delayed.Tell("append", Value("due"), Param("delay", wait.String()))
+			dated.Tell("append", Value("due"), Param("at", time.Now().Add(wait).Format(time.RFC3339Nano)))
+			sent.Send(With(sent.Mail("append", Value("due")), "delay_ms", 1000))
+			caller.Ask("call", ToJSON(With(k.Fresh().Mail("hold", `{}`), "timeout_ms", 1000))).Is(200)
 			goDown(h, t)
 			time.Sleep(wait)
 
 			once := func() {
 				t.Helper()
-				spared.remind("t", 100*time.Millisecond, "any repeat was due before this")
-				spared.reaches("/timers", `{"items":[]}`)
-				for _, a := range []actor{timed, hourly, delayed, dated, sent} {
-					a.logs("due")
+				spared.Remind("t", 100*time.Millisecond, "any repeat was due before this")
+				spared.Reaches("/timers", `{"items":[]}`)
+				for _, a := range []Actor{timed, hourly, delayed, dated, sent} {
+					a.Logs("due")
 				}
-				caller.logs(object{"error": "timeout"})
+				caller.Logs(Object{"error": "timeout"})
 			}
-			h.start(t)
+			h.Start(t)
 			once()
-			h.crash(t)
+			h.Crash(t)
 			once()
-			spared.logs("any repeat was due before this", "any repeat was due before this")
+			spared.Logs("any repeat was due before this", "any repeat was due before this")
 		})
 	}
 }
 
 func TestATimerThatIsAlreadyQueuedCanStillBeCancelled(t *testing.T) {
-	parallel(t)
-	h := startHost(t, probe)
-	k := h.typeOf(t, probe)
-	k.set(`{"retry_after":["1h"]}`)
-	forgotten, replaced := k.fresh(), k.fresh()
-	for a, change := range map[actor]object{
-		forgotten: forgotten.mail("forget", `{"name":"t"}`),
-		replaced:  replaced.mail("remind", `{"name":"t","after_ms":3600000,"value":"replacement"}`),
+	Parallel(t)
+	h := StartHost(t, probe)
+	k := h.TypeOf(t, probe)
+	k.Set(`{"retry_after":["1h"]}`)
+	forgotten, replaced := k.Fresh(), k.Fresh()
+	for a, change := range map[Actor]Object{
+		forgotten: forgotten.Mail("forget", `{"name":"t"}`),
+		replaced:  replaced.Mail("remind", `{"name":"t","after_ms":3600000,"value":"replacement"}`),
 	} {
 		// The failure holds up the change until the tick is in the mailbox behind it.
-		a.send(a.mail("remind", `{"name":"t","after_ms":20,"every_ms":20,"value":"tick"}`), a.mail("crash_until", flaky(1, "unblocked")), change)
-		a.reaches("/mailbox", `{"status":"retrying","depth":3}`)
+		a.Send(a.Mail("remind", `{"name":"t","after_ms":20,"every_ms":20,"value":"tick"}`), a.Mail("crash_until", Flaky(1, "unblocked")), change)
+		a.Reaches("/mailbox", `{"status":"retrying","depth":3}`)
 	}
-	h.crash(t)
-	for a, timers := range map[actor]int{forgotten: 0, replaced: 1} {
-		a.resume()
-		a.append("behind the tick")
-		a.logs("unblocked", "behind the tick")
-		equal(t, "timers", len(a.timers()), timers)
+	h.Crash(t)
+	for a, timers := range map[Actor]int{forgotten: 0, replaced: 1} {
+		a.Resume()
+		a.Append("behind the tick")
+		a.Logs("unblocked", "behind the tick")
+		Equal(t, "timers", len(a.Timers()), timers)
 	}
 }
 
 func TestARepeatingTimerKeepsItsGridAndMissedTicksBecomeOne(t *testing.T) {
-	parallel(t)
+	Parallel(t)
 	const every = 250 * time.Millisecond
-	h := startHost(t, probe)
-	a := h.typeOf(t, probe).fresh()
-	a.ask("remind", `{"name":"t","after_ms":250,"every_ms":250,"value":"tick"}`).is(200)
-	origin := a.timers()[0].Due.Add(-time.Hour)
+	h := StartHost(t, probe)
+	a := h.TypeOf(t, probe).Fresh()
+	a.Ask("remind", `{"name":"t","after_ms":250,"every_ms":250,"value":"tick"}`).Is(200)
+	origin := a.Timers()[0].Due.Add(-time.Hour)
 	onGrid := func(after string) {
 		t.Helper()
-		a.awaitEntries(decode[struct{ Count int }](a.get("/queries/count").is(200)).Count + 2)
-		equal(t, "the distance from the grid after "+after, a.timers()[0].Due.Sub(origin)%every, 0)
+		a.AwaitEntries(Decode[struct{ Count int }](a.Get("/queries/count").Is(200)).Count + 2)
+		Equal(t, "the distance from the grid after "+after, a.Timers()[0].Due.Sub(origin)%every, 0)
 	}
 	onGrid("some ticks")
-	for ending, goDown := range endings {
+	for ending, goDown := range Endings {
 		goDown(h, t)
 		time.Sleep(4*every + every/3)
-		h.start(t)
+		h.Start(t)
 		onGrid(ending)
 	}
-	a.deploy(probe.rebuilt)
+	a.Deploy(probe.Rebuilt)
 	onGrid("a deploy")
 
 	last := time.Duration(-1)
-	for _, e := range a.events() {
+	for _, e := range a.Events() {
 		slot := e.Time.Sub(origin) / every
 		if slot <= last {
 			t.Fatalf("tick %d, at %s, is the second in its interval", e.Seq, e.Time)
@@ -98,50 +100,50 @@ func TestARepeatingTimerKeepsItsGridAndMissedTicksBecomeOne(t *testing.T) {
 }
 
 func TestScheduledTellsArriveByTheirTimeAndNotEarly(t *testing.T) {
-	parallel(t)
-	a := shared.typeOf(t, probe).fresh()
+	Parallel(t)
+	a := shared.TypeOf(t, probe).Fresh()
 	at := time.Now().Add(300 * time.Millisecond).Truncate(time.Millisecond).In(time.FixedZone("", 5*3600+45*60))
-	a.tell("append", value("past"), param("at", "2001-01-01T00:00:00Z"))
-	a.tell("append", value("at"), param("at", at.Format(time.RFC3339Nano)))
+	a.Tell("append", Value("past"), Param("at", "2001-01-01T00:00:00Z"))
+	a.Tell("append", Value("at"), Param("at", at.Format(time.RFC3339Nano)))
 	delayedTo := time.Now().Add(400 * time.Millisecond)
-	a.tell("append", value("delay"), param("delay", "400ms"))
-	distant := a.tell("append", value("distant"), param("at", "2100-01-02T03:04:05.678Z"))
-	a.logs("past", "at", "delay")
-	notBefore(t, a.events()[1].Time, at)
-	notBefore(t, a.events()[2].Time, delayedTo)
-	equal(t, "the due time", distant.is("scheduled").Due.UTC().Format(time.RFC3339Nano), "2100-01-02T03:04:05.678Z")
+	a.Tell("append", Value("delay"), Param("delay", "400ms"))
+	distant := a.Tell("append", Value("distant"), Param("at", "2100-01-02T03:04:05.678Z"))
+	a.Logs("past", "at", "delay")
+	notBefore(t, a.Events()[1].Time, at)
+	notBefore(t, a.Events()[2].Time, delayedTo)
+	Equal(t, "the due time", distant.Is("scheduled").Due.UTC().Format(time.RFC3339Nano), "2100-01-02T03:04:05.678Z")
 }
 
 func TestATellCanBeCancelledUntilItIsHandled(t *testing.T) {
-	parallel(t)
-	a := shared.typeOf(t, probe).fresh()
-	a.ask("stop", `{}`).is(200)
-	scheduled := a.tell("append", value("scheduled"), param("delay", "300ms"))
-	due := a.tell("append", value("due"), param("delay", "1ms"))
-	queued := a.tell("append", value("queued"))
-	due.becomes("queued")
-	for _, m := range []message{scheduled, due, queued, queued} {
-		m.cancel().is(204)
-		m.is("cancelled")
+	Parallel(t)
+	a := shared.TypeOf(t, probe).Fresh()
+	a.Ask("stop", `{}`).Is(200)
+	scheduled := a.Tell("append", Value("scheduled"), Param("delay", "300ms"))
+	due := a.Tell("append", Value("due"), Param("delay", "1ms"))
+	queued := a.Tell("append", Value("queued"))
+	due.Becomes("queued")
+	for _, m := range []Message{scheduled, due, queued, queued} {
+		m.Cancel().Is(204)
+		m.Is("cancelled")
 	}
-	a.resume()
-	handled := a.tell("append", value("handled"), param("delay", "400ms"))
-	a.logs("handled")
-	handled.cancel().fails(409)
-	handled.is("done")
+	a.Resume()
+	handled := a.Tell("append", Value("handled"), Param("delay", "400ms"))
+	a.Logs("handled")
+	handled.Cancel().Fails(409)
+	handled.Is("done")
 }
 
 func TestABadScheduleIsRefused(t *testing.T) {
-	parallel(t)
-	a := shared.typeOf(t, probe).fresh()
+	Parallel(t)
+	a := shared.TypeOf(t, probe).Fresh()
 	for _, bad := range [][2]string{
 		{"delay", "soon"}, {"delay", "5"}, {"delay", "-1s"}, {"delay", ""}, {"delay", "9999999h"},
 		{"at", "tomorrow"}, {"at", "2030-01-01T00:00:00"}, {"at", "2030-02-30T00:00:00Z"},
 		{"timeout", "0s"}, {"prepare", "perhaps"}, {"dealy", "1s"},
 	} {
-		a.ask("append", value(bad), async, param(bad[0], bad[1])).fails(400, bad[0])
+		a.Ask("append", Value(bad), Async, Param(bad[0], bad[1])).Fails(400, bad[0])
 	}
-	a.ask("append", value(1), async, param("delay", "1s"), param("at", "2030-01-01T00:00:00Z")).fails(400, "delay", "at")
-	a.ask("append", value(1), param("delay", "1s")).fails(400, "respond-async")
-	a.ask("append", value(1)).replies(count(1))
+	a.Ask("append", Value(1), Async, Param("delay", "1s"), Param("at", "2030-01-01T00:00:00Z")).Fails(400, "delay", "at")
+	a.Ask("append", Value(1), Param("delay", "1s")).Fails(400, "respond-async")
+	a.Ask("append", Value(1)).Replies(Count(1))
 }
