@@ -46,7 +46,7 @@ type Host struct {
 func New(start time.Time) *Host {
 	h := &Host{
 		MaxWork: 500_000, now: start.UnixMilli(), guests: map[string]func() Guest{},
-		config: partition.Config{IDs: entry.NewMinter(0, 0), Rand: rand.New(rand.NewPCG(0, 0)), Retention: retention.Milliseconds()},
+		config: partition.Config{Range: entry.Whole, IDs: entry.NewMinter(0, 0), Rand: rand.New(rand.NewPCG(0, 0)), Retention: retention.Milliseconds()},
 	}
 	if err := h.claim(); err != nil {
 		panic(err) // An empty journal cannot be damaged.

@@ -32,7 +32,7 @@ func (h *Host) Send(c Command) (*Message, error) {
 	if c.Delay != 0 {
 		command.At = h.Now().Add(c.Delay) // A delay would allow for a part of a millisecond, which this clock lacks.
 	}
-	r, refusal := intake.Request(h.owner.Catalog(), h.config.IDs, command)
+	r, refusal := intake.Request(h.owner.Catalog(), command.Identify(h.config.IDs))
 	if refusal != nil {
 		return nil, refusal
 	}

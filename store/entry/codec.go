@@ -29,6 +29,14 @@ const (
 	kindExpire
 	kindDeploy
 	kindSetting
+	kindSignal
+	kindDelivered
+	kindReceived
+	kindAssign
+	kindSeal
+	kindConfigured
+	kindSegment
+	kindCheckpoint
 )
 
 var blank = map[kind]func() Entry{
@@ -44,6 +52,15 @@ var blank = map[kind]func() Entry{
 	kindExpire:   func() Entry { return new(Expire) },
 	kindDeploy:   func() Entry { return new(Deploy) },
 	kindSetting:  func() Entry { return new(Setting) },
+
+	kindSignal:     func() Entry { return new(Signal) },
+	kindDelivered:  func() Entry { return new(Delivered) },
+	kindReceived:   func() Entry { return new(Received) },
+	kindAssign:     func() Entry { return new(Assign) },
+	kindSeal:       func() Entry { return new(Seal) },
+	kindConfigured: func() Entry { return new(Configured) },
+	kindSegment:    func() Entry { return new(Segment) },
+	kindCheckpoint: func() Entry { return new(Checkpoint) },
 }
 
 // Writer encodes the entries of one commit, after the position of the first.
@@ -103,6 +120,15 @@ func (*Link) kind() kind     { return kindLink }
 func (*Expire) kind() kind   { return kindExpire }
 func (*Deploy) kind() kind   { return kindDeploy }
 func (*Setting) kind() kind  { return kindSetting }
+
+func (*Signal) kind() kind     { return kindSignal }
+func (*Delivered) kind() kind  { return kindDelivered }
+func (*Received) kind() kind   { return kindReceived }
+func (*Assign) kind() kind     { return kindAssign }
+func (*Seal) kind() kind       { return kindSeal }
+func (*Configured) kind() kind { return kindConfigured }
+func (*Segment) kind() kind    { return kindSegment }
+func (*Checkpoint) kind() kind { return kindCheckpoint }
 
 // Code writes or reads e.
 func (e *Clock) Code(c *wire.Coder) { c.Int(&e.Time) }

@@ -11,7 +11,7 @@ import (
 	"github.com/wasmactor/wasmactor/store/internal/wire"
 )
 
-// Entry is one of the types below.
+// Entry is one of the types in this package.
 type Entry interface {
 	kind() kind
 	Code(*wire.Coder)
@@ -82,7 +82,7 @@ type Parent struct {
 	Body    []byte
 }
 
-// Adopt gives an actor its parent.
+// Adopt gives an actor its parent or, with the zero Parent, takes that back.
 type Adopt struct {
 	Actor  abi.Address
 	Parent Parent

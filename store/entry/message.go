@@ -143,11 +143,15 @@ func (p *Progress) code(c *wire.Coder) {
 	wire.Uint(c, &p.Attempts)
 	wire.Uint(c, &p.Module)
 	c.Int(&p.Expires)
-	wire.Uint(c, &p.Outcome.Status)
-	c.Text(&p.Outcome.Code)
-	c.Text(&p.Outcome.Detail)
-	c.Bytes(&p.Outcome.Reply)
+	p.Outcome.code(c)
 	CodeIDs(c, &p.Caused)
+}
+
+func (o *Outcome) code(c *wire.Coder) {
+	wire.Uint(c, &o.Status)
+	c.Text(&o.Code)
+	c.Text(&o.Detail)
+	c.Bytes(&o.Reply)
 }
 
 func codeNotice(c *wire.Coder, notice **abi.Notice) {

@@ -26,6 +26,9 @@ func (s *State) Replay(commit []byte) error {
 
 // Apply carries out the next entry. The state keeps the entry's byte slices.
 func (s *State) Apply(e entry.Entry) {
+	if _, assigns := e.(*entry.Assign); s.closed && !assigns {
+		s.expect(false, "it follows the seal of %v", s.span)
+	}
 	switch e := e.(type) {
 	case *entry.Clock:
 		s.time = e.Time
@@ -44,19 +47,35 @@ func (s *State) Apply(e entry.Entry) {
 		a.Life, a.Reason, a.Text = e.Life, e.Reason, e.Text
 		s.vacate(e.Actor, a)
 	case *entry.Adopt:
-		s.edit(e.Actor).Parent = &e.Parent
+		s.adopt(e)
 	case *entry.Link:
 		s.link(e)
 	case *entry.Expire:
 		s.remove(s.key(tableBucket, e.Bucket))
 	case *entry.Deploy:
+		s.revision = s.position + 1
 		s.put(append(s.key(tableModule), e.Type...), e)
 	case *entry.Setting:
+		s.revision = s.position + 1
 		if key := append(s.key(tableSetting), e.Name...); len(e.Value) > 0 {
 			s.put(key, e)
 		} else {
 			s.remove(key)
 		}
+	case *entry.Signal:
+		s.post(e)
+	case *entry.Delivered:
+		s.clearOutbox(e.Through)
+	case *entry.Received:
+		s.received = s.received.Raised(e.From, e.Through)
+	case *entry.Assign:
+		s.span, s.closed, s.checkpoint = e.Range, false, entry.Checkpoint{}
+	case *entry.Seal:
+		s.closed = true
+	case *entry.Configured:
+		s.configured = e.Revision
+	case *entry.Checkpoint:
+		s.checkpoint = *e
 	}
 	s.position++
 }
@@ -110,7 +129,9 @@ func (s *State) addEvent(e *entry.Event) {
 	if e.Incarnation != a.Incarnation || e.Seq != a.Seq+1 {
 		s.expect(false, "it is not the next event of %q", e.Actor)
 	}
-	a.Seq++
+	if a.Seq++; a.Seq == 1 {
+		s.actors[entry.SlotOf(e.Actor)]++
+	}
 	a.Weight += uint64(len(e.Data)) + eventOverhead
 	s.live.bytes += len(e.Data)
 	s.insert(s.key(tableEvent, a.Incarnation, a.Seq),
@@ -123,6 +144,14 @@ func (s *State) setSnapshot(e *entry.Snapshot) {
 	a.Snapshot = SnapshotInfo{Seq: e.Seq, Weight: e.Weight, Format: e.Format, Size: uint64(len(e.Data))}
 	s.live.bytes += len(e.Data)
 	s.put(s.key(tableSnapshot, a.Incarnation), &Snapshot{*e})
+}
+
+func (s *State) adopt(e *entry.Adopt) {
+	a := s.edit(e.Actor)
+	if a.Parent = &e.Parent; e.Parent.Actor.IsZero() {
+		a.Parent = nil
+		s.vacate(e.Actor, a)
+	}
 }
 
 func (s *State) link(e *entry.Link) {

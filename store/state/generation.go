@@ -22,28 +22,8 @@ type Generation struct {
 	owned map[owner][]string // Keys of cells, so that stopping many actors is not quadratic.
 	count int
 	bytes int
-	meta  meta
-}
-
-// meta says how much of the journal a disk holds. It is in every write.
-type meta struct {
-	layout   uint32
-	position uint64
-	time     int64
-	mark     record.Mark
-}
-
-// layout numbers the arrangement of keys and rows. A disk in another is rebuilt.
-const layout = 1
-
-func (m *meta) Code(c *wire.Coder) {
-	wire.Uint(c, &m.layout)
-	wire.Uint(c, &m.position)
-	c.Int(&m.time)
-	wire.Uint(c, &m.mark.Seq)
-	wire.Uint(c, &m.mark.Hash)
-	wire.Uint(c, &m.mark.Epoch)
-	wire.Uint(c, &m.mark.Nonce)
+	after uint64 // The position before its first entry.
+	meta  *meta  // Once sealed.
 }
 
 // newGeneration expects to grow as large as the previous one did.
@@ -61,7 +41,7 @@ func (s *State) Full() bool {
 }
 
 // Changed reports whether any entry was applied since the last [State.Seal].
-func (s *State) Changed() bool { return s.position != s.live.meta.position }
+func (s *State) Changed() bool { return s.position != s.live.after }
 
 // Seal freezes the changes so far; call it only between commits. They stay
 // readable until [State.Written], and may be written once they are committed.
@@ -69,10 +49,10 @@ func (s *State) Seal() *Generation {
 	s.indexBusy()
 	s.recent.actor, s.recent.message = nil, nil
 	g := s.live
-	g.meta = meta{layout: layout, position: s.position, time: s.time}
+	g.meta = new(s.meta)
 	s.sealed = append(s.sealed, g)
 	s.live = newGeneration(&g.cells)
-	s.live.meta = g.meta
+	s.live.after = s.position
 	return g
 }
 
@@ -97,7 +77,7 @@ func (g *Generation) Writes(mark record.Mark, write func(key, value []byte)) {
 		r.Code(&c)
 		write(key, c.Buf)
 	}
-	m := g.meta
+	m := *g.meta
 	m.mark = mark
 	emit(string(metaKey), &m)
 

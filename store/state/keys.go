@@ -21,10 +21,11 @@ const (
 	tableName            // incarnation, name → id: pending timers and watches
 	tableLink            // incarnation, role, address → id
 	tableAlarm           // due, slot, id → nothing
-	tableDead            // position → id
+	tableDead            // time, position, id → nothing
 	tableBucket          // position / bucketSpan → Bucket
 	tableModule          // type → entry.Deploy: the current version
 	tableSetting         // name → entry.Setting
+	tableOutbox          // number → entry.Signal
 	tableCount
 )
 
@@ -42,8 +43,10 @@ func blankRow(table byte) row {
 		return new(Snapshot)
 	case tableMessage:
 		return new(Message)
-	case tableSlot, tableName, tableLink, tableDead:
+	case tableSlot, tableName, tableLink:
 		return new(idRow)
+	case tableOutbox:
+		return new(entry.Signal)
 	case tableBucket:
 		return new(Bucket)
 	case tableModule:
@@ -89,4 +92,20 @@ func (s *State) linkKey(a *Actor, role entry.Role, other abi.Address) []byte {
 // alarmKey holds the slot so that messages due together keep their order.
 func (s *State) alarmKey(m *Message) []byte {
 	return append(s.key(tableAlarm, uint64(m.Due), uint64(m.Slot)), m.ID[:]...)
+}
+
+// deadKey starts with the time so that dead letters have one order over all partitions.
+func (s *State) deadKey(m *Message) []byte {
+	return append(s.key(tableDead, uint64(m.Moved), uint64(m.Slot)), m.ID[:]...)
+}
+
+func idAtEnd(key []byte) entry.ID { return entry.ID(key[len(key)-len(entry.ID{}):]) }
+
+// prefixEnd is the first key after all that start with prefix.
+func prefixEnd(prefix []byte) []byte {
+	end := bytes.Clone(prefix)
+	for end[len(end)-1]++; end[len(end)-1] == 0; end[len(end)-1]++ {
+		end = end[:len(end)-1]
+	}
+	return end
 }

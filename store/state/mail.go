@@ -83,7 +83,7 @@ func (s *State) enter(a *Actor, m *Message, front bool) {
 	case m.Place == entry.Deferred:
 		a.Owed++
 	case m.Place == entry.Dead:
-		s.insert(s.key(tableDead, uint64(m.Slot)), (*idRow)(&m.ID))
+		s.insert(s.deadKey(m), nothing{})
 	case m.Place.Over():
 		s.addToBucket(m.ID)
 	}
@@ -96,7 +96,7 @@ func (s *State) leave(a *Actor, m *Message) {
 	case m.Place == entry.Deferred:
 		a.Owed--
 	case m.Place == entry.Dead:
-		s.remove(s.key(tableDead, uint64(m.Slot)))
+		s.remove(s.deadKey(m))
 	}
 }
 

@@ -46,3 +46,21 @@ func (m Memory) Write(g *Generation, mark record.Mark) {
 		}
 	})
 }
+
+// Remove implements [Eraser].
+func (m Memory) Remove(key []byte) error {
+	delete(m, string(key))
+	return nil
+}
+
+// RemoveRange implements [Eraser].
+func (m Memory) RemoveRange(from, to []byte) error {
+	maps.DeleteFunc(m, func(key string, _ []byte) bool { return key >= string(from) && key < string(to) })
+	return nil
+}
+
+// Put implements [Eraser].
+func (m Memory) Put(key, value []byte) error {
+	m[string(key)] = bytes.Clone(value)
+	return nil
+}

@@ -188,9 +188,6 @@ func (s *State) scan(from, to []byte, visit func(key []byte, r row) bool) {
 
 // scanPrefix scans the keys that start with prefix, from prefix+start on.
 func (s *State) scanPrefix(prefix []byte, start string, visit func(rest []byte, r row) bool) {
-	n, end := len(prefix), bytes.Clone(prefix)
-	for end[len(end)-1]++; end[len(end)-1] == 0; end[len(end)-1]++ {
-		end = end[:len(end)-1]
-	}
+	n, end := len(prefix), prefixEnd(prefix)
 	s.scan(append(prefix, start...), end, func(key []byte, r row) bool { return visit(key[n:], r) })
 }

@@ -8,6 +8,7 @@ import (
 )
 
 // Visitors in this file return false to stop. They may read the state, but not change it.
+// Scans pass over the rows that a split has left outside the range.
 
 // Actor returns an actor's row, or nil. Until the next [State.Seal] the row
 // follows each entry applied; callers never change it.
@@ -36,7 +37,7 @@ func (s *State) actorCell(address abi.Address) *cell {
 // Actors visits a type's actors in order of id, starting at from.
 func (s *State) Actors(typ, from string, visit func(id string, a *Actor) bool) {
 	s.scanPrefix(s.addressKey(tableActor, abi.Address{Type: typ}), from, func(id []byte, r row) bool {
-		return visit(string(id), r.(*Actor))
+		return !s.span.Holds(abi.Address{Type: typ, ID: string(id)}) || visit(string(id), r.(*Actor))
 	})
 }
 
@@ -44,7 +45,7 @@ func (s *State) Actors(typ, from string, visit func(id string, a *Actor) bool) {
 func (s *State) Busy(typ, from string, visit func(id string) bool) {
 	s.indexBusy()
 	s.scanPrefix(s.addressKey(tableBusy, abi.Address{Type: typ}), from, func(id []byte, _ row) bool {
-		return visit(string(id))
+		return !s.span.Holds(abi.Address{Type: typ, ID: string(id)}) || visit(string(id))
 	})
 }
 
@@ -178,16 +179,26 @@ func (s *State) Links(a *Actor, role entry.Role, visit func(other abi.Address, n
 func (s *State) Alarms(from, to int64, visit func(due int64, id entry.ID) bool) {
 	start := append([]byte(nil), s.key(tableAlarm, uint64(from))...)
 	s.scan(start, s.key(tableAlarm, uint64(to)), func(key []byte, _ row) bool {
-		return visit(int64(binary.BigEndian.Uint64(key[1:])), entry.ID(key[17:]))
+		id := idAtEnd(key)
+		return !s.span.Has(id.Slot()) || visit(int64(binary.BigEndian.Uint64(key[1:])), id)
 	})
 }
 
-// DeadLetters visits dead letters, oldest first, from the given [Message.Slot] on.
-func (s *State) DeadLetters(from int64, visit func(*Message) bool) {
-	s.scan(s.key(tableDead, uint64(from)), []byte{tableDead + 1}, func(_ []byte, r row) bool {
-		return visit(s.stored(entry.ID(*r.(*idRow))))
+// DeadLetters visits dead letters, oldest first, from a cursor on. "" is the start.
+func (s *State) DeadLetters(from string, visit func(cursor string, m *Message) bool) {
+	s.scanPrefix(s.key(tableDead), from, func(cursor []byte, _ row) bool {
+		id := idAtEnd(cursor)
+		return !s.span.Has(id.Slot()) || visit(string(cursor), s.stored(id))
 	})
 }
+
+// DeadLetterEnd is a cursor past every dead letter so far.
+func (s *State) DeadLetterEnd() string {
+	return string(s.key(tableDead, uint64(s.time), s.position+1)[1:])
+}
+
+// IsDeadLetterCursor reports whether text has the form of a dead letter's cursor.
+func IsDeadLetterCursor(text string) bool { return len(text) == 16+len(entry.ID{}) }
 
 // OldestBucket returns the first bucket numbered from or later, or nil.
 func (s *State) OldestBucket(from uint64) (oldest *Bucket) {

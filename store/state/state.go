@@ -9,6 +9,7 @@ import (
 	"errors"
 
 	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/store/entry"
 	"github.com/wasmactor/wasmactor/store/record"
 )
 
@@ -17,13 +18,12 @@ var ErrLayout = errors.New("the state was laid out by another release")
 
 // State is a disk and the changes that it does not hold yet.
 type State struct {
-	disk     Disk
-	live     *Generation
-	sealed   []*Generation // Oldest first.
-	position uint64
-	time     int64
-	loaded   uint64
-	scratch  [1024]byte
+	meta
+	disk    Disk
+	live    *Generation
+	sealed  []*Generation // Oldest first.
+	loaded  uint64
+	scratch [1024]byte
 
 	// A turn looks at one actor and one message many times over.
 	recent struct {
@@ -35,7 +35,7 @@ type State struct {
 
 // Open returns the state on disk, and the point in the journal that it has reached.
 func Open(disk Disk) (*State, record.Mark, error) {
-	m := &meta{layout: layout}
+	m := &meta{layout: layout, span: entry.Whole}
 	err := Guard(func() {
 		must(disk.Get(metaKey, func(value []byte) { m = decode(metaKey, value).(*meta) }))
 	})
@@ -45,8 +45,8 @@ func Open(disk Disk) (*State, record.Mark, error) {
 	if err != nil {
 		return nil, record.Mark{}, err
 	}
-	s := &State{disk: disk, live: newGeneration(new(cells)), position: m.position, time: m.time}
-	s.live.meta = *m
+	s := &State{meta: *m, disk: disk, live: newGeneration(new(cells))}
+	s.live.after = m.position
 	return s, m.mark, nil
 }
 
@@ -65,11 +65,5 @@ func Guard(work func()) (err error) {
 	return nil
 }
 
-// Position is that of the last entry applied.
-func (s *State) Position() uint64 { return s.position }
-
 // Loaded counts the bytes of messages' payloads that have been read into memory.
 func (s *State) Loaded() uint64 { return s.loaded }
-
-// Time is the journal's clock.
-func (s *State) Time() int64 { return s.time }

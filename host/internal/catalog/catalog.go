@@ -3,6 +3,7 @@
 package catalog
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"net/url"
@@ -13,18 +14,24 @@ import (
 
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/store/entry"
+	"github.com/wasmactor/wasmactor/store/state"
 )
 
 // The names of settings in the journal start with what they are about.
 const (
 	typeSetting     = "type/"
 	endpointSetting = "endpoint/"
+	// ClusterSetting starts those that only the control journal holds.
+	ClusterSetting = "cluster/"
 )
 
 // Catalog never changes, so requests read it without a lock.
 type Catalog struct {
 	Types     map[string]*Type
 	Endpoints map[string]Endpoint
+	Settings  map[string][]byte // All of them, as stored.
+	// Revision is the position of its last change in the journal that it is from.
+	Revision uint64
 }
 
 // Endpoint is a URL that the operator lets the host call.
@@ -32,15 +39,15 @@ type Endpoint struct {
 	URL string `json:"url"`
 }
 
-// Load builds the catalog that the journal describes.
-func Load(modules []*entry.Deploy, settings []*entry.Setting) (*Catalog, error) {
-	c := &Catalog{Types: map[string]*Type{}, Endpoints: map[string]Endpoint{}}
-	for _, d := range modules {
+// Of builds the catalog that a journal describes.
+func Of(journal *state.State) (*Catalog, error) {
+	c := &Catalog{Types: map[string]*Type{}, Endpoints: map[string]Endpoint{}, Settings: map[string][]byte{}, Revision: journal.Revision()}
+	for _, d := range journal.Modules() {
 		if err := c.deploy(d); err != nil {
 			return nil, fmt.Errorf("type %s: %w", d.Type, err)
 		}
 	}
-	for _, s := range settings {
+	for _, s := range journal.Settings() {
 		if err := c.set(s); err != nil {
 			return nil, fmt.Errorf("setting %s: %w", s.Name, err)
 		}
@@ -50,7 +57,7 @@ func Load(modules []*entry.Deploy, settings []*entry.Setting) (*Catalog, error) 
 
 // After returns the catalog that follows from a Deploy or Setting entry, or why that entry may not be written.
 func (c *Catalog) After(e entry.Entry) (_ *Catalog, err error) {
-	next := &Catalog{Types: maps.Clone(c.Types), Endpoints: maps.Clone(c.Endpoints)}
+	next := &Catalog{Types: maps.Clone(c.Types), Endpoints: maps.Clone(c.Endpoints), Settings: maps.Clone(c.Settings)}
 	switch e := e.(type) {
 	case *entry.Deploy:
 		err = next.deploy(e)
@@ -58,6 +65,23 @@ func (c *Catalog) After(e entry.Entry) (_ *Catalog, err error) {
 		err = next.set(e)
 	}
 	return next, err
+}
+
+// Changes returns the entries that give c the types and endpoints of another catalog.
+func (c *Catalog) Changes(to *Catalog) (changes []entry.Entry) {
+	for _, name := range slices.Sorted(maps.Keys(to.Types)) {
+		if old, t := c.Types[name], to.Types[name]; old == nil || old.Version != t.Version {
+			changes = append(changes, t.deploy)
+		}
+	}
+	either := maps.Clone(c.Settings)
+	maps.Copy(either, to.Settings)
+	for _, name := range slices.Sorted(maps.Keys(either)) {
+		if !strings.HasPrefix(name, ClusterSetting) && !bytes.Equal(c.Settings[name], to.Settings[name]) {
+			changes = append(changes, &entry.Setting{Name: name, Value: to.Settings[name]})
+		}
+	}
+	return changes
 }
 
 func (c *Catalog) deploy(d *entry.Deploy) (err error) {
@@ -70,6 +94,12 @@ func (c *Catalog) deploy(d *entry.Deploy) (err error) {
 }
 
 func (c *Catalog) set(s *entry.Setting) error {
+	if c.Settings[s.Name] = s.Value; len(s.Value) == 0 {
+		delete(c.Settings, s.Name)
+	}
+	if strings.HasPrefix(s.Name, ClusterSetting) {
+		return nil
+	}
 	if name, ok := strings.CutPrefix(s.Name, endpointSetting); ok {
 		return c.setEndpoint(name, s.Value)
 	}

@@ -20,6 +20,7 @@ type Type struct {
 	// SnapshotFormat is the same for modules that may load each other's snapshots.
 	SnapshotFormat uint64
 
+	deploy *entry.Deploy
 	chosen choices // By the operator.
 }
 
@@ -28,7 +29,7 @@ func newType(d *entry.Deploy, chosen choices) (*Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := Type{Name: d.Type, Version: d.Version, SHA256: d.SHA256, Manifest: manifest}
+	t := Type{Name: d.Type, Version: d.Version, SHA256: d.SHA256, Manifest: manifest, deploy: d}
 	t.SnapshotFormat = xxhash.Sum64String("module " + d.SHA256)
 	if manifest.SnapshotVersion != "" {
 		t.SnapshotFormat = xxhash.Sum64String("declared " + manifest.SnapshotVersion)

@@ -24,12 +24,32 @@ type Command struct {
 	Name string
 	Body []byte
 	Key  string
+	// ID, for a command with no key, is set by the host that received it, so that it can be sent again.
+	ID entry.ID
+	// Resent is as in [partition.Request].
+	Resent bool
 
 	Tell bool
 	// The rest is for tells.
 	Delay   time.Duration
 	At      time.Time
 	Prepare *Prepare
+}
+
+// Identify gives c an id, unless its key does.
+func (c *Command) Identify(ids *entry.Minter) *Command {
+	if c.Key == "" {
+		c.ID = ids.Mint(c.To)
+	}
+	return c
+}
+
+// MessageID is the id that an identified command is stored under.
+func (c *Command) MessageID() entry.ID {
+	if c.Key == "" {
+		return c.ID
+	}
+	return entry.KeyedID(c.To, c.Key)
 }
 
 // Prepare holds a tell until it is committed. While undecided, it is checked
@@ -72,8 +92,8 @@ func Actor(types *catalog.Catalog, a abi.Address) (*catalog.Type, *problem.Probl
 	return t, nil
 }
 
-// Request checks a command. The request shares its body.
-func Request(types *catalog.Catalog, ids *entry.Minter, c *Command) (*partition.Request, *problem.Problem) {
+// Request checks an identified command. The request shares its body.
+func Request(types *catalog.Catalog, c *Command) (*partition.Request, *problem.Problem) {
 	t, refusal := Actor(types, c.To)
 	if refusal != nil {
 		return nil, refusal
@@ -81,20 +101,19 @@ func Request(types *catalog.Catalog, ids *entry.Minter, c *Command) (*partition.
 	if len(c.Body) > catalog.MaxBody {
 		return nil, problem.New(problem.TooLarge, "too_large", "the body has %d bytes, and a command may have %d; send less at a time", len(c.Body), catalog.MaxBody)
 	}
-	r := &partition.Request{Message: entry.Message{
+	r := &partition.Request{Resent: c.Resent, Message: entry.Message{
 		To: abi.Address{Type: t.Name, ID: c.To.ID}, Command: c.Name, Body: Body(c.Body), Key: c.Key, CheckedBy: t.Version,
 	}}
 	m := &r.Message
 	m.Asked = !c.Tell
-	if c.Key == "" {
-		m.ID = ids.Mint(c.To)
-	} else if err := catalog.CheckID("idempotency key", c.Key); err != nil {
-		return nil, invalid("invalid_key", err)
-	} else {
-		m.ID = entry.KeyedID(c.To, c.Key)
+	if c.Key != "" {
+		if err := catalog.CheckID("idempotency key", c.Key); err != nil {
+			return nil, invalid("invalid_key", err)
+		}
 	}
+	m.ID = c.MessageID()
 
-	if r.Refusal = checkBody(t, m); r.Refusal != nil && (c.Key == "" || m.Fingerprint == 0) {
+	if r.Refusal = checkBody(t, m); r.Refusal != nil && (c.Key == "" && !c.Resent || m.Fingerprint == 0) {
 		return nil, r.Refusal
 	}
 	if c.Delay != 0 || !c.At.IsZero() || c.Prepare != nil {

@@ -69,6 +69,7 @@ func (p *Partition) Tick() {
 		}
 	}
 	p.expire()
+	p.clearOutbox()
 }
 
 func (p *Partition) ring(m *entry.Message) {

@@ -22,6 +22,7 @@ type Commit struct {
 	Tickets     []*Ticket
 	CheckBacks  []CheckBack
 	DeadLetters []DeadLetter
+	Sent        uint64            // The last number in the outbox that may now be delivered.
 	Generation  *state.Generation // If not nil, for the disk.
 }
 
@@ -64,7 +65,7 @@ func (p *Partition) answer(t *Ticket, reply []byte, failure *problem.Problem) {
 // CommitDue reports whether it is time for [Partition.TakeCommit].
 func (p *Partition) CommitDue() bool {
 	size := p.entries.Len()
-	return len(p.open.Tickets) > 0 || len(p.open.CheckBacks) > 0 || p.state.Full() ||
+	return len(p.open.Tickets) > 0 || len(p.open.CheckBacks) > 0 || p.posted || p.state.Full() ||
 		size >= quietBytes || size > 0 && p.now >= p.openedAt+quietMillis
 }
 
@@ -76,6 +77,8 @@ func (p *Partition) Uncommitted() int { return p.entries.Len() }
 func (p *Partition) TakeCommit(done Commit, seal bool) Commit {
 	c := p.open
 	c.Entries = p.entries.Swap(done.Entries)
+	_, c.Sent = p.state.Outbox()
+	p.posted = false
 	if p.state.Full() || seal && p.state.Changed() {
 		c.Generation = p.state.Seal()
 	}

@@ -51,7 +51,7 @@ func (c *causer) effect(e *abi.Effect) {
 		if e.Delay > 0 {
 			m.Place, m.Due = entry.Scheduled, c.after(e.Delay)
 		}
-		p.send(signal{kind: signalMail, mail: m})
+		p.sendMail(m)
 	case abi.EffectAsk:
 		c.ask(e)
 	case abi.EffectStartTimer:
@@ -61,18 +61,18 @@ func (c *causer) effect(e *abi.Effect) {
 	case abi.EffectReply:
 		p.reply(self, e)
 	case abi.EffectSpawn:
-		p.send(signal{kind: signalAdopt, from: self, to: e.To, parent: &entry.Parent{Actor: self, Command: e.Then, Body: e.ThenData}})
+		p.spawn(e.To, &entry.Parent{Actor: self, Command: e.Then, Body: e.ThenData})
 	case abi.EffectDirect:
-		p.send(signal{kind: signalDirect, from: self, to: e.To, directive: e.Directive})
+		p.send(signal{Kind: entry.SignalDirect, From: self, To: e.To, Directive: e.Directive})
 	case abi.EffectWatch:
 		notice := c.notice(e, entry.Awaiting, 0)
 		notice.Name = watchPrefix + e.To.String()
 		p.forgetNamed(self, notice.Name)
 		p.accept(notice)
-		p.send(signal{kind: signalWatch, from: self, to: e.To, message: notice.ID})
+		p.send(signal{Kind: entry.SignalWatch, From: self, To: e.To, Held: notice.ID})
 	case abi.EffectUnwatch:
 		p.forgetNamed(self, watchPrefix+e.To.String())
-		p.send(signal{kind: signalUnwatch, from: self, to: e.To})
+		p.send(signal{Kind: entry.SignalUnwatch, From: self, To: e.To})
 	}
 }
 
@@ -110,7 +110,7 @@ func (c *causer) ask(e *abi.Effect) {
 	answer.Name = askPrefix + string(answer.ID[8:]) // Only so that the actor's open asks can be listed.
 	question.Asked, question.ReplyTo = true, new(answer.ID)
 	c.p.accept(answer)
-	c.p.send(signal{kind: signalMail, mail: question})
+	c.p.sendMail(question)
 }
 
 func (c *causer) startTimer(e *abi.Effect) {

@@ -29,6 +29,9 @@ func (p *Partition) expire() {
 		return
 	}
 	for _, id := range b.IDs {
+		if !p.Range.Has(id.Slot()) {
+			continue
+		}
 		if m := p.state.Message(id); m != nil && p.expired(m) { // Its key may have been used again.
 			p.emit(&entry.Forget{ID: id})
 		}

@@ -23,7 +23,9 @@ const maxPageBytes = 8 << 20
 type Pager[T any] struct {
 	view.Page[T]
 	Limit int
-	bytes int
+	// Cursors has each item's, in a list that is merged from all partitions.
+	Cursors []string
+	bytes   int
 }
 
 // room reports whether the item at cursor fits, and otherwise starts the next page with it.
@@ -87,7 +89,7 @@ func (p *Partition) Message(id entry.ID) (view.Message, *problem.Problem) {
 	}
 	v := show(m)
 	for _, caused := range m.Caused {
-		if p.state.HasMessage(caused) { // A timer that was cancelled leaves nothing.
+		if !p.Range.Has(caused.Slot()) || p.state.HasMessage(caused) { // A timer that was cancelled leaves nothing.
 			v.Caused = append(v.Caused, caused.String())
 		}
 	}
@@ -135,6 +137,7 @@ func (p *Partition) Actors(typ, from string, page *Pager[view.Actor]) (next stri
 			return false
 		}
 		page.Items = append(page.Items, view.Actor{Type: typ, ID: id, Seq: a.Seq, Status: p.condition(typ, a), Depth: a.Mailbox.Count})
+		page.Cursors = append(page.Cursors, id)
 		return true
 	})
 	return next
@@ -161,12 +164,12 @@ func (p *Partition) Timers(actor abi.Address, from string, page *Pager[view.Time
 
 // DeadLetters takes one step through the dead letters in [from, to), oldest
 // first, and returns where to go on from: to, once the page is complete.
-func (p *Partition) DeadLetters(f Filter, from, to int64, page *Pager[view.Message]) (next int64) {
-	next = p.deadLetters(f, from, to, func(m *state.Message) bool {
-		if !page.room(len(m.Body), func() string { return strconv.FormatInt(m.Slot, 10) }) {
+func (p *Partition) DeadLetters(f Filter, from, to string, page *Pager[view.Message]) (next string) {
+	next = p.deadLetters(f, from, to, func(cursor string, m *state.Message) bool {
+		if !page.room(len(m.Body), func() string { return cursor }) {
 			return false
 		}
-		page.Items = append(page.Items, show(m))
+		page.Items, page.Cursors = append(page.Items, show(m)), append(page.Cursors, cursor)
 		return true
 	})
 	if page.Next != nil {

@@ -35,7 +35,7 @@ func newRig(t *testing.T) *rig {
 	r := &rig{t: t, disk: state.Memory{}}
 	var err error
 	if r.state, _, err = state.Open(r.disk); err == nil {
-		r.Partition, err = partition.New(r.state, partition.Config{IDs: entry.NewMinter(1, 1), Rand: rand.New(rand.NewPCG(1, 1)), Retention: 1 << 40})
+		r.Partition, err = partition.New(r.state, partition.Config{Range: entry.Whole, IDs: entry.NewMinter(1, 1), Rand: rand.New(rand.NewPCG(1, 1)), Retention: 1 << 40})
 	}
 	if err != nil {
 		t.Fatal(err)

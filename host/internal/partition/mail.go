@@ -58,7 +58,7 @@ func (p *Partition) conclude(m *entry.Message, place entry.Place, outcome entry.
 		}
 	}
 	if m.Asked && m.ReplyTo != nil {
-		p.send(signal{kind: signalAnswer, from: m.To, to: m.Sender, message: *m.ReplyTo, outcome: outcome})
+		p.send(signal{Kind: entry.SignalAnswer, From: m.To, To: m.Sender, Held: *m.ReplyTo, Outcome: outcome})
 	}
 }
 

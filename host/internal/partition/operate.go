@@ -104,11 +104,11 @@ const deadLetterStep = 1024
 
 // deadLetters visits some of the matches in [from, to), until visit returns
 // false, and returns where to go on from: to, once there are no more.
-func (p *Partition) deadLetters(f Filter, from, to int64, visit func(*state.Message) bool) (next int64) {
+func (p *Partition) deadLetters(f Filter, from, to string, visit func(cursor string, m *state.Message) bool) (next string) {
 	step, next := p.newStep(deadLetterStep), to
-	p.state.DeadLetters(from, func(m *state.Message) bool {
-		if m.Slot >= to || !step.take() || f.matches(m) && !visit(m) {
-			next = min(m.Slot, to)
+	p.state.DeadLetters(from, func(cursor string, m *state.Message) bool {
+		if cursor >= to || !step.take() || f.matches(m) && !visit(cursor, m) {
+			next = min(cursor, to)
 			return false
 		}
 		return true
@@ -117,12 +117,12 @@ func (p *Partition) deadLetters(f Filter, from, to int64, visit func(*state.Mess
 }
 
 // End is a cursor past every dead letter that exists now.
-func (p *Partition) End() int64 { return int64(p.state.Position()) + 1 }
+func (p *Partition) End() string { return p.state.DeadLetterEnd() }
 
 // DisposeSome takes one step through the dead letters in [from, to), oldest first.
-func (p *Partition) DisposeSome(f Filter, action DeadLetterAction, from, to int64) (count int, next int64) {
+func (p *Partition) DisposeSome(f Filter, action DeadLetterAction, from, to string) (count int, next string) {
 	var ids []entry.ID
-	next = p.deadLetters(f, from, to, func(m *state.Message) bool {
+	next = p.deadLetters(f, from, to, func(_ string, m *state.Message) bool {
 		ids = append(ids, m.ID)
 		return true
 	})

@@ -21,8 +21,9 @@ import (
 
 // Config is what a partition needs besides its state.
 type Config struct {
-	IDs  *entry.Minter
-	Rand *rand.Rand // Seeds the guests.
+	Range entry.Range // Empty for the control journal, which has no actors.
+	IDs   *entry.Minter
+	Rand  *rand.Rand // Seeds the guests.
 	// Retention is how long, in milliseconds, a finished message and its key are kept.
 	Retention int64
 }
@@ -43,6 +44,9 @@ type Partition struct {
 	stalled int64                   // The weight of the callers that will wait long.
 	signals []signal
 
+	acknowledged entry.Watermarks // By the receiver's slot, how much of the outbox it is known to have.
+	posted       bool             // The open commit adds to the outbox.
+
 	checking map[string]int // Check-backs under way, by endpoint.
 
 	active map[abi.Address]*activity
@@ -53,9 +57,9 @@ type Partition struct {
 	expiry expiry
 }
 
-// New takes over a state that holds every committed entry.
+// New takes over a state that holds every committed entry: of its own journal or, for a new half, of its sealed parent's.
 func New(s *state.State, cfg Config) (*Partition, error) {
-	types, err := catalog.Load(s.Modules(), s.Settings())
+	types, err := catalog.Of(s)
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +68,11 @@ func New(s *state.State, cfg Config) (*Partition, error) {
 		callers: map[entry.ID][]*Request{}, active: map[abi.Address]*activity{}, loads: map[string]*load{},
 		checking: map[string]int{},
 	}
+	if s.Range() != cfg.Range {
+		p.write(&entry.Assign{Range: cfg.Range})
+	}
+	delivered, _ := s.Outbox()
+	p.acknowledged = p.acknowledged.Raised(entry.Whole, delivered)
 	for name := range types.Types {
 		p.load(name).missed = true
 	}
@@ -75,22 +84,6 @@ func (p *Partition) SetTime(unixMilli int64) { p.now = max(p.now, unixMilli) }
 
 // Catalog returns the current types and endpoints.
 func (p *Partition) Catalog() *catalog.Catalog { return p.catalog }
-
-// Configure writes a Deploy or Setting entry, unless it is not valid. A new
-// version is used from the next turn on, and retries what the last one failed.
-func (p *Partition) Configure(e entry.Entry) error {
-	next, err := p.catalog.After(e)
-	if err != nil {
-		return err
-	}
-	p.emit(e)
-	p.catalog = next
-	if d, ok := e.(*entry.Deploy); ok {
-		p.load(d.Type).missed = true
-		p.catchUp(d.Type)
-	}
-	return nil
-}
 
 func (p *Partition) emit(e entry.Entry) {
 	if p.entries.Len() == 0 {
@@ -110,7 +103,11 @@ func (p *Partition) write(e entry.Entry) {
 // settle carries out, in order, all that an operation set in motion.
 func (p *Partition) settle() {
 	for i := 0; i < len(p.signals); i++ {
-		p.receive(p.signals[i])
+		if s := p.signals[i]; p.Range.Holds(s.To) {
+			p.receive(s)
+		} else {
+			p.post(s)
+		}
 	}
 	clear(p.signals)
 	p.signals = p.signals[:0]

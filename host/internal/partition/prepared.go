@@ -48,10 +48,10 @@ func (p *Partition) checkBack(m *entry.Message) {
 		p.checking[m.Hold.Endpoint]++
 		p.open.CheckBacks = append(p.open.CheckBacks, CheckBack{Message: m.ID, Endpoint: m.Hold.Endpoint, URL: endpoint.URL, Body: CheckBackBody(m)})
 	} else if checker := m.Hold.Actor; !checker.IsZero() {
-		p.send(signal{kind: signalMail, mail: &entry.Message{
+		p.sendMail(&entry.Message{
 			ID: p.IDs.Mint(checker), To: checker, Command: m.Hold.Command, Body: CheckBackBody(m), Time: p.now,
 			Sender: m.To, Cause: new(m.ID), ReplyTo: new(m.ID), Progress: entry.Progress{Place: entry.Queued, Asked: true},
-		}})
+		})
 	}
 }
 

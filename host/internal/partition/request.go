@@ -18,6 +18,9 @@ type Request struct {
 	// Refusal is the answer, unless the request repeats one that was accepted
 	// before a deploy made it invalid.
 	Refusal *problem.Problem
+	// Resent marks a request that an earlier owner may have accepted. It gets
+	// the outcome that is stored under its id, whatever that is.
+	Resent bool
 	// Next is the same caller's next request to the same actor. It is held until
 	// this one is accepted and, if an ask, has had its turn; so if this one
 	// must be sent again, Next has not overtaken it.
@@ -41,7 +44,7 @@ func (p *Partition) Submit(r *Request) {
 
 func (p *Partition) submit(r *Request) {
 	m := &r.Message
-	if first := p.earlier(m); first != nil {
+	if first := p.earlier(r); first != nil {
 		p.repeat(r, first)
 		return
 	}
@@ -72,13 +75,17 @@ func (p *Partition) submit(r *Request) {
 	p.accept(m)
 }
 
-// earlier returns the message that holds m's idempotency key, if one still does.
-func (p *Partition) earlier(m *entry.Message) *state.Message {
+// earlier returns the message that r repeats, if that is still known.
+func (p *Partition) earlier(r *Request) *state.Message {
+	m := &r.Message
 	if m.Key == "" {
+		if r.Resent {
+			return p.state.Message(m.ID)
+		}
 		return nil
 	}
 	first := p.state.Keyed(m.To, m.ID)
-	if first != nil && (p.expired(first) || first.Place.Over() && first.Outcome.Status == problem.Failed) {
+	if first != nil && (p.expired(first) || !r.Resent && first.Place.Over() && first.Outcome.Status == problem.Failed) {
 		p.emit(&entry.Forget{ID: first.ID})
 		return nil
 	}

@@ -5,60 +5,45 @@ import (
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 
-// A signal is the only way in which one actor touches another. Signals are
-// received in the order sent, within the commit that sent them, and do not
-// wait in the mailbox: a stopped actor must still hear its parent.
-type signal struct {
-	kind     signalKind
-	from, to abi.Address
-
-	mail      *entry.Message
-	message   entry.ID // That the receiver of an answer, or a watcher, holds.
-	outcome   entry.Outcome
-	parent    *entry.Parent
-	directive abi.Directive
-}
-
-type signalKind uint8
-
-const (
-	signalMail signalKind = iota
-	signalAnswer
-	signalWatch
-	signalUnwatch
-	signalEnded
-	signalAdopt
-	signalAdopted
-	signalDirect
-	signalEscalate
-	signalParentStopped
-	signalParentResumed
-)
+// Signals from one actor to another are received in the order sent: within the
+// commit that sent them, or else by way of the outbox. They do not wait in the
+// mailbox, since a stopped actor must still hear its parent.
+type signal = entry.Signal
 
 func (p *Partition) send(s signal) { p.signals = append(p.signals, s) }
 
+func (p *Partition) sendMail(m *entry.Message) {
+	p.send(signal{Kind: entry.SignalMail, From: m.Sender, To: m.To, Mail: m})
+}
+
 func (p *Partition) receive(s signal) {
-	switch s.kind {
-	case signalMail:
-		p.deliver(s.mail)
-	case signalAnswer:
+	switch s.Kind {
+	case entry.SignalMail:
+		p.deliver(s.Mail)
+	case entry.SignalAnswer:
 		p.answered(s)
-	case signalWatch:
+	case entry.SignalWatch:
 		p.watched(s)
-	case signalUnwatch:
-		if _, ok := p.state.Linked(p.state.Actor(s.to), entry.Watcher, s.from); ok {
-			p.emit(&entry.Link{Actor: s.to, Other: s.from, Role: entry.Watcher, Remove: true})
-		}
-	case signalEnded:
+	case entry.SignalUnwatch:
+		p.unlink(s.To, entry.Watcher, s.From)
+	case entry.SignalEnded:
 		p.notify(s, entry.Awaiting, abi.NoticeEnded)
-	case signalAdopt:
+	case entry.SignalAdopt:
 		p.adopt(s)
-	case signalAdopted:
-		p.adopted(s)
-	case signalEscalate:
-		p.escalate(s.to, s.outcome)
-	case signalDirect, signalParentStopped, signalParentResumed:
+	case entry.SignalNotAdopted:
+		p.unlink(s.To, entry.Child, s.From)
+	case entry.SignalTrace:
+		p.trace(s)
+	case entry.SignalEscalate:
+		p.escalate(s.To, s.Outcome)
+	case entry.SignalDirect, entry.SignalParentStopped, entry.SignalParentResumed:
 		p.obey(s)
+	}
+}
+
+func (p *Partition) unlink(actor abi.Address, role entry.Role, other abi.Address) {
+	if _, ok := p.state.Linked(p.state.Actor(actor), role, other); ok {
+		p.emit(&entry.Link{Actor: actor, Other: other, Role: role, Remove: true})
 	}
 }
 
@@ -73,8 +58,8 @@ func (p *Partition) deliver(m *entry.Message) {
 }
 
 func (p *Partition) answered(s signal) {
-	if m := p.state.Message(s.message); m != nil && m.Hold != nil {
-		p.verdict(s.message, s.outcome.Reply)
+	if m := p.state.Message(s.Held); m != nil && m.Hold != nil {
+		p.verdict(s.Held, s.Outcome.Reply)
 		return
 	}
 	p.notify(s, entry.Scheduled, abi.NoticeAnswer)
@@ -82,17 +67,17 @@ func (p *Partition) answered(s signal) {
 
 // notify queues the message held for this news, unless something else has already moved it.
 func (p *Partition) notify(s signal, heldAt entry.Place, kind abi.NoticeKind) {
-	if m := p.state.Message(s.message); m != nil && m.Place == heldAt {
+	if m := p.state.Message(s.Held); m != nil && m.Place == heldAt {
 		to := relocate(&m.Message, entry.Queued, 0)
-		to.Notice = &abi.Notice{Kind: kind, Code: s.outcome.Code, Detail: s.outcome.Detail, Reply: s.outcome.Reply}
+		to.Notice = &abi.Notice{Kind: kind, Code: s.Outcome.Code, Detail: s.Outcome.Detail, Reply: s.Outcome.Reply}
 		p.move(&m.Message, to)
 	}
 }
 
 func (p *Partition) watched(s signal) {
-	if a := p.state.Actor(s.to); a != nil && a.Life == entry.Stopped {
-		p.send(signal{kind: signalEnded, from: s.to, to: s.from, message: s.message, outcome: entry.Outcome{Code: a.Reason, Detail: a.Text}})
+	if a := p.state.Actor(s.To); a != nil && a.Life == entry.Stopped {
+		p.send(signal{Kind: entry.SignalEnded, From: s.To, To: s.From, Held: s.Held, Outcome: entry.Outcome{Code: a.Reason, Detail: a.Text}})
 		return
 	}
-	p.emit(&entry.Link{Actor: s.to, Other: s.from, Role: entry.Watcher, Notice: s.message})
+	p.emit(&entry.Link{Actor: s.To, Other: s.From, Role: entry.Watcher, Notice: s.Held})
 }

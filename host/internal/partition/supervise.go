@@ -70,7 +70,7 @@ func (p *Partition) tellParent(child abi.Address, parent *entry.Parent, failure 
 	if head := p.failedHead(child); head != nil {
 		m.Cause = new(head.ID)
 	}
-	p.send(signal{kind: signalMail, mail: m})
+	p.sendMail(m)
 }
 
 func (p *Partition) failedHead(actor abi.Address) *entry.Message {
@@ -91,7 +91,7 @@ func (p *Partition) end(actor abi.Address) {
 	for _, m := range pending {
 		p.emit(&entry.Forget{ID: m.ID})
 		if strings.HasPrefix(m.Name, watchPrefix) {
-			p.send(signal{kind: signalUnwatch, from: actor, to: m.Sender})
+			p.send(signal{Kind: entry.SignalUnwatch, From: actor, To: m.Sender})
 		}
 	}
 }
@@ -102,19 +102,19 @@ func (p *Partition) stop(actor abi.Address, reason, text string) {
 		return
 	}
 	p.emit(&entry.Status{Actor: actor, Life: entry.Stopped, Reason: reason, Text: text})
-	p.toChildren(actor, signal{kind: signalParentStopped})
+	p.toChildren(actor, signal{Kind: entry.SignalParentStopped})
 	told := len(p.signals)
 	p.state.Links(p.state.Actor(actor), entry.Watcher, func(watcher abi.Address, notice entry.ID) {
-		p.send(signal{kind: signalEnded, from: actor, to: watcher, message: notice, outcome: entry.Outcome{Code: reason, Detail: text}})
+		p.send(signal{Kind: entry.SignalEnded, From: actor, To: watcher, Held: notice, Outcome: entry.Outcome{Code: reason, Detail: text}})
 	})
 	for _, s := range p.signals[told:] {
-		p.emit(&entry.Link{Actor: actor, Other: s.to, Role: entry.Watcher, Remove: true})
+		p.emit(&entry.Link{Actor: actor, Other: s.To, Role: entry.Watcher, Remove: true})
 	}
 }
 
 func (p *Partition) toChildren(parent abi.Address, s signal) {
 	p.state.Links(p.state.Actor(parent), entry.Child, func(child abi.Address, _ entry.ID) {
-		s.from, s.to = parent, child
+		s.From, s.To = parent, child
 		p.send(s)
 	})
 }
@@ -123,61 +123,29 @@ func (p *Partition) toChildren(parent abi.Address, s signal) {
 func (p *Partition) run(actor abi.Address, directive abi.Directive) {
 	if a := p.state.Actor(actor); a != nil && a.Life != entry.Running {
 		p.emit(&entry.Status{Actor: actor, Life: entry.Running})
-		p.toChildren(actor, signal{kind: signalParentResumed, directive: directive})
+		p.toChildren(actor, signal{Kind: entry.SignalParentResumed, Directive: directive})
 	}
 	p.wake(actor)
 }
 
 // obey carries out a parent's signal.
 func (p *Partition) obey(s signal) {
-	a := p.state.Actor(s.to)
+	a := p.state.Actor(s.To)
 	switch {
-	case a == nil || a.Parent == nil || a.Parent.Actor != s.from:
-	case s.kind == signalParentStopped:
-		p.stop(s.to, reasonParentStopped, fmt.Sprintf("its parent %s stopped", s.from))
-	case s.directive == abi.Stop:
-		p.stop(s.to, reasonDirected, fmt.Sprintf("its parent %s stopped it", s.from))
+	case a == nil || a.Parent == nil || a.Parent.Actor != s.From:
+	case s.Kind == entry.SignalParentStopped:
+		p.stop(s.To, reasonParentStopped, fmt.Sprintf("its parent %s stopped", s.From))
+	case s.Directive == abi.Stop:
+		p.stop(s.To, reasonDirected, fmt.Sprintf("its parent %s stopped it", s.From))
 	case a.Life == entry.Running:
-	case s.directive == abi.Escalate:
-		p.send(signal{kind: signalEscalate, from: s.to, to: s.from, outcome: entry.Outcome{Code: a.Reason, Detail: a.Text}})
-	case s.kind == signalDirect, a.Life == entry.Escalated, a.Reason == reasonParentStopped:
-		if head := p.failedHead(s.to); head != nil && s.directive == abi.Resume {
+	case s.Directive == abi.Escalate:
+		p.send(signal{Kind: entry.SignalEscalate, From: s.To, To: s.From, Outcome: entry.Outcome{Code: a.Reason, Detail: a.Text}})
+	case s.Kind == entry.SignalDirect, a.Life == entry.Escalated, a.Reason == reasonParentStopped:
+		if head := p.failedHead(s.To); head != nil && s.Directive == abi.Resume {
 			p.conclude(head, entry.Dead, head.Outcome)
-		} else if head != nil && s.directive == abi.Restart {
+		} else if head != nil && s.Directive == abi.Restart {
 			p.retry(head) // By the ladder, or parent and child could fail and restart without pause.
 		}
-		p.run(s.to, s.directive)
-	}
-}
-
-func (p *Partition) adopt(s signal) {
-	if obstacle := p.notAdoptable(s.to, s.from); obstacle != "" {
-		if s.parent.Command != "" {
-			p.tellParent(s.to, s.parent, entry.Outcome{Code: "not_your_child", Detail: obstacle})
-		}
-		return
-	}
-	p.emit(&entry.Adopt{Actor: s.to, Parent: *s.parent})
-	p.send(signal{kind: signalAdopted, from: s.to, to: s.from})
-}
-
-func (p *Partition) notAdoptable(child, parent abi.Address) (why string) {
-	switch a := p.state.Actor(child); {
-	case a != nil && a.Parent != nil && a.Parent.Actor != parent:
-		return fmt.Sprintf("%s is already a child of %s", child, a.Parent.Actor)
-	case a != nil && a.Parent == nil && a.Links > 0: // In a ring of parents, an escalation would reach nobody.
-		for up := p.state.Actor(parent); up != nil && up.Parent != nil; up = p.state.Actor(up.Parent.Actor) {
-			if up.Parent.Actor == child {
-				return fmt.Sprintf("%s descends from %s", parent, child)
-			}
-		}
-	}
-	return ""
-}
-
-func (p *Partition) adopted(s signal) {
-	p.emit(&entry.Link{Actor: s.to, Other: s.from, Role: entry.Child})
-	if p.state.Actor(s.to).Life == entry.Stopped {
-		p.send(signal{kind: signalParentStopped, from: s.to, to: s.from})
+		p.run(s.To, s.Directive)
 	}
 }

@@ -1,0 +1,43 @@
+package partition
+
+import (
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/store/entry"
+)
+
+// Configure writes a Deploy or Setting entry, unless it is not valid. A new
+// version is used from the next turn on, and retries what the last one failed.
+func (p *Partition) Configure(e entry.Entry) error {
+	next, err := p.catalog.After(e)
+	if err != nil {
+		return err
+	}
+	p.emit(e)
+	next.Revision, p.catalog = p.state.Revision(), next
+	if d, ok := e.(*entry.Deploy); ok {
+		p.load(d.Type).missed = true
+		p.catchUp(d.Type)
+	}
+	return nil
+}
+
+// Follow takes on a committed catalog of the control journal, unless an owner has taken on a later one.
+func (p *Partition) Follow(control *catalog.Catalog) error {
+	if control.Revision <= p.state.Configured() {
+		return nil
+	}
+	for _, e := range p.catalog.Changes(control) {
+		if err := p.Configure(e); err != nil {
+			return err
+		}
+	}
+	p.emit(&entry.Configured{Revision: control.Revision})
+	return nil
+}
+
+// Note writes a Segment, a Checkpoint or a Seal, and returns its position.
+// After a Seal, the only call left to make is [Partition.TakeCommit].
+func (p *Partition) Note(e entry.Entry) (position uint64) {
+	p.emit(e)
+	return p.state.Position()
+}
