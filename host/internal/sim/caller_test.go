@@ -65,7 +65,7 @@ func (s *sim) randomOrder(to abi.Address) *order {
 func (s *sim) send(h *host, orders ...*order) {
 	var first, last *call
 	for _, o := range orders {
-		r, refusal := intake.Request(h.Catalog(), s.ids, &o.Command)
+		r, refusal := intake.Request(h.Catalog(), o.Identify(s.ids))
 		if refusal != nil {
 			require(refusal.Code == "unknown_type", "%q was refused: %v", o.tag, refusal)
 			continue

@@ -18,7 +18,7 @@ import (
 
 func TestRedrivingAnUndecidedMessageKeepsItsTime(t *testing.T) {
 	var log inmem.Log
-	cfg := partition.Config{IDs: entry.NewMinter(1, 0), Rand: rand.New(rand.NewPCG(1, 1)), Retention: 1000}
+	cfg := partition.Config{Range: entry.Whole, IDs: entry.NewMinter(1, 0), Rand: rand.New(rand.NewPCG(1, 1)), Retention: 1000}
 	p, err := inmem.Claim(&log, log.Append, state.Memory{}, cfg)
 	must(err)
 	p.SetTime(start)
@@ -26,10 +26,10 @@ func TestRedrivingAnUndecidedMessageKeepsItsTime(t *testing.T) {
 	must(err)
 
 	const at = start + 3_600_000
-	r, refusal := intake.Request(p.Catalog(), cfg.IDs, &intake.Command{
+	r, refusal := intake.Request(p.Catalog(), (&intake.Command{
 		To: abi.Address{Type: "agent", ID: "a"}, Name: "peek", Body: []byte(`{"tag":""}`),
 		Tell: true, At: time.UnixMilli(at), Prepare: &intake.Prepare{CheckAfter: time.Second},
-	})
+	}).Identify(cfg.IDs))
 	if refusal != nil {
 		t.Fatal(refusal)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/wasmactor/wasmactor/host/internal/inmem"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/store/entry"
 	"github.com/wasmactor/wasmactor/store/record"
 	"github.com/wasmactor/wasmactor/store/state"
 )
@@ -94,7 +95,7 @@ func (s *sim) crash(h *host) {
 // claim starts a host on the disk of the last that crashed, while any others carry on.
 func (s *sim) claim() {
 	s.trace("claim")
-	cfg := partition.Config{IDs: s.ids, Rand: rand.New(rand.NewPCG(s.rand.Uint64(), 0)), Retention: s.oracle.retention}
+	cfg := partition.Config{Range: entry.Whole, IDs: s.ids, Rand: rand.New(rand.NewPCG(s.rand.Uint64(), 0)), Retention: s.oracle.retention}
 	owner, err := inmem.Claim(&s.log, s.append, maps.Clone(s.disk), cfg)
 	if err != nil {
 		s.lost(err)

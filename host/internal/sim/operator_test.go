@@ -71,12 +71,12 @@ func (s *sim) disposeAll(h *host) {
 	s.trace("%s all of %s", name, filter.Type)
 	s.operate(h, func() *problem.Problem {
 		page := partition.Pager[view.Message]{Limit: 1 << 20}
-		h.DeadLetters(filter, 0, h.End(), &page)
+		h.DeadLetters(filter, "", h.End(), &page)
 		for _, m := range page.Items {
 			id, _ := entry.ParseID(m.MessageID)
 			s.oracle.allowed[permit{action: name, message: id}] = m.Type == filter.Type
 		}
-		h.DisposeSome(filter, action, 0, h.End())
+		h.DisposeSome(filter, action, "", h.End())
 		return nil
 	}, nil)
 }

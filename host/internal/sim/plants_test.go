@@ -46,7 +46,7 @@ var plants = []plant{
 	{"snapshot from the future", inPartition + "snapshot.go", "Seq: job.Past.Seq, Weight", "Seq: a.Seq, Weight"},
 	{"older generation read first", inState + "overlay.go", "range slices.Backward(s.sealed) {", "range s.sealed {"},
 	{"tombstone lost", inState + "overlay.go", "c.row, c.fresh = r, r == nil", "c.row, c.fresh = r, true"},
-	{"fence not checked", inRecord, "return m, store(m.Seq, b)", "_ = store(m.Seq, b); return m, nil"},
+	{"fence not checked", inRecord, "(kindFence, nil)", "(kindFence, nil); if store(m.Seq, b) != nil { return m, nil }; store = func(uint64, []byte) error { return nil }"},
 	{"failed append ignored", inRecord, "err := store(m.Seq, b); err != nil", "err := store(m.Seq, b); false"},
 	{"torn commit kept", inRecord, "\t\tr.parts = nil\n", "\n"},
 }
