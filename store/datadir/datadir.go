@@ -3,45 +3,51 @@
 package datadir
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
+	"regexp"
+	"sync"
 
 	"github.com/gofrs/flock"
 )
 
-// Format is the version of everything that the directory must keep.
-const Format = 1
-
-const (
-	stampFile  = "format.json"
-	standalone = "standalone"
-)
-
-// stamp holds the mode and name because JetStream, started as anything other
-// than what it was, deletes or ignores its streams.
-type stamp struct {
-	Format int    `json:"format"`
-	Mode   string `json:"mode"`
-	Name   string `json:"name"`
-}
-
 // Dir is a data directory that this process has to itself.
 type Dir struct {
-	Path string
-	Name string // The embedded server's.
-	lock *flock.Flock
+	Path      string
+	Name      string // The host's, which is "standalone" outside a cluster.
+	Clustered bool
+	lock      *flock.Flock
+
+	mu    sync.Mutex
+	stamp stamp
 }
 
-// Open locks the directory, creating it if need be.
-func Open(path string) (*Dir, error) {
+// Open locks the directory of the cluster host with that name, or of a
+// standalone host if name is empty. It creates the directory if need be.
+func Open(path, name string) (*Dir, error) {
+	if name != "" {
+		if err := CheckName(name); err != nil {
+			return nil, err
+		}
+	}
 	if err := os.MkdirAll(path, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot use %s as the data directory: %w", path, err)
 	}
+	d, err := lock(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.open(name); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+func lock(path string) (*Dir, error) {
 	d := &Dir{Path: path, lock: flock.New(filepath.Join(path, "lock"))}
 	locked, err := d.lock.TryLock()
 	if err != nil {
@@ -50,78 +56,91 @@ func Open(path string) (*Dir, error) {
 	if !locked {
 		return nil, fmt.Errorf("the data directory %s is in use by another host; stop that one or choose another directory", path)
 	}
-	if err := d.checkStamp(); err != nil {
-		return nil, errors.Join(err, d.Close())
-	}
 	return d, nil
+}
+
+func (d *Dir) open(name string) error {
+	d.Name, d.Clustered = cmp.Or(name, standalone), name != ""
+	err := d.readStamp()
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return d.create()
+	case err != nil:
+		return err
+	case d.Clustered && d.stamp.Mode == standalone:
+		return fmt.Errorf("the data directory %s is a standalone host's; to found a cluster with its data, run "+
+			"`wasmactord cluster convert --data %[1]s --name %s` first, or else choose an empty directory", d.Path, name)
+	case !d.Clustered && d.stamp.Mode == clustered:
+		return fmt.Errorf("the data directory %s belongs to the cluster host %q, not to a standalone host; "+
+			"start it with --name %[2]s, --cluster-listen and --peers, or choose another directory", d.Path, d.stamp.Name)
+	case d.Clustered && d.stamp.Name != name:
+		return fmt.Errorf("the data directory %s belongs to the cluster host %q, not %q; "+
+			"start it with --name %[2]s, or choose an empty directory", d.Path, d.stamp.Name, name)
+	}
+	d.Name = d.stamp.Name
+	if err := d.upgrade(); err != nil {
+		return err
+	}
+	return d.finishConverting()
+}
+
+func (d *Dir) create() error {
+	// The host deletes a state folder that it cannot read, so it must be its own.
+	for _, taken := range []string{d.Journal(), d.State(), d.SetAside()} {
+		if entries, _ := os.ReadDir(taken); len(entries) > 0 {
+			return fmt.Errorf("%s exists but %s does not; restore that file, or choose an empty directory", taken, d.stampPath())
+		}
+	}
+	s := stamp{Format: Format, Mode: standalone, Name: d.Name}
+	if d.Clustered {
+		s.Mode = clustered
+	}
+	if err := d.writeStamp(s); err != nil {
+		return err
+	}
+	return syncDir(filepath.Dir(filepath.Clean(d.Path)))
+}
+
+// upgrade brings format 1 up to date. The stamp goes first, so that an old
+// binary never opens what is half done.
+func (d *Dir) upgrade() error {
+	if s := d.stamp; s.Format < Format {
+		s.Format = Format
+		if err := d.writeStamp(s); err != nil {
+			return err
+		}
+	}
+	onlyWitness := filepath.Join(d.Path, "journal.end")
+	if _, err := os.Stat(onlyWitness); err != nil {
+		return nil
+	}
+	if err := os.MkdirAll(d.Witnesses(), 0o700); err != nil {
+		return err
+	}
+	return os.Rename(onlyWitness, filepath.Join(d.Witnesses(), "P0"))
+}
+
+// A name is also part of NATS subjects, in which no token may be empty.
+var validName = regexp.MustCompile(`^[A-Za-z0-9_-]+(\.[A-Za-z0-9_-]+)*$`)
+
+const maxName = 63
+
+// CheckName says what is wrong with a cluster host's name.
+func CheckName(name string) error {
+	if len(name) > maxName || !validName.MatchString(name) {
+		return fmt.Errorf("%q cannot be a host's name; use 1 to %d letters, digits, '-' and '_', with single dots between them", name, maxName)
+	}
+	return nil
 }
 
 // Journal is JetStream's folder.
 func (d *Dir) Journal() string { return filepath.Join(d.Path, "journal") }
 
-// Witness is the file that says how far the journal reaches.
-func (d *Dir) Witness() string { return filepath.Join(d.Path, "journal.end") }
+// Witnesses is the folder that says how far each of a standalone host's streams reaches.
+func (d *Dir) Witnesses() string { return filepath.Join(d.Path, "journal.ends") }
 
 // State is Pebble's folder.
 func (d *Dir) State() string { return filepath.Join(d.Path, "state") }
 
 // Close lets another host have the directory.
 func (d *Dir) Close() error { return d.lock.Close() }
-
-func (d *Dir) checkStamp() error {
-	path := filepath.Join(d.Path, stampFile)
-	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return d.writeStamp(path)
-	}
-	var s stamp
-	if err == nil {
-		err = json.Unmarshal(text, &s)
-	}
-	switch {
-	case err != nil:
-		return fmt.Errorf("cannot read %s: %w; restore it from a copy of the directory", path, err)
-	case s.Format > Format:
-		return fmt.Errorf("the data directory %s has format %d, newer than this wasmactord's %d; upgrade wasmactord", d.Path, s.Format, Format)
-	case s.Format != Format || s.Mode != standalone || s.Name == "":
-		return fmt.Errorf("%s does not describe a standalone host of format %d; restore it from a copy of the directory", path, Format)
-	}
-	d.Name = s.Name
-	return nil
-}
-
-func (d *Dir) writeStamp(path string) error {
-	// The host deletes a state folder that it cannot read, so it must be its own.
-	for _, taken := range []string{d.Journal(), d.State()} {
-		if entries, _ := os.ReadDir(taken); len(entries) > 0 {
-			return fmt.Errorf("%s exists but %s does not; restore that file, or choose an empty directory", taken, path)
-		}
-	}
-	d.Name = standalone
-	text, err := json.Marshal(stamp{Format: Format, Mode: standalone, Name: d.Name})
-	if err != nil {
-		return err
-	}
-	draft, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = draft.Write(append(text, '\n'))
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(draft.Name(), path); err != nil {
-		return err
-	}
-	return errors.Join(syncDir(d.Path), syncDir(filepath.Dir(filepath.Clean(d.Path))))
-}
-
-func syncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil || runtime.GOOS == "windows" {
-		// Nothing more can be done for a folder that we may only pass through.
-		_ = dir.Close()
-		return nil
-	}
-	return errors.Join(dir.Sync(), dir.Close())
-}

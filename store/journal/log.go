@@ -1,11 +1,10 @@
 package journal
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -14,150 +13,114 @@ import (
 )
 
 const (
-	streamName = "P0"
-	subject    = "journal.P0"
-	// replayWindow bounds the records fetched ahead of a replay.
-	replayWindow = 8 << 20
+	// appendPatience is how long a cluster may take over one record. It outlasts an unhastened election.
+	appendPatience = 10 * time.Second
+	// resendAfter is how long an answer may take before its record is sent again.
+	resendAfter = 250 * time.Millisecond
 )
 
-// Log is a partition's stream, held by its owner.
+// Log is a stream, held by its owner. It is for one goroutine at a time.
+//
+// After an error the outcome is unknown until the next [Follower.Claim], so
+// every later write fails too.
 type Log struct {
-	js       jetstream.JetStream
-	stream   jetstream.Stream
-	writable context.Context
-	witness  witness
-	mark     record.Mark
-	err      error
-	scratch  []byte
+	stream  *Stream
+	witness witness
+	mark    record.Mark
+	err     error
+	scratch []byte
 }
 
-// Claim replays the commits after from, each with the mark at its end, and then
-// fences off every earlier owner. It refuses a log that has lost records.
-func (s *Server) Claim(ctx context.Context, witnessPath string, from record.Mark, replay func([]byte, record.Mark) error) (*Log, error) {
-	if err := vet(s.dir, streamName, from.Seq); err != nil {
-		return nil, err
-	}
-	w, err := openWitness(witnessPath)
-	if err != nil {
-		return nil, err
-	}
-	l := &Log{js: s.js, writable: s.writable, witness: w}
-	if err := l.claim(ctx, from, replay); err != nil {
-		return nil, errors.Join(err, l.Close())
-	}
-	return l, nil
-}
-
-func (l *Log) claim(ctx context.Context, from record.Mark, replay func([]byte, record.Mark) error) (err error) {
-	known := max(from.Seq, l.witness.seq())
-	l.stream, err = l.js.Stream(ctx, streamName)
-	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		if known > 0 {
-			return fmt.Errorf("%w: it is gone, and once held %d records", record.ErrDamaged, known)
-		}
-		l.stream, err = l.js.CreateStream(ctx, jetstream.StreamConfig{
-			Name: streamName, Subjects: []string{subject},
-			Storage: jetstream.FileStorage, Retention: jetstream.LimitsPolicy, Discard: jetstream.DiscardNew,
-			Duplicates: 100 * time.Millisecond, // The least: it is not used, and each start reads that much of the stream.
-		})
-	}
-	if err != nil {
-		return err
-	}
-	end := l.stream.CachedInfo().State.LastSeq
-	if end < known {
-		return fmt.Errorf("%w: it ends at record %d, and once reached %d", record.ErrDamaged, end, known)
-	}
-	if err := l.check(ctx, from); err != nil {
-		return err
-	}
-	reader := record.Reader{Mark: from}
-	if err := l.read(ctx, &reader, end, replay); err != nil {
-		return err
-	}
-	l.mark, err = reader.Mark.Fence(rand.Uint64(), l.store)
-	return err
-}
-
-// check proves that the state which has reached m came from this log.
-func (l *Log) check(ctx context.Context, m record.Mark) error {
-	if m.Seq == 0 {
-		return nil
-	}
-	found, err := l.markAt(ctx, m.Seq)
-	if err == nil && found != m {
-		err = fmt.Errorf("%w: record %d is not the one that the state folder was built from", record.ErrDamaged, m.Seq)
-	}
-	return err
-}
-
-func (l *Log) markAt(ctx context.Context, seq uint64) (record.Mark, error) {
-	msg, err := l.stream.GetMsg(ctx, seq)
-	if err != nil {
-		return record.Mark{}, unreadable(fmt.Sprint("record ", seq), err)
-	}
-	return record.MarkOf(seq, msg.Data)
-}
-
-func (l *Log) read(ctx context.Context, reader *record.Reader, end uint64, replay func([]byte, record.Mark) error) error {
-	if reader.Mark.Seq == end {
-		return nil
-	}
-	// A consumer skips what it cannot read, and would wait for ever for a lost last record.
-	if _, err := l.markAt(ctx, end); err != nil {
-		return err
-	}
-	consumer, err := l.stream.OrderedConsumer(ctx, jetstream.OrderedConsumerConfig{
-		DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: reader.Mark.Seq + 1,
-	})
-	if err != nil {
-		return err
-	}
-	records, err := consumer.Messages(jetstream.PullMaxBytes(replayWindow))
-	if err != nil {
-		return err
-	}
-	defer records.Stop()
-	defer context.AfterFunc(ctx, records.Stop)()
-	for reader.Mark.Seq < end {
-		msg, err := records.Next(jetstream.NextMaxWait(patience))
-		if err != nil {
-			return fmt.Errorf("reading record %d of the journal: %w", reader.Mark.Seq+1, errors.Join(ctx.Err(), err))
-		}
-		meta, err := msg.Metadata()
-		if err != nil {
-			return err
-		}
-		commit, err := reader.Next(meta.Sequence.Stream, msg.Data())
-		if err == nil && commit != nil {
-			if commit, err = unpack(commit, reader.Mark); err == nil {
-				err = replay(commit, reader.Mark)
-			}
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
+// Mark is the end of what is known to be stored. Its epoch is this owner's.
+func (l *Log) Mark() record.Mark { return l.mark }
 
 // Append returns once the commit is on disk, with the log's new end. An empty
-// commit writes nothing: the directory's lock already proves that this host is
-// the owner. After an error the outcome is unknown until the next Claim, so
-// every later Append fails too.
-func (l *Log) Append(commit []byte) (record.Mark, error) {
-	if l.err == nil {
-		l.mark, l.err = l.mark.Commit(l.pack(commit), l.store)
+// commit writes nothing, and so proves nothing.
+func (l *Log) Append(ctx context.Context, commit []byte) (record.Mark, error) {
+	if l.err != nil {
+		return l.mark, l.err
 	}
-	return l.mark, l.err
+	return l.advance(l.mark.Commit(l.pack(commit), l.storeUnder(ctx, l.stream.subject())))
 }
 
-func (l *Log) store(seq uint64, b []byte) error {
-	if _, err := l.js.Publish(l.writable, subject, b, jetstream.WithExpectLastSequence(seq-1)); err != nil {
-		return fmt.Errorf("appending record %d to the journal: %w", seq, cmp.Or(context.Cause(l.writable), err))
+// Barrier proves that this was still the owner at some time during the call.
+// On a standalone host the directory's lock does, and nothing is written.
+func (l *Log) Barrier(ctx context.Context) (record.Mark, error) {
+	if l.err != nil || l.stream.server.cluster == nil {
+		return l.mark, l.err
 	}
-	return l.witness.note(seq)
+	return l.advance(l.mark.Barrier(l.storeUnder(ctx, l.stream.subject())))
+}
+
+// AppendCheckpoint appends a commit that [Stream.LastCheckpoint] can find. It must fit one record.
+func (l *Log) AppendCheckpoint(ctx context.Context, commit []byte) (record.Mark, error) {
+	if l.err != nil {
+		return l.mark, l.err
+	}
+	packed := l.pack(commit)
+	if len(packed) == 0 || len(packed) > record.MaxPayload {
+		return l.mark, fmt.Errorf("a checkpoint's last commit must pack into 1 to %d bytes, not %d", record.MaxPayload, len(packed))
+	}
+	return l.advance(l.mark.Commit(packed, l.storeUnder(ctx, l.stream.checkpointSubject())))
+}
+
+func (l *Log) advance(to record.Mark, err error) (record.Mark, error) {
+	if l.err = err; err == nil {
+		l.mark = to
+	}
+	return l.mark, err
 }
 
 // Close lets go of the log.
-func (l *Log) Close() error { return l.witness.file.Close() }
+func (l *Log) Close() error { return l.witness.close() }
+
+func (l *Log) storeUnder(ctx context.Context, subject string) record.AppendFunc {
+	return func(seq uint64, b []byte) error {
+		store, limit := l.stream.publish, patience
+		if l.stream.server.cluster != nil {
+			store, limit = l.stream.settle, appendPatience
+		}
+		ctx, cancel := l.stream.server.within(ctx, limit)
+		defer cancel()
+		if err := store(ctx, message{subject, seq, b}); err != nil {
+			return fmt.Errorf("appending record %d to %s: %w", seq, l.stream.name, withCause(ctx, err))
+		}
+		return l.witness.note(seq)
+	}
+}
+
+// publish sends a record once. [ErrBehind] means that its sequence is taken.
+func (st *Stream) publish(ctx context.Context, m message) error {
+	opts := []jetstream.PublishOpt{jetstream.WithRetryAttempts(0)}
+	opts = append(opts, jetstream.WithExpectLastSequence(m.seq-1))
+	_, err := st.server.js.Publish(ctx, m.subject, m.data, opts...)
+	if refusal := new(jetstream.APIError); errors.As(err, &refusal) && refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence {
+		return ErrBehind
+	}
+	return err
+}
+
+// settle sends a record until it is known what its sequence holds. Once a try
+// has gone unanswered, a refusal may be for the sake of that very try, and even
+// that may yet be lost with its leader: only the stored record tells.
+func (st *Stream) settle(ctx context.Context, m message) error {
+	unanswered := false
+	for pause := time.Millisecond; ; pause = min(2*pause, 50*time.Millisecond) {
+		once, cancel := context.WithTimeout(ctx, resendAfter)
+		err := st.publish(once, m)
+		cancel()
+		if err == nil || errors.Is(err, ErrBehind) && !unanswered {
+			return err
+		}
+		unanswered = unanswered || !errors.Is(err, jetstream.ErrNoStreamResponse)
+		switch found, err := st.record(ctx, m.seq); {
+		case err == nil && bytes.Equal(found.data, m.data):
+			return nil
+		case err == nil, errors.Is(err, ErrTrimmed):
+			return ErrBehind
+		}
+		if !sleep(ctx, pause) {
+			return errors.New("no majority of its hosts confirmed it")
+		}
+	}
+}

@@ -25,10 +25,10 @@ func (l *Log) pack(commit []byte) []byte {
 	return packed
 }
 
-func unpack(packed []byte, end record.Mark) ([]byte, error) {
+func unpack(packed []byte, seq uint64) ([]byte, error) {
 	commit, err := s2.Decode(nil, packed)
 	if err != nil {
-		return nil, fmt.Errorf("%w: the commit that ends at record %d: %w", record.ErrDamaged, end.Seq, err)
+		return nil, fmt.Errorf("%w: the commit that ends at record %d: %w", record.ErrDamaged, seq, err)
 	}
 	return commit, nil
 }

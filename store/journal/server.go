@@ -1,162 +1,188 @@
 // Package journal keeps records and modules in an embedded JetStream, which
-// syncs each to disk before it acknowledges it.
+// syncs each to disk, on a majority of its copies, before it acknowledges it.
+//
+// A standalone host has one copy of each stream and a cluster three. Who leads
+// a stream is only a hint of who should own it: the authority is the fence
+// that [Follower.Claim] appends.
 package journal
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
-	"math"
-	"strings"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
-	"github.com/nats-io/nkeys"
 
-	"github.com/wasmactor/wasmactor/store/record"
+	"github.com/wasmactor/wasmactor/store/datadir"
+	"github.com/wasmactor/wasmactor/store/journal/internal/admission"
 )
 
 const (
 	// account is the journal's alone, and part of its path on disk.
 	account = "WASMACTOR"
+	// systemAccount carries Raft's traffic, on route connections of its own.
+	systemAccount = server.DEFAULT_SYSTEM_ACCOUNT
 	// patience is how long JetStream may take over one request before it counts as failed.
 	patience = 30 * time.Second
 	// unlimited leaves the disk as the only limit. By default JetStream takes a
 	// share of what is free at start, and refuses its own data once that shrinks.
 	unlimited = 1 << 60
+	// maxMessage lets a call between hosts carry 256 MiB and its headers.
+	maxMessage = 257 << 20
 )
 
 // ErrWrite means that the disk failed a write. Only a new [Server] can write again.
 var ErrWrite = errors.New("the journal cannot be written")
 
-// Server is a running JetStream that opens no port.
-type Server struct {
-	dir      string
-	nats     *server.Server
-	conn     *nats.Conn
-	js       jetstream.JetStream
-	modules  jetstream.ObjectStore
-	writable context.Context // Ends with an [ErrWrite].
+// ErrRefused means that this host cannot be in the cluster as it was started,
+// so that trying again is of no use.
+var ErrRefused = admission.ErrRefused
+
+// Config says where a [Server] keeps its data, and with whom it shares them.
+type Config struct {
+	Dir     *datadir.Dir
+	Cluster *Cluster // Nil for a standalone host.
+	Logger  *slog.Logger
 }
 
-// Start starts a server on the data in dir.
-func Start(ctx context.Context, dir, name string, log *slog.Logger) (*Server, error) {
-	if err := errors.Join(vet(dir, streamName, math.MaxUint64), vet(dir, moduleStream, 0)); err != nil {
+// Server is a running JetStream. It opens no port for clients.
+type Server struct {
+	name      string
+	folder    string // JetStream's.
+	witnesses witnesses
+	log       *slog.Logger
+	cluster   *member // Nil for a standalone host.
+
+	nats     *server.Server
+	account  *server.Account
+	password string // Of the in-process connections.
+	conns    []*nats.Conn
+	js       jetstream.JetStream
+	shared   *nats.Conn
+
+	broken  context.Context
+	fail    context.CancelCauseFunc
+	closing sync.Once
+}
+
+// Start starts a server. In a cluster it returns once this host has been
+// admitted and the cluster is founded, however long that takes.
+func Start(ctx context.Context, cfg Config) (*Server, error) {
+	if cfg.Logger == nil {
+		cfg.Logger = slog.New(slog.DiscardHandler)
+	}
+	if cfg.Dir.Clustered != (cfg.Cluster != nil) {
+		return nil, fmt.Errorf("%w: a cluster host needs a name, an address and peers, and a standalone host none of them", ErrRefused)
+	}
+	if cfg.Cluster != nil {
+		return startMember(ctx, cfg)
+	}
+	return startAlone(ctx, cfg, cfg.Dir.Journal())
+}
+
+func newServer(cfg Config, folder string) *Server {
+	s := &Server{name: cfg.Dir.Name, folder: folder, log: cfg.Logger, password: rand.Text()}
+	s.broken, s.fail = context.WithCancelCause(context.Background())
+	return s
+}
+
+func startAlone(ctx context.Context, cfg Config, folder string) (*Server, error) {
+	if err := vetAll(folder); err != nil {
 		return nil, err
 	}
-	key, err := nkeys.CreateUser()
-	if err != nil {
-		return nil, err
-	}
-	user, err := key.PublicKey()
-	if err != nil {
-		return nil, err
-	}
-	owner := server.NewAccount(account)
-	ns, err := server.NewServer(&server.Options{
-		ServerName:             name,
-		DontListen:             true,
-		NoSigs:                 true,
-		JetStream:              true,
-		DisableJetStreamBanner: true,
-		StoreDir:               dir,
-		SyncAlways:             true,
-		JetStreamMaxStore:      unlimited,
-		Accounts:               []*server.Account{owner},
-		Nkeys:                  []*server.NkeyUser{{Nkey: user, Account: owner}},
-	})
-	if err != nil {
-		return nil, err
-	}
-	writable, writeFailed := context.WithCancelCause(context.Background())
-	logs := &logger{log: log, writeFailed: writeFailed}
-	ns.SetLogger(logs, false, false)
-	s := &Server{dir: dir, nats: ns, writable: writable}
-	ns.Start()
-	if fatal := logs.fatal.Load(); fatal != nil {
-		err = errors.New(*fatal)
-	} else {
-		err = s.connect(ctx, nats.Nkey(user, key.Sign))
+	s := newServer(cfg, folder)
+	s.witnesses = witnesses(cfg.Dir.Witnesses())
+	err := s.run(&server.Options{})
+	if err == nil {
+		err = s.prepare(ctx)
 	}
 	if err != nil {
 		s.Close()
-		return nil, fmt.Errorf("starting the journal in %s: %w", dir, err)
+		return nil, fmt.Errorf("starting the journal in %s: %w", folder, err)
 	}
 	return s, nil
 }
 
-func (s *Server) connect(ctx context.Context, credentials nats.Option) error {
-	owner, err := s.nats.LookupAccount(account)
+// run starts NATS with what every host needs added to opts, and connects to it.
+func (s *Server) run(opts *server.Options) error {
+	// Only a configuration can give an account JetStream before its streams are recovered.
+	err := opts.ProcessConfigString(fmt.Sprintf(`
+		accounts {
+			%[1]q { jetstream: enabled, users: [{user: %[1]q, password: %[3]q}] }
+			%[2]q { users: [{user: %[2]q, password: %[3]q}] }
+		}
+		system_account: %[2]q`, account, systemAccount, s.password))
 	if err != nil {
 		return err
 	}
-	if err := owner.EnableJetStream(nil, nil); err != nil {
+	opts.ServerName, opts.StoreDir = s.name, s.folder
+	opts.DontListen, opts.NoSigs, opts.DisableJetStreamBanner = true, true, true
+	opts.JetStream, opts.SyncAlways, opts.JetStreamMaxStore = true, true, unlimited
+	opts.MaxPayload, opts.MaxPending = maxMessage, 4*maxMessage
+	// A frozen process must find its own connections open when it thaws.
+	opts.PingInterval, opts.WriteDeadline, opts.AuthTimeout = 24*time.Hour, 24*time.Hour, patience.Seconds()
+	if s.nats, err = server.NewServer(opts); err != nil {
 		return err
 	}
-	s.conn, err = nats.Connect("", nats.InProcessServer(s.nats), credentials, nats.Timeout(patience))
+	if s.account, err = s.nats.LookupAccount(account); err != nil {
+		return err
+	}
+	s.nats.SetLogger(&logger{log: s.log, fail: s.fail}, false, false)
+	s.nats.Start()
+	if err := context.Cause(s.broken); err != nil {
+		return err
+	}
+	own, err := s.connect(account)
 	if err != nil {
 		return err
 	}
-	if s.js, err = jetstream.New(s.conn, jetstream.WithDefaultTimeout(patience)); err != nil {
+	if s.js, err = jetstream.New(own, jetstream.WithDefaultTimeout(patience)); err != nil {
 		return err
 	}
-	s.modules, err = s.js.ObjectStore(ctx, moduleBucket)
-	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		s.modules, err = s.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: moduleBucket})
-	}
+	s.shared, err = s.connect(account)
 	return err
 }
 
-// unreadable blames the journal for what it should hold and does not, unless JetStream only failed to answer.
-func unreadable(what string, err error) error {
-	for _, passing := range []error{context.Canceled, context.DeadlineExceeded, nats.ErrTimeout, nats.ErrNoResponders, nats.ErrConnectionClosed} {
-		if errors.Is(err, passing) {
-			return fmt.Errorf("reading %s: %w", what, err)
-		}
+func (s *Server) connect(user string) (*nats.Conn, error) {
+	conn, err := nats.Connect("", nats.InProcessServer(s.nats), nats.UserInfo(user, s.password),
+		nats.Timeout(patience), nats.MaxReconnects(-1), nats.ReconnectWait(100*time.Millisecond),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { s.log.Warn("nats", "says", err) }))
+	if err == nil {
+		s.conns = append(s.conns, conn)
 	}
-	return fmt.Errorf("%w: %s cannot be read: %w", record.ErrDamaged, what, err)
+	return conn, err
 }
+
+// Broken ends when the server is of no more use. After an [ErrWrite] a new one
+// may work; after an [ErrRefused] none will.
+func (s *Server) Broken() context.Context { return s.broken }
+
+// Conn is for messages between hosts, on subjects under "host.". It is not the
+// connection that appends use. A subscription drops what exceeds its pending
+// limit, 64 MiB unless raised, and so does the one behind Request.
+func (s *Server) Conn() *nats.Conn { return s.shared }
 
 // Close stops the server.
 func (s *Server) Close() {
-	if s.conn != nil {
-		s.conn.Close()
-	}
-	s.nats.Shutdown()
-	s.nats.WaitForShutdown()
-	if s.writable.Err() != nil {
-		uncache(s.dir)
-	}
-}
-
-type logger struct {
-	log         *slog.Logger
-	fatal       atomic.Pointer[string]
-	writeFailed context.CancelCauseFunc
-}
-
-func (l *logger) say(level slog.Level, format string, args []any) {
-	l.log.Log(context.Background(), level, "jetstream", "says", fmt.Sprintf(format, args...))
-}
-
-func (l *logger) Tracef(string, ...any)              {}
-func (l *logger) Debugf(string, ...any)              {}
-func (l *logger) Noticef(format string, args ...any) { l.say(slog.LevelDebug, format, args) }
-func (l *logger) Warnf(format string, args ...any)   { l.say(slog.LevelWarn, format, args) }
-
-// Errorf is the only way to hear of a failed write: JetStream leaves its publisher unanswered.
-func (l *logger) Errorf(format string, args ...any) {
-	l.say(slog.LevelError, format, args)
-	if _, cause, failed := strings.Cut(fmt.Sprintf(format, args...), "critical write error: "); failed {
-		l.writeFailed(fmt.Errorf("%w: %s", ErrWrite, cause))
-	}
-}
-
-func (l *logger) Fatalf(format string, args ...any) {
-	l.fatal.Store(new(fmt.Sprintf(format, args...)))
-	l.say(slog.LevelError, format, args)
+	s.closing.Do(func() {
+		if s.cluster != nil {
+			s.cluster.stop()
+		}
+		for _, conn := range s.conns {
+			conn.Close()
+		}
+		if s.nats != nil {
+			s.nats.Shutdown()
+			s.nats.WaitForShutdown()
+		}
+		if errors.Is(context.Cause(s.broken), ErrWrite) {
+			uncache(s.folder)
+		}
+	})
 }

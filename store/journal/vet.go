@@ -3,8 +3,11 @@ package journal
 import (
 	"bufio"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,9 +29,26 @@ const (
 	harmlessGap  = 1 << 20
 )
 
+func streamsFolder(dir string) string { return filepath.Join(dir, "jetstream", account, "streams") }
+
+// vetAll checks what JetStream loads as it starts, and all of the modules.
+func vetAll(dir string) error {
+	streams, _ := os.ReadDir(streamsFolder(dir)) // A new journal has none.
+	for _, stream := range streams {
+		from := uint64(math.MaxUint64)
+		if stream.Name() == moduleStream {
+			from = 0
+		}
+		if err := vet(dir, stream.Name(), from); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // vet checks a stream's blocks, from the last back to the one that holds from.
 func vet(dir, stream string, from uint64) error {
-	folder := filepath.Join(dir, "jetstream", account, "streams", stream, "msgs")
+	folder := filepath.Join(streamsFolder(dir), stream, "msgs")
 	files, _ := os.ReadDir(folder) // A stream that is new or gone has nothing to load.
 	var blocks []int
 	for _, file := range files {
@@ -39,6 +59,9 @@ func vet(dir, stream string, from uint64) error {
 	slices.Sort(blocks)
 	for _, n := range slices.Backward(blocks) {
 		first, err := vetBlock(filepath.Join(folder, strconv.Itoa(n)+".blk"))
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil // Trimmed meanwhile, like all before it.
+		}
 		if err != nil || first != 0 && first <= from {
 			return err
 		}

@@ -29,6 +29,7 @@ const (
 	kindFence = iota + 1 // A new owner. Any unfinished commit before it is void.
 	kindPart             // More of this commit follows.
 	kindLast
+	kindBarrier // The owner was still the owner.
 )
 
 // ErrDamaged reports a log that is not as it was written.
@@ -89,6 +90,12 @@ func (m Mark) Commit(commit []byte, store AppendFunc) (Mark, error) {
 	return m, nil
 }
 
+// Barrier proves that nobody has fenced the log since m.
+func (m Mark) Barrier(store AppendFunc) (Mark, error) {
+	b, m := m.next(kindBarrier, nil)
+	return m, store(m.Seq, b)
+}
+
 // Reader turns the records after Mark back into commits.
 type Reader struct {
 	Mark  Mark
@@ -114,7 +121,7 @@ func (r *Reader) Next(seq uint64, b []byte) ([]byte, error) {
 	}
 	r.Mark = mark
 	switch kind {
-	case kindFence:
+	case kindFence, kindBarrier:
 		r.parts = nil
 		return nil, nil
 	case kindPart:
@@ -127,13 +134,27 @@ func (r *Reader) Next(seq uint64, b []byte) ([]byte, error) {
 	return payload, nil
 }
 
+// Midway reports whether Mark is inside a commit, where no later Reader could start.
+func (r *Reader) Midway() bool { return r.parts != nil }
+
+// Lone checks a record that is known to hold a whole commit, and returns that commit.
+func Lone(seq uint64, b []byte) ([]byte, error) {
+	if _, err := MarkOf(seq, b); err != nil {
+		return nil, err
+	}
+	if b[1] != kindLast {
+		return nil, fmt.Errorf("%w: record %d does not end a commit", ErrDamaged, seq)
+	}
+	return b[headerSize : len(b)-hashSize], nil
+}
+
 // MarkOf checks one record by itself, and returns the point just after it.
 func MarkOf(seq uint64, b []byte) (Mark, error) {
 	end := len(b) - hashSize
 	if end < headerSize || xxhash.Sum64(b[:end]) != binary.BigEndian.Uint64(b[end:]) {
 		return Mark{}, fmt.Errorf("%w: record %d fails its checksum", ErrDamaged, seq)
 	}
-	if b[0] != format || b[1] < kindFence || b[1] > kindLast {
+	if b[0] != format || b[1] < kindFence || b[1] > kindBarrier {
 		return Mark{}, fmt.Errorf("record %d has format %d and kind %d: %w", seq, b[0], b[1], ErrNewer)
 	}
 	return Mark{
