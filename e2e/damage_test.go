@@ -3,7 +3,6 @@ package e2e
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -132,23 +131,10 @@ type damage struct {
 	harm            harm
 }
 
-func find(t *testing.T, folder, pattern string) (paths []string) {
-	t.Helper()
-	Check(t, filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
-		found, _ := filepath.Glob(filepath.Join(path, pattern))
-		paths = append(paths, found...)
-		return err
-	}))
-	if len(paths) == 0 {
-		t.Fatalf("there is no %s below %s", pattern, folder)
-	}
-	return paths
-}
-
 func (d damage) doTo(t *testing.T, h *Host) {
 	t.Helper()
 	r := Random(t)
-	for _, path := range find(t, filepath.Join(h.Dir, d.folder), d.pattern) {
+	for _, path := range Find(t, filepath.Join(h.Dir, d.folder), d.pattern) {
 		Check(t, d.harm(path, r))
 	}
 }
@@ -244,15 +230,4 @@ func TestAJournalFromAnEarlierTimeIsRefused(t *testing.T) {
 	}
 	Check(t, os.Rename(filepath.Join(earlier.Dir, "journal"), filepath.Join(h.Dir, "journal")))
 	h.RefusesToStart(t, "journal")
-}
-
-// contents is every file below a folder.
-func contents(t *testing.T, folder string) map[string]string {
-	t.Helper()
-	files := map[string]string{}
-	for _, path := range find(t, folder, "*") {
-		content, _ := os.ReadFile(path) // A folder has none.
-		files[path] = string(content)
-	}
-	return files
 }

@@ -42,9 +42,9 @@ func TestADirectoryThatCouldBeMisreadIsLeftAlone(t *testing.T) {
 			if Check(t, os.Remove(path)); tc.stamp != "" {
 				Check(t, os.WriteFile(path, []byte(tc.stamp), 0o600))
 			}
-			before := contents(t, h.Dir)
+			before := Contents(t, h.Dir)
 			h.RefusesToStart(t, tc.cause)
-			if !maps.Equal(contents(t, h.Dir), before) {
+			if !maps.Equal(Contents(t, h.Dir), before) {
 				t.Error("the refused directory was changed")
 			}
 		})

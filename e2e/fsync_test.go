@@ -30,7 +30,7 @@ func startTraced(t *testing.T, h *Host, files, fault string) string {
 		"-e", "signal=none", "-e", "trace=fsync,fdatasync", "-e", "inject=fsync,fdatasync:" + fault}
 	folder, err := filepath.EvalSymlinks(filepath.Join(h.Dir, "journal"))
 	Check(t, err)
-	for _, path := range find(t, folder, files) {
+	for _, path := range Find(t, folder, files) {
 		h.Wrapper = append(h.Wrapper, "-P", path)
 	}
 	h.Start(t)

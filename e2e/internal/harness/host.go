@@ -82,7 +82,9 @@ func (h *Host) Launch() error {
 	argv := slices.Concat(h.Wrapper, []string{cmp.Or(h.Program, Binary)}, h.Args,
 		[]string{"--data", h.Dir, "--listen", cmp.Or(h.Listen, "127.0.0.1:0"), "--cache", Cache})
 	cmd, out, exited := Command(argv[0], argv[1:]...), new(Output), make(chan struct{})
-	cmd.Env = slices.Concat(cmd.Env, []string{"WASMACTOR_ADMIN_TOKEN=" + h.Token}, h.Env)
+	if cmd.Env = append(cmd.Env, h.Env...); h.Token != "" {
+		cmd.Env = append(cmd.Env, "WASMACTOR_ADMIN_TOKEN="+h.Token)
+	}
 	if cmd.Stdout = out; h.Log != nil {
 		cmd.Stdout = io.MultiWriter(out, h.Log)
 	}
@@ -124,6 +126,8 @@ func (h *Host) End(signal os.Signal) int {
 	h.Signal(signal)
 	return h.Wait()
 }
+
+func (h *Host) Pid() int { return h.cmd.Process.Pid }
 
 // Signal does nothing to a process that has exited.
 func (h *Host) Signal(signal os.Signal) { _ = h.cmd.Process.Signal(signal) }
