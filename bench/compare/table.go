@@ -4,14 +4,20 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 )
 
-// subject is the peer that the others are compared with.
-const subject = "wasmactord"
+// subjectFor names the peer that another is compared with: a cluster with a cluster.
+func subjectFor(peer string) string {
+	if strings.HasSuffix(peer, "-cluster") {
+		return "wasmactord-cluster"
+	}
+	return "wasmactord"
+}
 
-// targets are how many times faster than a peer the subject is meant to be, on
+// targets are how many times faster than a peer its subject is meant to be, on
 // keyed orders.
-var targets = map[string]float64{"restate": 10, "postgres": 3}
+var targets = map[string]float64{"restate": 10, "postgres": 3, "restate-cluster": 5}
 
 // A run is one line of bench/measure.
 type run struct {
@@ -58,7 +64,7 @@ func rate(r run) float64 { return r.Rate }
 
 // printTable writes Markdown, ready for the docs.
 func printTable(w io.Writer, cells []cell) {
-	const row = "| %-10s | %5v | %10s | %13s | %7s | %7s | %14s | %12s |\n"
+	const row = "| %-18s | %5v | %10s | %13s | %7s | %7s | %14s | %12s |\n"
 	fmt.Fprintf(w, row, "Peer", "Conns", "Commands/s", "Range", "p50 ms", "p99 ms", "CPU µs/command", "Peak RSS MiB")
 	fmt.Fprintf(w, row, "---", "--:", "--:", "--:", "--:", "--:", "--:", "--:")
 	for _, c := range cells {
@@ -73,22 +79,23 @@ func printTable(w io.Writer, cells []cell) {
 	}
 }
 
-// printRatios compares the subject with each peer, each at its best median.
+// printRatios compares each peer with its subject, each at its best median.
 func printRatios(w io.Writer, cells []cell, withTargets bool) {
 	var others []string
 	best := map[string]float64{}
 	for _, c := range cells {
 		peer := c[0].Peer
 		best[peer] = max(best[peer], c.median(rate))
-		if peer != subject && !slices.Contains(others, peer) {
+		if peer != subjectFor(peer) && !slices.Contains(others, peer) {
 			others = append(others, peer)
 		}
 	}
-	if best[subject] == 0 {
-		return
-	}
 	fmt.Fprintln(w)
 	for _, peer := range others {
+		subject := subjectFor(peer)
+		if best[subject] == 0 {
+			continue
+		}
 		ratio := best[subject] / best[peer]
 		fmt.Fprintf(w, "%s / %s = %.0f / %.0f = %.2f×", subject, peer, best[subject], best[peer], ratio)
 		if target, ok := targets[peer]; ok && withTargets {

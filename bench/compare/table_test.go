@@ -18,6 +18,8 @@ func TestRatiosUseEachPeersBestMedian(t *testing.T) {
 	add("restate", 256, 1000)
 	add("postgres", 64, 8000)
 	add("workerd", 64, 1000)
+	add("wasmactord-cluster", 64, 6000)
+	add("restate-cluster", 64, 1000)
 
 	var out strings.Builder
 	printRatios(&out, summarise(runs), true)
@@ -25,6 +27,7 @@ func TestRatiosUseEachPeersBestMedian(t *testing.T) {
 wasmactord / restate = 20000 / 2000 = 10.00× (target 10×: met)
 wasmactord / postgres = 20000 / 8000 = 2.50× (target 3×: missed)
 wasmactord / workerd = 20000 / 1000 = 20.00×
+wasmactord-cluster / restate-cluster = 6000 / 1000 = 6.00× (target 5×: met)
 `
 	if out.String() != want {
 		t.Errorf("got:%s\nwant:%s", &out, want)

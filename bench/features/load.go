@@ -15,23 +15,32 @@ import (
 
 const requestTimeout = 5 * time.Minute
 
-// do returns the body of a 2xx answer.
-func (s *server) do(method, path, body string) ([]byte, error) {
+// A request has an idempotency key, unless that is empty.
+type request struct{ method, path, key, body string }
+
+func (s *server) send(r request, timeout time.Duration) (status int, body []byte, err error) {
 	req, res := fasthttp.AcquireRequest(), fasthttp.AcquireResponse()
 	defer fasthttp.ReleaseRequest(req)
 	defer fasthttp.ReleaseResponse(res)
-	req.Header.SetMethod(method)
-	req.SetRequestURI(path)
+	req.Header.SetMethod(r.method)
+	req.SetRequestURI(r.path)
 	req.SetHost(s.client.Addr)
 	req.Header.Set("Authorization", "Bearer "+token)
-	req.SetBodyString(body)
-	if err := s.client.DoTimeout(req, res, requestTimeout); err != nil {
-		return nil, err
+	if r.key != "" {
+		req.Header.Set("Idempotency-Key", r.key)
 	}
-	if res.StatusCode()/100 != 2 {
-		return nil, fmt.Errorf("%s %s: %s", method, path, res.Body())
+	req.SetBodyString(r.body)
+	err = s.client.DoTimeout(req, res, timeout)
+	return res.StatusCode(), bytes.Clone(res.Body()), err
+}
+
+// do returns the body of a 2xx answer.
+func (s *server) do(method, path, body string) ([]byte, error) {
+	status, answer, err := s.send(request{method: method, path: path, body: body}, requestTimeout)
+	if err == nil && status/100 != 2 {
+		err = fmt.Errorf("%s %s: %s", method, path, answer)
 	}
-	return bytes.Clone(res.Body()), nil
+	return answer, err
 }
 
 func (s *server) must(method, path, body string) []byte {
@@ -47,19 +56,19 @@ func together(n int, work func(worker int) error) {
 	errs := make([]error, n)
 	var wg sync.WaitGroup
 	for i := range n {
-		wg.Go(func() { errs[i] = work(i) })
+		wg.Go(func() { errs[i] = try(func() error { return work(i) }) })
 	}
 	wg.Wait()
 	check(errors.Join(errs...))
 }
 
 // rate keeps one request in flight on each connection, and returns the answers per second.
-func (s *server) rate(conns int, length time.Duration, method string, request func(conn, n int) (path, body string)) float64 {
+func (s *server) rate(conns int, length time.Duration, method string, next func(conn, n int) (path, body string)) float64 {
 	var answers atomic.Int64
 	began := time.Now()
 	together(conns, func(conn int) error {
 		for n := 0; time.Since(began) < length; n++ {
-			path, body := request(conn, n)
+			path, body := next(conn, n)
 			if _, err := s.do(method, path, body); err != nil {
 				return err
 			}
@@ -130,3 +139,5 @@ func perSecond(rate float64) string { return fmt.Sprintf("%.0f/s", rate) }
 func millis(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }
 
 func megabytes(mb float64) string { return fmt.Sprintf("%.0f MB", mb) }
+
+func seconds(s float64) string { return fmt.Sprintf("%.2f s", s) }

@@ -1,37 +1,54 @@
 // Command features measures wasmactord's features through HTTP, each on a fresh
-// `wasmactord serve` on loopback, and prints each figure beside its target.
+// `wasmactord serve` or three on loopback, and prints each figure beside its target.
 // Run it from the repository's root, on Linux. Arguments choose what to measure.
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
+	"time"
 )
 
-var million = flag.Int("million", 1_000_000, "how many timers, waiting messages, actors or events count as a million")
+var (
+	million   = flag.Int("million", 1_000_000, "how many timers, waiting messages, actors or events count as a million")
+	ofCluster = flag.Bool("cluster", false, "measure three hosts instead of one; needs bench/isolated")
+	repeats   = flag.Int("repeats", 5, "with -cluster, how often to repeat each fault and each run of costs")
+	steadyFor = flag.Duration("steady-for", 10*time.Minute, "with -cluster, how long steady keeps up full load")
+)
 
+// A benchmark is given the folder with the program and the modules.
 type benchmark struct {
 	name string
-	run  func(*server)
+	run  func(built string)
 }
 
-var benchmarks = []benchmark{
-	{"restart", restart},
-	{"state", largeState},
-	{"talk", talk},
-	{"timers", timers},
-	{"stuck", stuck},
-	{"neighbours", neighbours},
-	{"batch", batchOrders},
-	{"history", longHistory},
+var hostBenchmarks = []benchmark{
+	{"restart", onHost(restart)},
+	{"state", onHost(largeState)},
+	{"talk", onHost(talk)},
+	{"timers", onHost(timers)},
+	{"stuck", onHost(stuck)},
+	{"neighbours", onHost(neighbours)},
+	{"batch", onHost(batchOrders)},
+	{"history", onHost(longHistory)},
+}
+
+var clusterBenchmarks = []benchmark{
+	{"pauses", onCluster(pausesWhenEmpty)},
+	{"million", onCluster(pausesWithAMillion)},
+	{"steady", onCluster(steady)},
+	{"costs", onCluster(commandCosts)},
+	// Untrimmed, a journal's growth is what was written to it.
+	{"journal", onCluster(journalCost, "--checkpoint-after", "1TiB")},
+	{"messages", onCluster(messageCosts)},
 }
 
 func main() {
 	flag.Parse()
-	if err := run(flag.Args()); err != nil {
+	if err := try(func() error { return run(flag.Args()) }); err != nil {
 		fmt.Fprintln(os.Stderr, "features:", err)
 		os.Exit(1)
 	}
@@ -46,7 +63,8 @@ func check(err error) {
 	}
 }
 
-func run(names []string) (err error) {
+// try returns the failure that ends work, if any does.
+func try(work func() error) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			f, ok := r.(failure)
@@ -56,6 +74,18 @@ func run(names []string) (err error) {
 			err = f.error
 		}
 	}()
+	return work()
+}
+
+func run(names []string) error {
+	benchmarks := hostBenchmarks
+	if *ofCluster {
+		benchmarks = clusterBenchmarks
+		check(isolated())
+	}
+	if *million < 1 || *repeats < 1 || *steadyFor <= 0 {
+		return errors.New("-million, -repeats and -steady-for must be positive")
+	}
 	for _, name := range names {
 		if !slices.ContainsFunc(benchmarks, func(b benchmark) bool { return b.name == name }) {
 			return fmt.Errorf("there is no benchmark %q; bench/README.md lists them", name)
@@ -67,7 +97,7 @@ func run(names []string) (err error) {
 	build(built)
 	for _, b := range benchmarks {
 		if len(names) == 0 || slices.Contains(names, b.name) {
-			(&server{built: built, data: filepath.Join(built, "data")}).with(b.run)
+			b.run(built)
 		}
 	}
 	return nil

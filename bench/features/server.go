@@ -2,13 +2,12 @@ package main
 
 import (
 	"bufio"
-	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"syscall"
 
 	"github.com/valyala/fasthttp"
@@ -22,7 +21,10 @@ var modules = map[string]string{
 
 func build(dir string) {
 	binary := filepath.Join(dir, "wasmactord")
-	commands := []*exec.Cmd{exec.Command("go", "build", "-o", binary, "./cmd/wasmactord")}
+	commands := []*exec.Cmd{
+		exec.Command("go", "build", "-o", binary, "./cmd/wasmactord"),
+		exec.Command("go", "-C", "bench/drive", "build", "-buildvcs=false", "-o", filepath.Join(dir, "drive")),
+	}
 	for name, source := range modules {
 		commands = append(commands, exec.Command(binary, "build", source, "-o", filepath.Join(dir, name+".wasm")))
 	}
@@ -34,9 +36,15 @@ func build(dir string) {
 
 // server is a wasmactord process and its data.
 type server struct {
-	built, data string
-	process     *exec.Cmd
-	client      *fasthttp.HostClient
+	built, data  string
+	name, listen string // of a cluster host, which keeps its address over restarts
+	flags        []string
+	process      *exec.Cmd
+	client       *fasthttp.HostClient
+}
+
+func onHost(use func(*server)) func(built string) {
+	return func(built string) { (&server{built: built, data: filepath.Join(built, "data")}).with(use) }
 }
 
 // with starts the server for use, and then removes it and its data.
@@ -50,8 +58,11 @@ func (s *server) with(use func(*server)) {
 var listening = regexp.MustCompile(`listening on http://(\S+)`)
 
 func (s *server) start() {
-	s.process = exec.Command(filepath.Join(s.built, "wasmactord"), "serve", "--data", s.data, "--listen", "127.0.0.1:0", "--log-level", "error")
-	s.process.Env, s.process.Stderr = append(os.Environ(), "WASMACTOR_ADMIN_TOKEN="+token), os.Stderr
+	s.process = exec.Command(filepath.Join(s.built, "wasmactord"), append([]string{
+		"serve", "--data", s.data, "--listen", cmp.Or(s.listen, "127.0.0.1:0"), "--log-level", "error",
+	}, s.flags...)...)
+	s.process.Env = append(os.Environ(), "WASMACTOR_ADMIN_TOKEN="+token, "WASMACTOR_CLUSTER_SECRET="+token)
+	s.process.Stderr = os.Stderr
 	out, err := s.process.StdoutPipe()
 	check(err)
 	check(s.process.Start())
@@ -60,7 +71,9 @@ func (s *server) start() {
 	if address == nil {
 		check(fmt.Errorf("the host did not start: it printed %q", line))
 	}
-	s.client = &fasthttp.HostClient{Addr: address[1], MaxConns: 1024}
+	if s.client == nil || s.listen == "" {
+		s.client = &fasthttp.HostClient{Addr: address[1], MaxConns: 1024}
+	}
 }
 
 func (s *server) stop(signal syscall.Signal) {
@@ -77,14 +90,4 @@ func (s *server) deploy(names ...string) {
 		check(err)
 		s.must("POST", "/v1/types", string(wasm))
 	}
-}
-
-// memory returns a figure from /proc, in MB: VmRSS now, or VmHWM at its peak.
-func (s *server) memory(field string) float64 {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.process.Process.Pid))
-	check(err)
-	_, rest, _ := bytes.Cut(status, []byte(field+":"))
-	kib, err := strconv.ParseFloat(string(bytes.Fields(rest)[0]), 64)
-	check(err)
-	return kib * 1024 / 1e6
 }

@@ -20,6 +20,15 @@ mkdir -p "$cache"
 export DO_NOT_TRACK=1 RESTATE_DISABLE_TELEMETRY=true SCARF_ANALYTICS=false
 ulimit -n "$(ulimit -Hn)"
 
+# Each node of a cluster has ten ports, starting at its entry here.
+mapfile -t ports < <(seq "${port:-0}" 10 $((port + 10 * ${NODES:-1} - 1)))
+
+# each_node FORMAT [OFFSET]: FORMAT for each node's port plus OFFSET, joined by commas.
+each_node() {
+  local first
+  for first in "${ports[@]}"; do echo "${1/PORT/$((first + ${2:-0}))}"; done | paste -sd,
+}
+
 children=()
 stop() { # last started, first stopped
   trap '' TERM INT
@@ -58,12 +67,17 @@ post() {
   curl --silent --fail --noproxy '*' --max-time 10 -H 'Content-Type: application/json' ${3:+-H "$3"} --data "$2" "$1"
 }
 
-# serve URL_TEMPLATE [HEADER]: once a real command succeeds, say so and stay in
-# the foreground until a signal arrives or a child dies.
+# serve URL_TEMPLATES [HEADER]: once real commands succeed on every node, say so
+# and stay in the foreground until a signal arrives or a child dies.
 serve() {
-  local url=${1/'{type}'/counter}
-  url=${url/'{id}'/ready}
-  await post "${url/'{command}'/add}" '{"by":1}' "${2:-}"
+  local urls=${1//'{type}'/counter} url id
+  urls=${urls//'{command}'/add}
+  for url in ${urls//,/ }; do
+    # In a cluster, enough ids to meet every partition.
+    for id in $(seq $((${#ports[@]} > 1 ? 30 : 1))); do
+      await post "${url/'{id}'/ready-$id}" '{"by":1}' "${2:-}"
+    done
+  done
   echo "ready $*"
   wait -n "${children[@]}" || true
   echo "$0: a process ended" >&2
