@@ -101,7 +101,7 @@ const (
 type Link struct {
 	Actor, Other abi.Address
 	Role         Role
-	Notice       ID // The message that a watcher holds.
+	Notice       ID // The message that a watcher holds, or which spawn linked a child.
 	Remove       bool
 }
 

@@ -12,10 +12,10 @@ type Signal struct {
 	From, To abi.Address
 
 	Mail      *Message
-	Held      ID // The message that the receiver of an answer, or a watcher, holds.
+	Held      ID // The message that the receiver of an answer, or a watcher, holds; or a spawn's [Link.Notice].
 	Outcome   Outcome
 	Parent    *Parent
-	Child     abi.Address // Whose ancestors are traced.
+	Child     abi.Address // Who is adopted, or whose ancestors are traced.
 	Directive abi.Directive
 }
 

@@ -6,6 +6,7 @@ package inmem
 import (
 	"errors"
 
+	"github.com/wasmactor/wasmactor/store/entry"
 	"github.com/wasmactor/wasmactor/store/record"
 	"github.com/wasmactor/wasmactor/store/state"
 )
@@ -25,11 +26,14 @@ func (l *Log) Append(seq uint64, b []byte) error {
 	return nil
 }
 
-// Replay returns the state that a disk and the rest of the log add up to, and the log's end.
-func (l *Log) Replay(disk state.Disk) (*state.State, record.Mark, error) {
+// Replay returns the state that a disk and the rest of a range's log add up to, and the log's end.
+func (l *Log) Replay(disk state.Disk, span entry.Range) (*state.State, record.Mark, error) {
 	s, from, err := state.Open(disk)
 	if err != nil {
 		return nil, from, err
+	}
+	if s.Closed() && s.Range() != span { // The disk is a sealed parent's, and so is its mark.
+		from = record.Mark{}
 	}
 	reader := record.Reader{Mark: from}
 	for _, b := range (*l)[from.Seq:] {

@@ -13,7 +13,6 @@ type Owner struct {
 	State *state.State
 	Disk  state.Memory
 
-	log       *Log
 	store     record.AppendFunc
 	mark      record.Mark
 	unwritten []generation
@@ -27,8 +26,8 @@ type generation struct {
 // Claim replays the log over the disk, and fences off every earlier owner. All
 // records go through store, which is the log's Append unless it is to fail.
 func Claim(log *Log, store record.AppendFunc, disk state.Memory, cfg partition.Config) (_ *Owner, err error) {
-	o := &Owner{Disk: disk, log: log, store: store}
-	if o.State, o.mark, err = log.Replay(disk); err != nil {
+	o := &Owner{Disk: disk, store: store}
+	if o.State, o.mark, err = log.Replay(disk, cfg.Range); err != nil {
 		return nil, err
 	}
 	if o.mark, err = o.mark.Fence(cfg.Rand.Uint64(), store); err != nil {
@@ -40,12 +39,12 @@ func Claim(log *Log, store record.AppendFunc, disk state.Memory, cfg partition.C
 
 // Store makes a commit durable, and then releases its tickets. After an error the owner is of no more use.
 func (o *Owner) Store(c *partition.Commit) (err error) {
-	// An empty commit writes no record, so no fence refuses it. A real host is
-	// kept from answering stale reads by its directory's lock.
-	if len(c.Entries) == 0 && o.mark.Seq != uint64(len(*o.log)) {
-		return ErrDeposed
+	if len(c.Entries) == 0 && len(c.Tickets) > 0 { // Only an append lets the fence refuse a stale read.
+		o.mark, err = o.mark.Barrier(o.store)
+	} else {
+		o.mark, err = o.mark.Commit(c.Entries, o.store)
 	}
-	if o.mark, err = o.mark.Commit(c.Entries, o.store); err != nil {
+	if err != nil {
 		return err
 	}
 	if c.Generation != nil {

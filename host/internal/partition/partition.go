@@ -10,6 +10,7 @@
 package partition
 
 import (
+	"errors"
 	"math/rand/v2"
 
 	"github.com/wasmactor/wasmactor/abi"
@@ -57,8 +58,14 @@ type Partition struct {
 	expiry expiry
 }
 
+// ErrSealed reports a journal that has ended in a split. Only its halves may answer for its actors.
+var ErrSealed = errors.New("the partition has been split")
+
 // New takes over a state that holds every committed entry: of its own journal or, for a new half, of its sealed parent's.
 func New(s *state.State, cfg Config) (*Partition, error) {
+	if s.Closed() && s.Range() == cfg.Range {
+		return nil, ErrSealed
+	}
 	types, err := catalog.Of(s)
 	if err != nil {
 		return nil, err

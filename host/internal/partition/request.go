@@ -38,6 +38,9 @@ const (
 
 // Submit takes a request and those that follow it.
 func (p *Partition) Submit(r *Request) {
+	if r.Resent {
+		p.refuseOvertaken(r)
+	}
 	p.submit(r)
 	p.settle()
 }
@@ -118,8 +121,8 @@ func (p *Partition) stall(r *Request) bool {
 		weight += held.Weight
 	}
 	if p.stalled+weight > maxStalled {
-		p.respond(r, nil, problem.New(problem.Overloaded, "overloaded",
-			"too many callers already wait for actors that are stuck or far behind, as %s is; try again later, or tell instead of asking", r.Message.To))
+		p.respond(r, nil, p.unlessKept(r, problem.New(problem.Overloaded, "overloaded",
+			"too many callers already wait for actors that are stuck or far behind, as %s is; try again later, or tell instead of asking", r.Message.To)))
 		return false
 	}
 	r.stalled, p.stalled = weight, p.stalled+weight
@@ -153,10 +156,14 @@ func (p *Partition) Abandon(r *Request) {
 	if p.callers[id] = slices.DeleteFunc(p.callers[id], func(c *Request) bool { return c == r }); len(p.callers[id]) == 0 {
 		delete(p.callers, id)
 	}
+	p.respond(r, nil, unanswered(r))
+}
+
+func unanswered(r *Request) *problem.Problem {
 	late := problem.New(problem.Unknown, "timeout",
 		"%s has not answered in time; the message is kept, so repeat it with the same idempotency key or look up its message_id", r.Message.To)
-	late.MessageID = id.String()
-	p.respond(r, nil, late)
+	late.MessageID = r.Message.ID.String()
+	return late
 }
 
 func (p *Partition) respond(r *Request, reply []byte, failure *problem.Problem) {
@@ -167,7 +174,7 @@ func (p *Partition) respond(r *Request, reply []byte, failure *problem.Problem) 
 		return
 	}
 	for next := r.Next; next != nil; next = next.Next {
-		p.answer(&next.Ticket, nil, NotAfter(failure))
+		p.answer(&next.Ticket, nil, p.unlessKept(next, NotAfter(failure)))
 	}
 }
 

@@ -31,7 +31,7 @@ func (p *Partition) receive(s signal) {
 	case entry.SignalAdopt:
 		p.adopt(s)
 	case entry.SignalNotAdopted:
-		p.unlink(s.To, entry.Child, s.From)
+		p.notAdopted(s)
 	case entry.SignalTrace:
 		p.trace(s)
 	case entry.SignalEscalate:

@@ -122,6 +122,9 @@ func newTemper(r *rand.Rand, cast []actor.Address) *temper {
 		t.acts.add(some(r, 2), act)
 	}
 	t.acts.add(some(r, 1), "stop")
+	if r.IntN(4) == 0 { // Rings can form only while few actors have parents.
+		t.acts.add(20, "spawn")
+	}
 	return t
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/wasmactor/wasmactor/abi"
 	"github.com/wasmactor/wasmactor/host/internal/intake"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/store/entry"
 )
 
 func (s *sim) anyActor() abi.Address { return addressOf(pick(s.rand, s.temper.cast)) }
@@ -63,37 +64,72 @@ func (s *sim) randomOrder(to abi.Address) *order {
 
 // send submits orders for one actor as the lines of a batch.
 func (s *sim) send(h *host, orders ...*order) {
-	var first, last *call
-	for _, o := range orders {
-		r, refusal := intake.Request(h.Catalog(), o.Identify(s.ids))
-		if refusal != nil {
-			require(refusal.Code == "unknown_type", "%q was refused: %v", o.tag, refusal)
-			continue
-		}
-		s.trace("send %q to %s, key %q, tell %v", o.tag, o.To, o.Key, o.Tell)
-		c := &call{Request: r, order: o, since: s.oracle.position}
-		c.Release = h.release(func() {
-			h.calls = slices.DeleteFunc(h.calls, func(other *call) bool { return other == c })
-			s.oracle.answered(c)
-		})
-		if o.tries++; last != nil {
-			last.Next, o.before = r, last
-		} else {
-			first = c
-		}
-		if last = c; !o.Tell || len(orders) > 1 {
-			h.calls = append(h.calls, c)
+	if h.Catalog().Types[orders[0].To.Type] == nil {
+		return
+	}
+	batch := make([]*call, len(orders))
+	for i, o := range orders {
+		batch[i] = &call{order: o, command: o.Command, since: s.oracle.position}
+		batch[i].command.Identify(s.ids)
+		if o.tries++; i > 0 {
+			o.before, orders[i-1].after = batch[i-1], o
 		}
 	}
-	if first != nil {
-		s.do(h, func() { h.Submit(first.Request) })
+	s.submit(h, batch)
+}
+
+func (s *sim) submit(h *host, batch []*call) {
+	for i, c := range batch {
+		r, refusal := intake.Request(h.Catalog(), &c.command)
+		require(refusal == nil, "%q was refused: %v", c.order.tag, refusal)
+		s.trace("send %q to %s, key %q, tell %v, resent %v", c.order.tag, c.order.To, c.order.Key, c.order.Tell, r.Resent)
+		r.Release = h.release(func() {
+			c.answered = true
+			s.oracle.answered(c)
+		})
+		if c.Request, c.copies = r, append(c.copies, r); i > 0 {
+			batch[i-1].Next = r
+		}
+		if o := c.order; o.Delay != 0 { // It counts from whichever try is accepted.
+			o.notBefore = min(o.notBefore, s.wall+o.Delay.Milliseconds())
+		}
+	}
+	h.batches = append(h.batches, batch)
+	s.do(h, func() { h.Submit(batch[0].Request) })
+}
+
+// unanswered returns what is left of each batch.
+func (h *host) unanswered() [][]*call {
+	for i, batch := range h.batches {
+		h.batches[i] = slices.DeleteFunc(batch, func(c *call) bool { return c.answered })
+	}
+	h.batches = slices.DeleteFunc(h.batches, func(batch []*call) bool { return len(batch) == 0 })
+	return h.batches
+}
+
+// resend gives another owner a batch whose own was lost, if that one knows the type yet.
+func (s *sim) resend(h *host, batch []*call) {
+	if h.Catalog().Types[batch[0].order.To.Type] == nil {
+		s.orphans = append(s.orphans, batch)
+		return
+	}
+	for _, c := range batch {
+		c.command.Resent = true
+		c.order.resends++
+	}
+	s.submit(h, batch)
+}
+
+func (s *sim) resendAny() {
+	if len(s.orphans) > 0 {
+		batch := take(s.rand, &s.orphans)
+		s.resend(s.owner(batch[0].order.To), batch)
 	}
 }
 
-func (s *sim) sendOne(h *host) { s.send(h, s.randomOrder(s.anyActor())) }
+func (s *sim) sendOne(h *host, to abi.Address) { s.send(h, s.randomOrder(to)) }
 
-func (s *sim) sendBatch(h *host) {
-	to := s.anyActor()
+func (s *sim) sendBatch(h *host, to abi.Address) {
 	lines := make([]*order, 2+s.rand.IntN(4))
 	for i := range lines {
 		lines[i] = s.randomOrder(to)
@@ -102,13 +138,10 @@ func (s *sim) sendBatch(h *host) {
 }
 
 // sendAgain repeats a keyed order, whether or not it was answered.
-func (s *sim) sendAgain(h *host) {
+func (s *sim) sendAgain() {
 	if len(s.keyed) > 0 {
 		o := recent(s, s.keyed)
-		if o.Delay != 0 { // It counts from whichever try is accepted.
-			o.notBefore = min(o.notBefore, s.wall+o.Delay.Milliseconds())
-		}
-		s.send(h, o)
+		s.send(s.owner(o.To), o)
 	}
 }
 
@@ -118,9 +151,9 @@ func recent[T any](s *sim, list []T) T {
 }
 
 // sendHeavy makes a commit that is too large for one record.
-func (s *sim) sendHeavy(h *host) {
+func (s *sim) sendHeavy(h *host, to abi.Address) {
 	for range 2 {
-		s.send(h, s.newOrder(s.anyActor(), Work{Pad: strings.Repeat("p", 550<<10)}))
+		s.send(h, s.newOrder(to, Work{Pad: strings.Repeat("p", 550<<10)}))
 	}
 	s.commit(h)
 }
@@ -129,21 +162,26 @@ func (s *sim) sendHeavy(h *host) {
 const crowdSize = 2600
 
 func (s *sim) sendCrowd(h *host) {
-	for _, i := range s.rand.Perm(crowdSize) {
-		s.send(h, s.newOrder(abi.Address{Type: "agent", ID: fmt.Sprint("crowd-", i)}, Work{}))
+	if h.Range.Width() < entry.Slots/16 { // Its actors would take too long to find.
+		return
+	}
+	for i, n := 0, 0; n < crowdSize; i++ {
+		if to := (abi.Address{Type: "agent", ID: fmt.Sprintf("%x-crowd-%d", s.rand.Uint32(), i)}); h.Range.Holds(to) {
+			s.send(h, s.newOrder(to, Work{}))
+			n++
+		}
 	}
 	require(len(h.toRun)+len(h.toFinish) < crowdSize, "the whole crowd has turns out; raise crowdSize above the partition's maxLoad")
 	s.seen["crowd"]++
 }
 
 // abandon gives up all of one actor's calls, in order, as a batch does.
-func (s *sim) abandon(h *host) {
+func (s *sim) abandon(h *host, to abi.Address) {
 	s.do(h, func() {
 		if len(h.reads) > 0 {
 			h.AbandonRead(pick(s.rand, h.reads))
 		}
-		to := s.anyActor()
-		for _, c := range h.calls {
+		for _, c := range slices.Concat(h.unanswered()...) {
 			if c.order.To == to {
 				s.trace("abandon %q", c.order.tag)
 				h.Abandon(c.Request)
@@ -153,10 +191,12 @@ func (s *sim) abandon(h *host) {
 }
 
 func (s *sim) read(h *host, actor abi.Address) *partition.Read {
-	r, refusal := intake.Read(h.Catalog(), actor, pick(s.rand, []string{"", "sight"}), nil)
-	if refusal != nil {
-		require(refusal.Code == "unknown_type", "a read of %s was refused: %v", actor, refusal)
+	if h.Catalog().Types[actor.Type] == nil {
 		return nil
+	}
+	r := &partition.Read{Actor: actor}
+	if s.rand.IntN(2) == 0 {
+		r.Query, r.Args = "sight", []byte("{}")
 	}
 	least := s.oracle.actor(actor).Seq
 	r.Release = h.release(func() {

@@ -1,11 +1,12 @@
 // Package sim tests the partition's promises by simulation. It holds only tests.
 //
 // One seed decides everything: what callers send, what behaviours do, the order
-// in which jobs run and finish, how the clock moves and what breaks. The
-// partition, the runner, the intake, the state and the record chain are the real
-// ones; package inmem stands in for JetStream, Pebble and Wasm.
+// in which jobs run and finish, how the clocks move, when partitions split and
+// what breaks. The partitions, the runner, the intake, the state and the record
+// chain are the real ones; package inmem stands in for JetStream, Pebble and
+// Wasm, and the simulation itself for the couriers and the network.
 //
-// An oracle reads each commit as it lands in the log, into a plain model that
+// An oracle reads each commit as it lands in any log, into a plain model that
 // shares no logic with the partition or the state. Every entry must be one that
 // the promises allow, and all that a caller is told must be in that model already.
 //

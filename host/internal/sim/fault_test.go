@@ -2,15 +2,10 @@ package sim
 
 import (
 	"errors"
-	"maps"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/wasmactor/wasmactor/host/internal/inmem"
-	"github.com/wasmactor/wasmactor/host/internal/partition"
-	"github.com/wasmactor/wasmactor/store/entry"
 	"github.com/wasmactor/wasmactor/store/record"
-	"github.com/wasmactor/wasmactor/store/state"
 )
 
 var errAppend = errors.New("the append failed, as far as its sender knows")
@@ -40,69 +35,64 @@ func (s *sim) lost(err error) {
 	}
 }
 
-func (s *sim) land(seq uint64, b []byte) error {
-	err := s.log.Append(seq, b)
+func (s *sim) land(p *part, seq uint64, b []byte) error {
+	err := p.log.Append(seq, b)
 	if err == nil {
-		s.oracle.landed(seq, b)
+		s.oracle.landed(p.ledger, seq, b)
 	}
 	return err
 }
 
-// append is the network between an owner and the log.
-func (s *sim) append(seq uint64, b []byte) error {
+// inCommit reports whether the log ends with a commit that more records must complete.
+func (p *part) inCommit() bool {
+	return len(p.log) > 0 && len(p.log[len(p.log)-1]) > record.MaxPayload
+}
+
+// append is the network between an owner and its log.
+func (s *sim) append(p *part, seq uint64, b []byte) error {
 	if s.rand.IntN(2) == 0 {
-		s.landLate()
+		s.landLate(p)
 	}
 	odds := s.appendOdds
-	if n := len(s.log); n > 0 && len(s.log[n-1]) > record.MaxPayload { // The rare chance to tear a commit.
+	if p.inCommit() { // The rare chance to tear a commit.
 		odds = 4
 	}
 	switch {
 	case s.breaks(odds, "append lost"):
 	case s.breaks(odds, "append landed, and reported failed"):
-		_ = s.land(seq, b)
+		_ = s.land(p, seq, b)
 	case s.breaks(odds, "append delayed"):
-		s.late = append(s.late, lateRecord{seq, b})
+		p.late = append(p.late, lateRecord{seq, b})
 	default:
-		return s.land(seq, b)
+		return s.land(p, seq, b)
 	}
 	return errAppend
 }
 
-func (s *sim) landLate() {
-	if len(s.late) == 0 {
+func (s *sim) landLate(p *part) {
+	if len(p.late) == 0 {
 		return
 	}
-	if r := take(s.rand, &s.late); s.land(r.seq, r.data) == nil {
+	if r := take(s.rand, &p.late); s.land(p, r.seq, r.data) == nil {
 		s.seen["late record landed before the next fence"]++
 	} else {
 		s.seen["late record refused"]++
 	}
 }
 
-// crash ends a host, and decides what is left of its disk.
+// crash ends a host, and decides what is left of its disk. Its callers will try another.
 func (s *sim) crash(h *host) {
-	s.trace("crash")
+	s.trace("crash in %v", h.Range)
 	s.hosts = slices.DeleteFunc(s.hosts, func(other *host) bool { return other == h })
-	switch s.disk = h.Disk; {
+	s.orphans = append(s.orphans, h.unanswered()...)
+	switch p := h.part; {
 	case s.breaks(6, "disk deleted"):
-		s.disk = state.Memory{}
+		p.left = p.origin
 	case s.breaks(3, "disk lost its last writes"):
-		s.disk = h.flushed
+		p.left = h.flushed
+	default:
+		p.left = h.Disk
 	}
-}
-
-// claim starts a host on the disk of the last that crashed, while any others carry on.
-func (s *sim) claim() {
-	s.trace("claim")
-	cfg := partition.Config{Range: entry.Whole, IDs: s.ids, Rand: rand.New(rand.NewPCG(s.rand.Uint64(), 0)), Retention: s.oracle.retention}
-	owner, err := inmem.Claim(&s.log, s.append, maps.Clone(s.disk), cfg)
-	if err != nil {
-		s.lost(err)
-		return
-	}
-	require(owner.State.Position() == s.oracle.position, "a new owner starts at entry %d of %d", owner.State.Position(), s.oracle.position)
-	s.hosts = append(s.hosts, &host{Owner: owner, now: owner.State.Time(), pools: map[string]*inmem.Pool{}, flushed: maps.Clone(s.disk)})
 }
 
 func (s *sim) jumpClock() {

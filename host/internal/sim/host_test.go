@@ -16,7 +16,11 @@ import (
 // host is an owner, with all that the engine's goroutines would have under way.
 type host struct {
 	*inmem.Owner
+	part    *part
 	now     int64 // The latest time that it has been told.
+	skew    int64
+	sent    uint64 // Of its last durable commit.
+	sealing bool
 	pools   map[string]*inmem.Pool
 	flushed state.Memory // What of its disk would survive a power cut.
 
@@ -25,15 +29,15 @@ type host struct {
 	spare           partition.Commit
 	checkBacks      []partition.CheckBack
 
-	calls   []*call
+	batches [][]*call
 	reads   []*partition.Read
 	waiting int // Callers of any kind.
 }
 
 // do is the engine's way into the partition.
 func (s *sim) do(h *host, work func()) {
-	h.now = max(h.now, s.wall)
-	h.SetTime(s.wall)
+	h.now = max(h.now, s.wall+h.skew)
+	h.SetTime(s.wall + h.skew)
 	work()
 	h.toRun = append(h.toRun, h.TakeJobs()...)
 }
@@ -111,7 +115,7 @@ func (s *sim) commit(h *host) {
 		return
 	}
 	s.do(h, func() {
-		if seal := s.rand.IntN(s.sealOdds) == 0; seal || h.CommitDue() {
+		if seal := s.rand.IntN(s.sealOdds) == 0 || h.sealing; seal || h.CommitDue() {
 			h.appending = new(h.TakeCommit(h.spare, seal))
 		}
 	})
@@ -119,7 +123,7 @@ func (s *sim) commit(h *host) {
 
 func (s *sim) store(h *host) {
 	c := h.appending
-	s.trace("store %d bytes, %d tickets", len(c.Entries), len(c.Tickets))
+	s.trace("store %d bytes, %d tickets in %v", len(c.Entries), len(c.Tickets), h.Range)
 	if err := h.Store(c); err != nil {
 		s.lost(err)
 		s.crash(h)
@@ -130,6 +134,11 @@ func (s *sim) store(h *host) {
 		require(l != nil && l.been[entry.Prepared], "not durable: %s was checked back, and is not in the journal", check.Message)
 	}
 	h.checkBacks, h.appending, h.spare = append(h.checkBacks, c.CheckBacks...), nil, *c
+	if h.sent = c.Sent; h.part.sealed && h.sealing {
+		for h.WriteDisk() {
+		}
+		s.crash(h)
+	}
 }
 
 func (s *sim) writeDisk(h *host) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/view"
@@ -27,15 +28,14 @@ func (s *sim) resume(h *host, actor abi.Address) {
 	s.operate(h, func() *problem.Problem { h.Resume(actor); return nil }, nil)
 }
 
-func (s *sim) skip(h *host) {
-	actor := s.anyActor()
+func (s *sim) skip(h *host, actor abi.Address) {
 	s.trace("skip %s", actor)
 	s.oracle.allowed[permit{action: "skip", actor: actor}] = true
 	s.operate(h, func() *problem.Problem { h.Skip(actor); return nil }, nil)
 }
 
 // handleMessage does to a message what suits its place, as last committed; by now it may be elsewhere.
-func (s *sim) handleMessage(h *host) {
+func (s *sim) handleMessage() {
 	if len(s.oracle.ids) == 0 {
 		return
 	}
@@ -43,6 +43,7 @@ func (s *sim) handleMessage(h *host) {
 	if mailbox := s.oracle.actor(s.anyActor()).mailbox; len(mailbox) > 0 && s.rand.IntN(2) == 0 {
 		l = mailbox[0] // Its turn may be running, or waiting for a retry.
 	}
+	h := s.owner(l.To)
 	id, since := l.ID, s.oracle.position
 	action, place, work := "cancel", entry.Cancelled, func() *problem.Problem { return h.Cancel(id) }
 	switch choice := s.rand.IntN(4); {
@@ -63,8 +64,8 @@ func (s *sim) handleMessage(h *host) {
 }
 
 // disposeAll redrives or drops a type's dead letters.
-func (s *sim) disposeAll(h *host) {
-	filter, action, name := partition.Filter{Type: s.anyActor().Type}, partition.Redrive, "redrive"
+func (s *sim) disposeAll(h *host, like abi.Address) {
+	filter, action, name := partition.Filter{Type: like.Type}, partition.Redrive, "redrive"
 	if s.rand.IntN(3) == 0 {
 		action, name = partition.Drop, "drop"
 	}
@@ -81,27 +82,38 @@ func (s *sim) disposeAll(h *host) {
 	}, nil)
 }
 
-func (s *sim) deploy(h *host, name string) {
-	s.trace("deploy %s", name)
-	var version uint32
+// configure changes the control journal, whose catalog the others may follow once it is committed.
+func (s *sim) configure(change func(*host) error) {
+	h := s.route(controlSlot)
+	var changed *catalog.Catalog
 	s.operate(h, func() *problem.Problem {
-		t, err := h.Deploy(name, s.behaviour.NewGuest().Do)
-		must(err)
-		version = t.Version
+		must(change(h))
+		changed = h.Catalog()
 		return nil
 	}, func() {
-		require(s.oracle.versions[name] >= version, "not durable: version %d of %s was acknowledged", version, name)
+		require(h.part.followed >= changed.Revision, "not durable: revision %d of the catalog was acknowledged", changed.Revision)
+		s.catalogs = append(s.catalogs, changed)
 	})
 }
 
-func (s *sim) changeSettings(h *host) {
+func (s *sim) deploy(name string) {
+	s.trace("deploy %s", name)
+	s.configure(func(h *host) error {
+		_, err := h.Deploy(name, s.behaviour.NewGuest().Do)
+		return err
+	})
+}
+
+func (s *sim) changeSettings() {
 	name := s.anyActor().Type
-	if h.Catalog().Types[name] == nil {
-		return
-	}
 	patch := fmt.Appendf(nil, `{"on_failure":%q,"max_mailbox":%s,"retry_after":%s}`,
 		pick(s.rand, []string{"restart", "resume", "stop", "escalate", "escalate"}),
 		pick(s.rand, []string{"null", "null", "3"}), pick(s.rand, []string{"null", `[]`, `["0s","1ms"]`}))
 	s.trace("set %s %s", name, patch)
-	s.operate(h, func() *problem.Problem { must(h.Patch(name, patch)); return nil }, nil)
+	s.configure(func(h *host) error {
+		if h.Catalog().Types[name] == nil {
+			return nil
+		}
+		return h.Patch(name, patch)
+	})
 }

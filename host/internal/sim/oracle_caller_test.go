@@ -14,16 +14,24 @@ type order struct {
 	intake.Command
 	tag       string
 	notBefore int64
-	before    *call // The line before it in its batch.
+	before    *call  // The line before it in its batch,
+	after     *order // and the one after.
 
-	tries, refusals, accepts int
+	tries, resends, refusals, accepts, forgotten int
 }
 
 // call is one sending of an order.
 type call struct {
 	*partition.Request
-	order *order
-	since uint64 // The durable position when it was sent.
+	order    *order
+	command  intake.Command       // As identified.
+	since    uint64               // The durable position when it was first sent.
+	copies   []*partition.Request // One for each owner that has had it.
+	answered bool
+}
+
+func settled(r *partition.Request) bool {
+	return r.Problem != nil && (!r.Problem.Unsettled() || r.Problem.MessageID != "")
 }
 
 func (o *oracle) acceptOrder(l *letter) {
@@ -34,14 +42,17 @@ func (o *oracle) acceptOrder(l *letter) {
 	require((sent.Prepare != nil) == (l.Place == entry.Prepared), "%s was sent with prepare %v", l, sent.Prepare)
 	l.notBefore = sent.notBefore
 	if b := sent.before; b != nil && sent.tries == 1 {
-		settled := b.order.accepts > 0 || b.Problem != nil && (!b.Problem.Unsettled() || b.Problem.MessageID != "")
-		require(settled, "out of order: %s overtakes %q, the line before it", l, b.order.tag)
+		require(b.order.accepts > 0 || slices.ContainsFunc(b.copies, settled), "out of order: %s overtakes %q, the line before it", l, b.order.tag)
 		o.seen["chained line"]++
+	}
+	for next := sent.after; next != nil && sent.tries == 1 && sent.forgotten == 0; next = next.after {
+		require(next.Key != "" || next.accepts == next.forgotten, "out of order: %s comes behind %q, a line after it", l, next.tag)
 	}
 }
 
 func (sent *order) check() {
-	require(sent.accepts+sent.refusals <= sent.tries, "%q was sent %d times, refused %d times and accepted %d times",
+	// An order that is resent after its message has expired counts as new.
+	require(sent.accepts+sent.refusals <= sent.tries+min(sent.resends, sent.forgotten), "%q was sent %d times, refused %d times and accepted %d times",
 		sent.tag, sent.tries, sent.refusals, sent.accepts)
 }
 
@@ -79,6 +90,9 @@ func (o *oracle) answered(c *call) {
 		}
 		require(held(func(l *letter) bool { return l.tag == tag && slices.ContainsFunc(l.outcomes, told) }),
 			"not durable: %q was answered %s %+v, which is not in the journal", tag, c.Reply, p)
+		if c.Resent && c.order.Key == "" {
+			o.seen["resent ask with no key answered"]++
+		}
 		if c.order.tries-c.order.refusals > c.order.accepts {
 			o.seen["repeat given the first answer"]++
 		}

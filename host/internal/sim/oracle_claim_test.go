@@ -15,6 +15,7 @@ type claim struct {
 
 	letter    *letter
 	outcome   *entry.Outcome // Of an ask's question, if that came before the time-out.
+	travels   bool           // That outcome is in an outbox, so the time-out may still come first.
 	withdrawn bool           // By its actor.
 	used      bool
 }
@@ -60,14 +61,14 @@ func (o *oracle) acceptClaimed(l *letter) {
 	switch {
 	case last != nil:
 		// The first point of the grid that is still ahead: missed ticks become one.
-		for l.notBefore = last.notBefore + c.every; l.notBefore <= o.now; {
+		for l.notBefore = last.notBefore + c.every; l.notBefore <= o.at.now; {
 			l.notBefore += c.every
 		}
 		require(l.Due == l.notBefore, "%s is off its grid: due %d, and not %d", l, l.Due, l.notBefore)
 		o.seen["repeated tick"]++
 	case c.command != "ended":
 		l.notBefore = c.at
-		require(l.Due == max(c.at, o.now), "%s is due at %d, and was set at %d for %d", l, l.Due, o.now, c.at)
+		require(l.Due == max(c.at, o.at.now), "%s is due at %d, and was set at %d for %d", l, l.Due, o.at.now, c.at)
 	}
 }
 
@@ -83,9 +84,17 @@ func (o *oracle) concluded(l *letter) {
 		return
 	}
 	if c.pending() && c.letter.Place == entry.Scheduled {
-		c.outcome, c.letter.notBefore = new(l.Outcome), 0
+		c.outcome, c.travels = new(l.Outcome), !o.at.span.Holds(l.Sender)
 	} else {
 		o.seen["answer too late"]++
+	}
+}
+
+// rang is told that a message's time has come.
+func (o *oracle) rang(l *letter) {
+	if c := l.claim; c != nil && c.travels {
+		c.outcome, c.travels = nil, false
+		o.seen["time-out before an answer on its way"]++
 	}
 }
 

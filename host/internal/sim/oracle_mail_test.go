@@ -10,12 +10,10 @@ import (
 // letter is a message.
 type letter struct {
 	entry.Message
-	tag       string
-	amount    int64
-	notBefore int64
-	claim     *claim  // That it is the tick or the notice of.
-	question  *claim  // That waits for its outcome.
-	earlier   *letter // Under the same key.
+	amount int64
+	send
+	claim   *claim  // That it is the tick or the notice of.
+	earlier *letter // Under the same key.
 
 	outcomes  []entry.Outcome
 	been      [entry.Cancelled + 1]bool
@@ -42,7 +40,7 @@ func (o *oracle) stored(id entry.ID) *letter {
 
 func (o *oracle) accept(m *entry.Message) {
 	work := decode[Work](m.Body)
-	l := &letter{Message: *m, tag: work.Tag, amount: work.Amount, earlier: o.letters[m.ID]}
+	l := &letter{Message: *m, send: send{tag: work.Tag}, amount: work.Amount, earlier: o.letters[m.ID]}
 	o.trace("  %d: accept %s due %d", o.position, l, l.Due)
 	if l.earlier != nil {
 		require(l.earlier.forgotten, "not exactly once: %s was accepted while %s held its key", l, l.earlier)
@@ -50,26 +48,26 @@ func (o *oracle) accept(m *entry.Message) {
 	} else {
 		o.ids = append(o.ids, l.ID)
 	}
+	o.own(l.To)
 	o.letters[l.ID] = l
 	switch {
 	case l.Sender.IsZero():
 		o.acceptOrder(l)
-	case l.Command == "work":
-		o.acceptSend(l)
-	case l.Command == "check":
-		require(o.stored(*l.ReplyTo).Place == entry.Prepared, "%s checks back a message that is decided", l)
-		o.seen["check-back with an actor"]++
-	case l.Command != "failed":
+	case l.Command != "work" && l.Command != "check" && l.Command != "failed":
 		o.acceptClaimed(l)
+	case o.at.span.Holds(l.Sender):
+		l.send = o.sent(m)
+	default:
+		l.send = o.feel(entry.SignalMail, l.Sender, l.To, l.ID).send
 	}
 	if l.Place == entry.Queued {
-		require(l.notBefore <= o.now, "%s is queued at %d, before its time %d", l, o.now, l.notBefore)
+		require(l.notBefore <= o.at.now, "%s is queued at %d, before its time %d", l, o.at.now, l.notBefore)
 	}
 	o.enter(l, false)
 }
 
 func (o *oracle) enter(l *letter, front bool) {
-	l.been[l.Place], l.movedAt = true, o.now
+	l.been[l.Place], l.movedAt = true, o.at.now
 	switch a := o.actor(l.To); {
 	case l.Place == entry.Queued && front:
 		a.mailbox = slices.Insert(a.mailbox, 0, l)
@@ -87,6 +85,7 @@ func (o *oracle) leave(l *letter) {
 
 func (o *oracle) move(e *entry.Move) {
 	l := o.stored(e.ID)
+	o.own(l.To)
 	o.trace("  %d: move %s to %s due %d %s", o.position, l, placeNames[e.Place], e.Due, e.Outcome.Code)
 	o.checkMove(l, e)
 	require(e.Front == (l.Place == entry.Stashed && e.Place == entry.Queued), "out of order: %s goes to the wrong end of the mailbox", l)
@@ -108,7 +107,7 @@ func (o *oracle) move(e *entry.Move) {
 func (o *oracle) checkMove(l *letter, e *entry.Move) {
 	a, code := o.actor(l.To), e.Outcome.Code
 	may := func(action string) bool { return o.allowed[permit{action: action, message: l.ID}] }
-	due := l.Due != 0 && l.Due <= o.now
+	due := l.Due != 0 && l.Due <= o.at.now
 	ok, what := false, ""
 	switch from, to := l.Place, e.Place; {
 	case from.Pending() && to == entry.Cancelled:
@@ -118,17 +117,21 @@ func (o *oracle) checkMove(l *letter, e *entry.Move) {
 		return
 	case from == entry.Scheduled && to == entry.Queued && e.Notice != nil:
 		ok, what = l.claim != nil && l.claim.outcome != nil, "answer"
+		o.feel(entry.SignalAnswer, l.Sender, l.To, l.ID)
+		l.notBefore = 0
 	case from == entry.Scheduled && to == entry.Queued:
-		ok, what = due && l.notBefore <= o.now, "alarm"
+		ok, what = due && l.notBefore <= o.at.now, "alarm"
+		o.rang(l)
 	case from == entry.Awaiting && to == entry.Queued:
 		watched := o.actor(l.Sender)
 		ok, what = watched.life == entry.Stopped || watched.resumedAt > l.claim.since, "end of a watched actor"
+		o.feel(entry.SignalEnded, l.Sender, l.To, l.ID)
 	case from == entry.Prepared && to == entry.Prepared:
 		ok, what = due, "check-back"
 	case from == entry.Prepared && to == entry.Dead:
 		ok, what = due && l.Attempts == 15, "prepared message left undecided"
 	case from == entry.Prepared:
-		ok, what = may("commit") && (to == entry.Scheduled || to == entry.Queued && l.notBefore <= o.now), "prepared message committed"
+		ok, what = may("commit") && (to == entry.Scheduled || to == entry.Queued && l.notBefore <= o.at.now), "prepared message committed"
 	case from == entry.Stashed && to == entry.Queued:
 		// Each goes to the front, so only the newest first keeps their order.
 		ok, what = a.Seq > l.stashedAt && l == a.stash[len(a.stash)-1], "unstash"
@@ -139,11 +142,11 @@ func (o *oracle) checkMove(l *letter, e *entry.Move) {
 	case from == entry.Deferred:
 		ok, what = l.promised != nil && shows(e.Outcome, *l.promised), "deferred reply"
 	case from == entry.Dead && (to == entry.Queued || to == entry.Scheduled):
-		ok, what, l.redriven = may("redrive") && !l.handled && (to == entry.Queued) == (l.notBefore <= o.now), "redrive", true
+		ok, what, l.redriven = may("redrive") && !l.handled && (to == entry.Queued) == (l.notBefore <= o.at.now), "redrive", true
 	case from == entry.Dead && to == entry.Cancelled:
 		ok, what = may("drop"), "drop"
 	}
-	require(ok, "nothing allows %s, due %d, to become %s at %d (%s)", l, l.Due, placeNames[e.Place], o.now, what)
+	require(ok, "nothing allows %s, due %d, to become %s at %d (%s)", l, l.Due, placeNames[e.Place], o.at.now, what)
 	o.seen[what]++
 }
 
@@ -192,16 +195,20 @@ func (o *oracle) verdict(id entry.ID, said string) {
 
 func (o *oracle) forget(id entry.ID) {
 	l := o.stored(id)
+	o.own(l.To)
 	o.trace("  %d: forget %s", o.position, l)
 	if l.Place.Over() {
 		failed := l.Key != "" && l.Outcome.Status == 500 // Which frees its key for another try.
-		require(failed || l.movedAt+o.retention <= o.now, "%s expired early: it finished at %d, and it is %d", l, l.movedAt, o.now)
+		require(failed || l.movedAt+o.retention <= o.at.now, "%s expired early: it finished at %d, and it is %d", l, l.movedAt, o.at.now)
 		o.seen["expiry"]++
 	} else {
 		require(l.claim != nil && l.claim.withdrawn && !l.redriven && l.Place.Pending(), "a message vanished: %s", l)
 		if l.Place == entry.Queued && l.Command == "tick" {
 			o.seen["timer cancelled after it was queued"]++
 		}
+	}
+	if l.Sender.IsZero() {
+		o.orders[l.tag].forgotten++
 	}
 	o.leave(l)
 	l.forgotten, l.goneAt = true, o.position

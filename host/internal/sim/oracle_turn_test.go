@@ -19,14 +19,14 @@ type send struct {
 	from, to  abi.Address
 	tag       string
 	notBefore int64
-	question  *claim
+	question  *claim // That waits for its outcome.
 }
 
 func addressOf(a actor.Address) abi.Address { return abi.Address{Type: a.Type(), ID: a.ID()} }
 
 func (o *oracle) event(e *entry.Event) {
-	a := o.actor(e.Actor)
-	require(e.Module == o.versions[e.Actor.Type], "version %d of %s had a turn after it was replaced", e.Module, e.Actor.Type)
+	a := o.own(e.Actor)
+	require(e.Module == o.at.versions[e.Actor.Type], "version %d of %s had a turn after it was replaced", e.Module, e.Actor.Type)
 	switch e.Name {
 	case "did":
 		did := decode[Did](e.Data)
@@ -115,11 +115,21 @@ func (o *oracle) owe(cause *letter, did Did, act Act) {
 	}
 }
 
-func (o *oracle) acceptSend(l *letter) {
-	i := slices.IndexFunc(o.unsent, func(s send) bool { return s.from == l.Sender && s.to == l.To })
-	require(i >= 0, "not exactly once: no turn in this commit sent %s", l)
+// sent checks mail as it leaves its sender, for a mailbox or the outbox.
+func (o *oracle) sent(m *entry.Message) send {
+	tag := decode[Work](m.Body).Tag
+	if m.Command == "check" {
+		require(o.stored(*m.ReplyTo).Place == entry.Prepared, "%s checks back a message that is decided", m.ID)
+		o.seen["check-back with an actor"]++
+	}
+	if m.Command != "work" {
+		return send{tag: tag}
+	}
+	i := slices.IndexFunc(o.unsent, func(s send) bool { return s.from == m.Sender && s.to == m.To })
+	require(i >= 0, "not exactly once: no turn in this commit sent %q", tag)
 	s := o.unsent[i]
-	require(s.tag == l.tag, "out of order: %s overtakes %q", l, s.tag)
-	require(l.Asked == (s.question != nil), "%s is not the kind of send that was asked for", l)
-	l.notBefore, l.question, o.unsent = s.notBefore, s.question, slices.Delete(o.unsent, i, i+1)
+	require(s.tag == tag, "out of order: %q overtakes %q", tag, s.tag)
+	require(m.Asked == (s.question != nil), "%q is not the kind of send that was asked for", tag)
+	o.unsent = slices.Delete(o.unsent, i, i+1)
+	return s
 }

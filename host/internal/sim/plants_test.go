@@ -19,6 +19,8 @@ type plant struct{ name, file, sound, broken string }
 const (
 	inPartition = "../partition/"
 	inState     = "../../../store/state/"
+	inOutbox    = inPartition + "outbox.go"
+	inEntry     = "../../../store/entry/"
 	inRecord    = "../../../store/record/record.go"
 )
 
@@ -49,6 +51,38 @@ var plants = []plant{
 	{"fence not checked", inRecord, "(kindFence, nil)", "(kindFence, nil); if store(m.Seq, b) != nil { return m, nil }; store = func(uint64, []byte) error { return nil }"},
 	{"failed append ignored", inRecord, "err := store(m.Seq, b); err != nil", "err := store(m.Seq, b); false"},
 	{"torn commit kept", inRecord, "\t\tr.parts = nil\n", "\n"},
+	{"no barrier", "../inmem/owner.go", "len(c.Entries) == 0 && len(c.Tickets) > 0", "len(c.Entries) == 0 && len(c.Tickets) > 0 && c.Tickets[0].Reply == nil"},
+
+	{"repeated signal taken", inOutbox, "s.Number > received.At(entry.SlotOf(s.From))", "true"},
+	{"only repeated mail dropped", inOutbox, "s.Number > received.At(", "s.Mail == nil || s.Number > received.At("},
+	{"only mail received", inOutbox, "s.Number > received.At(", "s.Mail != nil && s.Number > received.At("},
+	{"watermark not raised", inState + "apply.go", "s.received.Raised(e.From, e.Through)", "s.received.Raised(e.From, 0)"},
+	{"watermark raised for all", inState + "apply.go", "s.received.Raised(e.From,", "s.received.Raised(entry.Whole,"},
+	{"watermark lowered", inEntry + "range.go", "max(run.n, n)", "n"},
+	{"watermarks not stored", inState + "meta.go", "m.received.Code(c)", "_ = m.received"},
+	{"other half's signals delivered", inOutbox, " && p.Range.Holds(s.From)", ""},
+	{"uncommitted signals delivered", inOutbox, "after := p.acknowledged.Lowest(to)", "after := p.acknowledged.Lowest(to); _, sent = p.state.Outbox()"},
+	{"delivery for the parent taken", inOutbox, "d.To != p.Range", "!d.To.Has(p.Range.Lo)"},
+	{"delivery leaves a gap", inOutbox, "p.acknowledged.Lowest(to)", "p.acknowledged.At(to.Lo)"},
+	{"outbox cleared early", inOutbox, "p.acknowledged.Raised(d.To, d.Through)", "p.acknowledged.Raised(entry.Whole, d.Through)"},
+	{"outbox never cleared", inOutbox, "p.acknowledged.Raised(p.Range, sent)", "p.acknowledged"},
+	{"outbox forgotten in a failover", inPartition + "partition.go", "delivered, _ := s.Outbox()", "_, delivered := s.Outbox()"},
+	{"other half's alarms rung", inState + "read.go", "!s.span.Has(id.Slot()) || visit(int64", "visit(int64"},
+	{"other half's dead letters listed", inState + "read.go", "!s.span.Has(id.Slot()) || visit(string", "visit(string"},
+	{"other half's actors woken", inState + "read.go", "!s.span.Holds(abi.Address{Type: typ, ID: string(id)}) || visit(string(id))", "visit(string(id))"},
+	{"other half's actors listed", inState + "read.go", "!s.span.Holds(abi.Address{Type: typ, ID: string(id)}) || visit(string(id), ", "visit(string(id), "},
+	{"other half's keys expired", inPartition + "expiry.go", "!p.Range.Has(id.Slot())", "false"},
+	{"other half's actors counted", inState + "meta.go", "s.actors[s.span.Lo:s.span.Hi]", "s.actors"},
+	{"sealed partition owned", inPartition + "partition.go", "s.Closed() && s.Range() == cfg.Range", "false"},
+	{"shedding leaves links", inState + "shed.go", ", tableLink: a.Links", ""},
+	{"shedding takes a slot too many", inState + "shed.go", "keep.Hi.FirstID()", "(keep.Hi - 1).FirstID()"},
+	{"shedding loses its way", inState + "shed.go", "s.shedOwned(a)", "s.drop(key, nil); s.shedOwned(a)"},
+	{"shedding done only once", inState + "shed.go", "!bytes.Equal(value, done.Buf)", "false"},
+	{"ring not traced", inPartition + "adopt.go", "p.send(s)", "_ = s"},
+	{"late refusal unlinks a child", inPartition + "adopt.go", "attempt == s.Held", "attempt == s.Held || true"},
+	{"resent request taken for new", inPartition + "request.go", "return p.state.Message(m.ID)", "return nil"},
+	{"resent line accepted behind the next", inPartition + "request.go", "p.refuseOvertaken(r)", "_ = r"},
+	{"stale catalog followed", inPartition + "configure.go", "control.Revision <= p.state.Configured()", "control.Revision == p.state.Configured()"},
 }
 
 // source returns the plant's file with the bug in it.

@@ -1,110 +1,155 @@
 package sim
 
 import (
-	"bytes"
-	"maps"
+	"math"
 	"reflect"
 	"slices"
 
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/store/entry"
-	"github.com/wasmactor/wasmactor/store/state"
 )
 
-// patience bounds the rounds of any wait for the owner, so that a livelock fails the test.
+// patience bounds the rounds of any wait for the owners, so that a livelock fails the test.
 const patience = 20_000
 
-// rest stops the faults and the clock until the newest owner has done all that
-// it knows of. Nothing here wakes an actor, as a restart or a deploy would.
-func (s *sim) rest() *host {
+// rest stops the faults and the clock until each partition's owner has done all that it knows
+// of, and returns them, the control journal's first. Nothing here wakes an actor, as a restart would.
+func (s *sim) rest() []*host {
 	s.trace("rest")
 	defer func(healthy bool) { s.healthy = healthy }(s.healthy)
 	s.healthy = true
-	for round := 0; ; round++ {
-		require(round < patience, "the owner never comes to rest")
-		if len(s.hosts) == 0 {
-			s.claim()
-			continue
+	owners := s.owners()
+	for round, busy := 0, true; busy; round++ {
+		require(round < patience, "the owners never come to rest")
+		busy = false
+		for _, h := range owners {
+			busy = s.work(h) || busy
 		}
-		h := s.hosts[len(s.hosts)-1]
-		s.tick(h)
+		busy = busy || s.exchange(owners)
+	}
+	for _, h := range owners {
+		require(h.part.followed == owners[0].part.followed, "%v stays at revision %d of the catalog", h.Range, h.part.followed)
+		s.oracle.checkAtRest(h.part.ledger, h.now)
+	}
+	for _, member := range s.temper.cast {
+		s.oracle.checkFamily(addressOf(member))
+	}
+	return owners
+}
+
+// owners ends any splits, and returns for each partition a host that has just passed a barrier.
+func (s *sim) owners() (owners []*host) {
+	for len(owners) < len(s.parts) {
+		p := s.parts[len(owners)]
+		var h *host
+		for _, other := range s.hosts {
+			if other.part == p {
+				h = other
+			}
+		}
 		switch {
-		case h.appending != nil:
+		case h == nil:
+			s.claim(p)
+		case h.sealing, h.appending != nil:
+			s.commit(h)
+		default:
+			s.do(h, func() { h.Barrier(&partition.Ticket{Release: func() { owners = append(owners, h) }}) })
+			s.commit(h)
 			s.store(h)
-		case len(h.toRun)+len(h.toFinish) > 0:
-			s.runJobs(h)
-			s.finishJobs(h)
-		case h.CommitDue() || h.Uncommitted() > 0:
-			h.appending = new(h.TakeCommit(h.spare, false))
-		case h.NextTick() > h.now:
-			// A barrier shows that this is still the owner.
-			h.appending = new(partition.Commit{})
-			if s.store(h); slices.Contains(s.hosts, h) {
-				s.oracle.checkAtRest(h.now)
-				return h
+		}
+	}
+	return owners
+}
+
+// work takes one step with what a host has under way, and reports whether there was any.
+func (s *sim) work(h *host) bool {
+	switch s.tick(h); {
+	case len(h.toRun)+len(h.toFinish) > 0:
+		s.runJobs(h)
+		s.finishJobs(h)
+	case h.CommitDue() || h.Uncommitted() > 0:
+		h.appending = new(h.TakeCommit(h.spare, false))
+		s.store(h)
+		require(h.appending == nil, "the owner of %v was deposed by nobody", h.Range)
+	default:
+		return h.NextTick() <= h.now
+	}
+	return true
+}
+
+// exchange passes on what idle owners have for each other, and reports whether there was anything.
+func (s *sim) exchange(owners []*host) (busy bool) {
+	for _, h := range owners[1:] {
+		s.do(h, func() { must(h.Follow(owners[0].Catalog())) })
+		for _, to := range owners[1:] {
+			p, had := s.outgoing(h, to.Range)
+			if busy = busy || had || h.Uncommitted() > 0; p != nil {
+				s.receive(to, p, func() { s.delivered(p) })
 			}
 		}
 	}
-}
-
-// checkRebuild compares a resting owner's disk with one made from the journal alone.
-func (s *sim) checkRebuild(h *host) {
-	must(h.Store(new(h.TakeCommit(partition.Commit{}, true))))
-	for h.WriteDisk() {
-	}
-	rebuilt := state.Memory{}
-	replayed, mark, err := s.log.Replay(rebuilt)
-	must(err)
-	rebuilt.Write(replayed.Seal(), mark)
-	require(replayed.Position() == h.State.Position() && replayed.Time() == h.State.Time(), "a rebuild ends at another entry than the owner")
-	both := maps.Clone(rebuilt)
-	maps.Copy(both, h.Disk)
-	for _, key := range slices.Sorted(maps.Keys(both))[1:] { // The first names the last record, which may be a later fence.
-		own, owned := h.Disk[key]
-		other, built := rebuilt[key]
-		require(owned == built && bytes.Equal(own, other), "key %q differs\n  owner: %v %.200q\nrebuilt: %v %.200q", key, owned, own, built, other)
-	}
+	return busy
 }
 
 // drain ends the faults and all new work. Then whatever was begun must end.
 func (s *sim) drain() {
 	s.healthy, s.temper.calm = true, true
-	h := s.rest()
-	s.checkRebuild(h)
+	owners := s.rest()
+	for _, h := range slices.Clone(s.hosts) {
+		if slices.Contains(owners, h) {
+			s.checkDisk(h)
+		} else {
+			s.crash(h)
+		}
+	}
+	for len(s.orphans) > 0 {
+		s.resendAny()
+	}
 	for _, name := range typeNames {
-		if h.Catalog().Types[name] == nil {
-			s.deploy(h, name)
+		if owners[0].Catalog().Types[name] == nil {
+			s.deploy(name)
 		}
 	}
 	for round, busy := 0, true; busy; round++ {
 		require(round < patience, "the mail never drains")
-		for len(h.checkBacks) > 0 { // A real owner's time out, and so all come back.
-			s.answerCheckBack(h)
+		for _, h := range owners {
+			for len(h.checkBacks) > 0 { // A real owner's time out, and so all come back.
+				s.answerCheckBack(h)
+			}
 		}
 		s.rest()
-		var due int64
-		if due, busy = h.NextAlarm(); busy {
-			s.wall = max(s.wall, due+s.rand.Int64N(500))
+		next := int64(math.MaxInt64)
+		for _, h := range owners {
+			if due, ok := h.NextAlarm(); ok {
+				next = min(next, due)
+			} else if len(h.checkBacks) > 0 {
+				next = min(next, s.wall)
+			}
+		}
+		if busy = next < math.MaxInt64; busy {
+			s.wall = max(s.wall, next+s.rand.Int64N(500))
 		}
 		for _, address := range s.everyone() {
 			if a := s.oracle.actor(address); a.life != entry.Running && len(a.mailbox) > 0 {
-				s.resume(h, address)
+				s.resume(s.owner(address), address)
 				busy = true
 			}
 		}
 	}
-	require(h.waiting == 0, "%d callers were never answered", h.waiting)
-	s.checkMoney(h)
-	s.checkExpiry(h)
-	s.checkRebuild(h)
-	checkMemory(h.Partition)
+	s.checkMoney()
+	s.checkExpiry(owners)
+	for _, h := range owners {
+		require(h.waiting == 0, "%d callers were never answered", h.waiting)
+		s.checkDisk(h)
+		checkMemory(h.Partition)
+	}
 }
 
 // checkMoney reads every balance: all that came in is there, or in a payment known not to have arrived.
-func (s *sim) checkMoney(h *host) {
+func (s *sim) checkMoney() {
 	var reads []*partition.Read
 	for _, address := range s.temper.cast {
-		reads = append(reads, s.read(h, addressOf(address)))
+		reads = append(reads, s.read(s.owner(addressOf(address)), addressOf(address)))
 	}
 	s.rest()
 	var paidIn, found int64
@@ -126,16 +171,20 @@ func (s *sim) checkMoney(h *host) {
 }
 
 // checkExpiry waits until only dead letters and watches should be left.
-func (s *sim) checkExpiry(h *host) {
-	s.wall = h.now + s.oracle.retention + 1000
-	for range s.oracle.position/512 + 2 { // Each tick expires one bucket.
+func (s *sim) checkExpiry(owners []*host) {
+	var longest uint64
+	for _, h := range owners {
+		s.wall, longest = max(s.wall, h.now), max(longest, h.part.position)
+	}
+	s.wall += s.oracle.retention + 1000
+	for range longest/512 + 2 { // Each tick expires one bucket.
 		s.wall++
 		s.rest()
 	}
 	for _, id := range s.oracle.ids {
 		l := s.oracle.letters[id]
 		require(l.forgotten || l.Place == entry.Dead || l.Place == entry.Awaiting, "%s is left over", l)
-		_, missing := h.Message(id)
+		_, missing := s.owner(l.To).Message(id)
 		require((missing != nil) == l.forgotten, "a look-up of %s gives %v", l, missing)
 	}
 }

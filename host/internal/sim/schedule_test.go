@@ -12,7 +12,6 @@ import (
 	"github.com/wasmactor/wasmactor/guest-sdk/go/actor"
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/inmem"
-	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/store/entry"
 	"github.com/wasmactor/wasmactor/store/state"
 )
@@ -42,25 +41,30 @@ type sim struct {
 	appendOdds, deathOdds, sealOdds int
 	healthy                         bool
 
-	wall  int64
-	ids   *entry.Minter
-	log   inmem.Log
-	late  []lateRecord
-	disk  state.Memory // For the next host.
-	hosts []*host      // Oldest first; all but the last are deposed, and may not know.
-	keyed []*order
+	mostParts int // Besides the control journal.
+
+	wall     int64
+	ids      *entry.Minter
+	parts    []*part // The control journal, then those that have not been divided.
+	allParts []*part
+	hosts    []*host            // Oldest first; all but a partition's last are deposed, and may not know.
+	catalogs []*catalog.Catalog // The control journal's, as acknowledged.
+
+	parcels, receipts []*parcel
+	orphans           [][]*call // Batches whose owner was lost.
+	keyed             []*order
 }
 
-// simulate returns the journal of a seed's run, and the promise that it broke, if any.
-func simulate(seed uint64, seen tally, trace func(string, ...any)) (_ inmem.Log, err error) {
+// simulate returns the journals of a seed's run, and the promise that it broke, if any.
+func simulate(seed uint64, seen tally, trace func(string, ...any)) (journals inmem.Log, err error) {
 	r := rand.New(rand.NewPCG(seed, 0))
 	s := &sim{
 		rand: r, seen: seen, trace: trace, oracle: newOracle(pick(r, []int64{30, 2000, 3_600_000}), seen, trace),
 		appendOdds: 60 * some(r, 5), deathOdds: 20 * some(r, 5), sealOdds: pick(r, []int{2, 10, 100}),
-		wall: start, ids: entry.NewMinter(1, 0), disk: state.Memory{},
+		wall: start, ids: entry.NewMinter(1, 0), mostParts: pick(r, []int{1, 3, 4, 6}),
 	}
 	cast := []actor.Address{"late/0"}
-	for i := range 1 + r.IntN(7) {
+	for i := range min(s.mostParts, 3) + r.IntN(6) {
 		cast = append(cast, actor.At(typeNames[i%2], fmt.Sprint(i/2)))
 	}
 	s.temper = newTemper(r, cast)
@@ -80,82 +84,116 @@ func simulate(seed uint64, seen tally, trace func(string, ...any)) (_ inmem.Log,
 	// These are dear, so a run has one of each at most.
 	crowdAt, heavyAt := r.IntN(12*steps), r.IntN(3*steps)
 	for actions := s.actions(); step < steps; step++ {
-		for len(s.hosts) == 0 {
-			s.claim()
-		}
-		switch h := pick(r, s.hosts); step {
+		switch to := s.anyActor(); step {
 		case crowdAt:
-			s.sendCrowd(h)
+			s.sendCrowd(s.owner(to))
 		case heavyAt:
-			s.sendHeavy(h)
+			s.sendHeavy(s.owner(to), to)
 		default:
-			actions.pick(r)(h)
+			actions.pick(r)()
 		}
 	}
 	s.drain()
-	return s.log, nil
+	for _, p := range s.allParts {
+		journals = append(journals, p.log...)
+	}
+	return journals, nil
 }
 
 func (s *sim) setUp() {
-	h := s.rest()
-	s.deploy(h, "agent")
-	s.deploy(h, "peer")
-	s.operate(h, func() *problem.Problem {
-		must(h.Configure(catalog.SetEndpoint(endpoint, []byte(`{"url":"http://till.invalid"}`))))
-		return nil
-	}, nil)
-	s.changeSettings(h)
+	s.addPart(newLedger(control), state.Memory{})
+	rest := entry.Whole
+	for n := s.rand.IntN(min(s.mostParts, 3)); n > 0 && rest.Width() > 1; n-- {
+		at := s.cut(rest)
+		s.addPart(newLedger(entry.Range{Lo: rest.Lo, Hi: at}), state.Memory{})
+		rest.Lo = at
+	}
+	s.addPart(newLedger(rest), state.Memory{})
+	s.rest()
+	s.deploy("agent")
+	s.deploy("peer")
+	s.configure(func(h *host) error {
+		return h.Configure(catalog.SetEndpoint(endpoint, []byte(`{"url":"http://till.invalid"}`)))
+	})
+	s.changeSettings()
 	s.rest()
 }
 
-// actions weighs what can happen next, differently in each run.
-func (s *sim) actions() (c choices[func(*host)]) {
-	r := s.rand
-	for _, progress := range []func(*host){s.runJobs, s.finishJobs, s.commit, s.tick} {
-		c.add(30+r.IntN(150), progress)
+// anyHost favours those that have the most actors.
+func (s *sim) anyHost() *host {
+	if s.rand.IntN(6) == 0 && len(s.hosts) > 0 {
+		if h := pick(s.rand, s.hosts); !h.sealing {
+			return h
+		}
 	}
-	c.add(20+r.IntN(40), func(*host) { s.wall += r.Int64N(pick(r, []int64{3, 30, 200})) })
-	c.add(some(r, 20), s.writeDisk)
-	c.add(some(r, 8), s.answerCheckBack)
+	return s.owner(s.anyActor())
+}
 
-	c.add(10+r.IntN(30), s.sendOne)
-	c.add(some(r, 8), s.sendBatch)
+// actions weighs what can happen next, differently in each run.
+func (s *sim) actions() (c choices[func()]) {
+	r := s.rand
+	onHost := func(action func(*host)) func() { return func() { action(s.anyHost()) } }
+	onActor := func(action func(*host, abi.Address)) func() {
+		return func() {
+			actor := s.anyActor()
+			action(s.owner(actor), actor)
+		}
+	}
+	for _, progress := range []func(*host){s.runJobs, s.finishJobs, s.commit, s.tick} {
+		c.add(30+r.IntN(150), onHost(progress))
+	}
+	c.add(20+r.IntN(40), func() { s.wall += r.Int64N(pick(r, []int64{3, 30, 200})) })
+	c.add(some(r, 20), onHost(s.writeDisk))
+	c.add(some(r, 8), onHost(s.answerCheckBack))
+	c.add(some(r, 6), onHost(s.follow))
+	c.add(some(r, 2), onHost(s.tail))
+	if s.mostParts > 1 {
+		c.add(10+r.IntN(50), onHost(s.dispatch))
+		c.add(10+r.IntN(50), s.arrive)
+		c.add(10+r.IntN(30), s.acknowledge)
+		c.add(1+r.IntN(6), onHost(s.seal))
+		c.add(some(r, 2), onHost(s.shed))
+	}
+
+	c.add(10+r.IntN(30), onActor(s.sendOne))
+	c.add(some(r, 8), onActor(s.sendBatch))
 	c.add(some(r, 15), s.sendAgain)
-	c.add(some(r, 15), func(h *host) { s.read(h, s.anyActor()) })
-	c.add(some(r, 4), s.abandon)
+	c.add(5+r.IntN(20), s.resendAny)
+	c.add(some(r, 15), onActor(func(h *host, actor abi.Address) { s.read(h, actor) }))
+	c.add(some(r, 4), onActor(s.abandon))
 
 	// The next message to an actor would hide that an operator's action failed to wake it.
-	restOdds := pick(r, []int{2, 50})
-	operator := func(weight int, action func(*host)) {
-		c.add(weight, func(h *host) {
-			if action(h); r.IntN(restOdds) == 0 {
+	restOdds := pick(r, []int{2, 50, 500})
+	operator := func(weight int, action func()) {
+		c.add(weight, func() {
+			if action(); r.IntN(restOdds) == 0 {
 				s.rest()
 			}
 		})
 	}
-	operator(4+r.IntN(12), func(h *host) { s.resume(h, s.anyActor()) })
-	operator(some(r, 3), s.skip)
+	operator(4+r.IntN(12), onActor(s.resume))
+	operator(some(r, 3), onActor(s.skip))
 	operator(some(r, 15), s.handleMessage)
-	operator(some(r, 1), s.disposeAll)
-	operator(some(r, 2), func(h *host) { s.deploy(h, s.anyActor().Type) })
+	operator(some(r, 1), onActor(s.disposeAll))
+	operator(some(r, 2), func() { s.deploy(s.anyActor().Type) })
 	operator(some(r, 3), s.changeSettings)
 
-	c.add(some(r, 10), s.forgetStates)
-	c.add(some(r, 2), func(*host) { s.jumpClock() })
-	c.add(some(r, 2), func(*host) { s.landLate() })
-	c.add(some(r, 2), func(h *host) {
-		if s.breaks(1, "crash") {
-			s.crash(h)
+	c.add(some(r, 10), onHost(s.forgetStates))
+	c.add(some(r, 2), s.jumpClock)
+	c.add(some(r, 2), func() { s.landLate(pick(r, s.allParts)) })
+	c.add(some(r, 3), func() {
+		if len(s.hosts) > 0 && s.breaks(1, "crash") {
+			s.crash(pick(r, s.hosts))
 		}
 	})
-	c.add(some(r, 1), func(*host) {
+	c.add(some(r, 2), func() {
 		if s.breaks(1, "rival owner") {
-			s.claim()
+			s.claim(pick(r, s.parts))
 		}
 	})
-	c.add(1+r.IntN(4), func(*host) {
-		if h := s.rest(); r.IntN(8) == 0 {
-			s.checkRebuild(h)
+	c.add(some(r, 2), func() {
+		if owners := s.rest(); r.IntN(8) == 0 {
+			s.checkDisk(pick(r, owners))
 		}
 	})
 	return c

@@ -65,6 +65,11 @@ var mustHappen = []string{
 	"repeated tick", "timer cancelled after it was queued", "end of a watched actor",
 	"failed tell", "escalation", "child stopped with its parent", "cancel", "skip", "redrive", "drop",
 	"check-back with an actor", "check-back with an endpoint", "prepared message committed", "prepared message left undecided",
+	"split", "split with signals in the outbox", "shedding cut short", "standby took over", "start from a checkpoint", "stale catalog",
+	"delivery lost", "delivery repeated", "receipt lost", "delivery for a range since split", "delivery from a partition since split",
+	"time-out before an answer on its way", "ring of parents undone", "resent ask with no key answered", "clock ahead of the others",
+	"mail between partitions", "answer between partitions", "watch between partitions", "end between partitions",
+	"adoption between partitions", "directive between partitions", "parent's stop between partitions",
 }
 
 func TestASeedAlwaysGivesTheSameJournal(t *testing.T) {
