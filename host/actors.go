@@ -39,11 +39,12 @@ type Message struct {
 }
 
 func (h *Host) send(ctx context.Context, m Message, tell bool) engine.Answer {
+	h.service.AwaitStart()
 	timeout := engine.DefaultTimeout
 	if deadline, ok := ctx.Deadline(); ok {
 		timeout = time.Until(deadline)
 	}
-	return h.engine.Send(ctx, &intake.Command{
+	return h.service.Send(ctx, &intake.Command{
 		To: abi.Address{Type: m.Type, ID: m.ID}, Name: m.Command, Body: bytes.Clone(m.Body),
 		Key: m.IdempotencyKey, Tell: tell, Delay: m.Delay,
 	}, timeout)
@@ -67,8 +68,9 @@ func (h *Host) Tell(ctx context.Context, m Message) (messageID string, err error
 
 // State returns an actor's state in JSON, and the number of events that it has stored.
 func (h *Host) State(ctx context.Context, typeName, id string) (state []byte, seq uint64, err error) {
-	state, seq, p := h.engine.Read(ctx, abi.Address{Type: typeName, ID: id}, "", nil)
-	return state, seq, errorOf(p)
+	h.service.AwaitStart()
+	read, p := h.service.Read(ctx, &intake.Query{Actor: abi.Address{Type: typeName, ID: id}})
+	return read.JSON, read.Seq, errorOf(p)
 }
 
 // Query returns the result of a read-only query. args is JSON, and may be empty.
@@ -76,6 +78,7 @@ func (h *Host) Query(ctx context.Context, typeName, id, name string, args []byte
 	if name == "" {
 		return nil, &Error{Status: problem.Invalid, Code: "unknown_query", Detail: "a query needs a name"}
 	}
-	result, _, p := h.engine.Read(ctx, abi.Address{Type: typeName, ID: id}, name, bytes.Clone(args))
-	return bytes.Clone(result), errorOf(p)
+	h.service.AwaitStart()
+	read, p := h.service.Read(ctx, &intake.Query{Actor: abi.Address{Type: typeName, ID: id}, Named: true, Name: name, Args: bytes.Clone(args)})
+	return bytes.Clone(read.JSON), errorOf(p)
 }

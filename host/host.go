@@ -6,13 +6,19 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
+	"os"
 	"path/filepath"
 	"time"
 
+	"github.com/wasmactor/wasmactor/host/internal/cluster"
 	"github.com/wasmactor/wasmactor/host/internal/engine"
 	"github.com/wasmactor/wasmactor/host/internal/httpapi"
+	"github.com/wasmactor/wasmactor/host/internal/service"
+	"github.com/wasmactor/wasmactor/store/datadir"
+	"github.com/wasmactor/wasmactor/store/journal"
 )
 
 // Config sets up a [Host]. Only DataDir is required.
@@ -25,17 +31,37 @@ type Config struct {
 	// KeyRetention is how long a finished message, with its reply and its
 	// idempotency key, is remembered. The default is 24 hours.
 	KeyRetention time.Duration
+	// CheckpointAfter is how many bytes a partition's journal grows, at the least,
+	// before it is checkpointed and trimmed. The default is 32 MiB.
+	CheckpointAfter int64
+	// Cluster, if set, makes this host one of several.
+	Cluster *Cluster
 	// Logger gets the host's log and the guests'. The default is [slog.Default].
 	Logger *slog.Logger
 }
 
+// Cluster says how a host finds the others.
+type Cluster struct {
+	// Name is this host's, for as long as it has its data directory.
+	Name string
+	// Listen is the address for the other hosts, and Advertise how they reach that, if it differs.
+	Listen, Advertise string
+	// Peers are the others' addresses. This host's own may be among them.
+	Peers []string
+	// Secret is the same on every host.
+	Secret string
+	// With these files, hosts talk TLS and check each other's certificates.
+	CertFile, KeyFile, CAFile string
+}
+
 // Host is a running host. It is safe for concurrent use.
 type Host struct {
-	engine *engine.Engine
-	logger *slog.Logger
+	service service.Service
+	logger  *slog.Logger
 }
 
 // Open recovers what the data directory holds, and starts its actors and timers.
+// A host of a cluster joins it in the background, and refuses requests until then.
 func Open(ctx context.Context, cfg Config) (*Host, error) {
 	if cfg.DataDir == "" {
 		return nil, errors.New("a host needs a data directory")
@@ -43,21 +69,49 @@ func Open(ctx context.Context, cfg Config) (*Host, error) {
 	if cfg.KeyRetention < 0 {
 		return nil, errors.New("the key retention cannot be negative")
 	}
-	h := &Host{logger: cmp.Or(cfg.Logger, slog.Default())}
-	var err error
-	h.engine, err = engine.Open(ctx, engine.Config{
-		DataDir: cfg.DataDir, CacheDir: cmp.Or(cfg.CacheDir, filepath.Join(cfg.DataDir, "cache")),
-		Retention: cmp.Or(cfg.KeyRetention, 24*time.Hour), Logger: h.logger,
-	})
+	if cfg.CheckpointAfter < 0 {
+		return nil, errors.New("the size after which to checkpoint cannot be negative")
+	}
+	setUp := cluster.Config{DataDir: cfg.DataDir, Config: engine.Config{
+		CacheDir: cmp.Or(cfg.CacheDir, filepath.Join(cfg.DataDir, "cache")), Retention: cmp.Or(cfg.KeyRetention, 24*time.Hour),
+		CheckpointAfter: uint64(cmp.Or(cfg.CheckpointAfter, 32<<20)), Logger: cmp.Or(cfg.Logger, slog.Default()),
+	}}
+	if c := cfg.Cluster; c != nil {
+		if c.Name == "" {
+			return nil, errors.New("a host of a cluster needs a name")
+		}
+		setUp.Name, setUp.Cluster = c.Name, &journal.Cluster{
+			Listen: c.Listen, Advertise: c.Advertise, Peers: c.Peers, Secret: c.Secret, CertFile: c.CertFile, KeyFile: c.KeyFile, CAFile: c.CAFile,
+		}
+	}
+	node, err := cluster.Open(ctx, setUp)
 	if err != nil {
 		return nil, err
 	}
-	return h, nil
+	return &Host{service: service.Service{Node: node}, logger: setUp.Logger}, nil
+}
+
+// Convert makes a stopped standalone host's data directory that of a cluster's
+// host. Opened with new, empty peers, it then founds a cluster with its data.
+func Convert(ctx context.Context, cfg Config, name string) error {
+	if _, err := os.Stat(filepath.Join(cfg.DataDir, "journal")); err != nil {
+		return fmt.Errorf("%s is not the data directory of a standalone host: %w", cfg.DataDir, err)
+	}
+	// Opening it checks the journal, and brings an older format up to date.
+	cfg.Cluster = nil
+	h, err := Open(ctx, cfg)
+	if err == nil {
+		err = h.Close()
+	}
+	if err != nil {
+		return err
+	}
+	return datadir.Convert(cfg.DataDir, name)
 }
 
 // Close stops the host and frees its data directory. Mail that is still waiting
 // is handled after the next Open. If the host had already failed, Close returns why.
-func (h *Host) Close() error { return h.engine.Close() }
+func (h *Host) Close() error { return h.service.Close() }
 
 // Deployment is a type's current module.
 type Deployment struct {
@@ -69,23 +123,24 @@ type Deployment struct {
 
 // Deploy makes a Wasm module the code of a type: of the one that it declares, if typeName is empty.
 func (h *Host) Deploy(ctx context.Context, typeName string, wasm []byte) (Deployment, error) {
-	t, changed, p := h.engine.Deploy(ctx, typeName, wasm)
+	h.service.AwaitStart()
+	d, p := h.service.Deploy(ctx, typeName, wasm)
 	if p != nil {
 		return Deployment{}, errorOf(p)
 	}
-	return Deployment{Type: t.Name, Version: t.Version, SHA256: t.SHA256, Changed: changed}, nil
+	return Deployment{Type: d.Type, Version: d.Version, SHA256: d.SHA256, Changed: d.Changed}, nil
 }
 
 // Access says who may call the HTTP API. It needs one of its fields at least.
 type Access struct {
-	// Token must come with each request, as a bearer token.
+	// Token must come with each request, as a bearer token. In a cluster, any host's will do.
 	Token string
 	// LoopbackOnly needs a loopback listener, and refuses a Host or Origin header that names anything else.
 	LoopbackOnly bool
 }
 
-// Serve answers HTTP until ctx ends, and then drains and returns nil. If the
-// host fails for good, it returns why.
+// Serve answers HTTP until ctx ends, and then drains and returns nil; a host of a
+// cluster hands its partitions over first, for good. If the host fails for good, it returns why.
 func (h *Host) Serve(ctx context.Context, ln net.Listener, access Access) error {
 	if access == (Access{}) {
 		return errors.New("serving needs a token, or LoopbackOnly")
@@ -93,12 +148,12 @@ func (h *Host) Serve(ctx context.Context, ln net.Listener, access Access) error 
 	if addr, ok := ln.Addr().(*net.TCPAddr); access.LoopbackOnly && ok && !addr.IP.IsLoopback() {
 		return errors.New("LoopbackOnly needs a listener on 127.0.0.1 or [::1], not " + addr.String())
 	}
-	if err := httpapi.Serve(ctx, ln, h.engine, httpapi.Access(access), h.logger); err != nil {
+	if err := httpapi.Serve(ctx, ln, h.service, httpapi.Access(access), h.logger); err != nil {
 		return err
 	}
 	select {
-	case <-h.engine.Done():
-		return h.engine.Close()
+	case <-h.service.Done():
+		return h.service.Close()
 	default:
 		return nil
 	}

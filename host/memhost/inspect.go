@@ -19,7 +19,7 @@ type (
 
 // Read returns an actor's state or, given a name, a query's result.
 func (h *Host) Read(actor abi.Address, query string, args []byte) ([]byte, error) {
-	r, refusal := intake.Read(h.owner.Catalog(), actor, query, args)
+	r, refusal := intake.Read(h.owner.Catalog(), &intake.Query{Actor: actor, Named: query != "", Name: query, Args: args})
 	if refusal != nil {
 		return nil, refusal
 	}
@@ -52,7 +52,7 @@ func (h *Host) Timers(actor abi.Address) []Timer {
 // DeadLetters returns them all, oldest first.
 func (h *Host) DeadLetters() []Message {
 	return all(func(cursor string, page *partition.Pager[Message]) {
-		for from, end := number(cursor), h.owner.End(); from < end; {
+		for from, end := cursor, h.owner.End(); from < end; {
 			from = h.owner.DeadLetters(partition.Filter{}, from, end, page)
 		}
 	})

@@ -15,6 +15,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/wasmactor/wasmactor/store/entry"
 	"github.com/wasmactor/wasmactor/store/record"
 	"github.com/wasmactor/wasmactor/store/state"
 )
@@ -22,12 +23,13 @@ import (
 const (
 	// memtableSize also bounds what a restart after a crash must replay.
 	memtableSize = 8 << 20
-	// cacheSize is filled only by reads, and pays for the memtables too.
-	cacheSize = 192 << 20
+	// The cache is filled only by reads, and pays for the memtables too. A host's partitions divide sharedCache.
+	ownCache    = 32 << 20
+	sharedCache = 160 << 20
 )
 
-// DB implements [state.Disk]. Write and Flush may run beside the other
-// methods, which must take turns.
+// DB implements [state.Disk]. Get, Refresh and Close must take turns; the rest
+// may run beside them.
 type DB struct {
 	db     *pebble.DB
 	cache  *pebble.Cache
@@ -38,8 +40,8 @@ type DB struct {
 }
 
 // Open opens or creates the database in dir. fs is nil for the real file system.
-func Open(dir string, fs vfs.FS, log *slog.Logger) (*DB, error) {
-	cache := pebble.NewCache(cacheSize)
+func Open(dir string, fs vfs.FS, span entry.Range, log *slog.Logger) (*DB, error) {
+	cache := pebble.NewCache(ownCache + sharedCache/entry.Slots*int64(span.Width()))
 	defer cache.Unref() // The database holds it from here on.
 	d := &DB{cache: cache}
 	opts := &pebble.Options{
@@ -104,8 +106,12 @@ func (d *DB) Refresh() {
 }
 
 // Scan implements [state.Disk].
-func (d *DB) Scan(from, to []byte, visit func(key, value []byte) bool) (err error) {
-	it, err := d.db.NewIter(&pebble.IterOptions{LowerBound: from, UpperBound: to})
+func (d *DB) Scan(from, to []byte, visit func(key, value []byte) bool) error {
+	return scan(d.db, from, to, visit)
+}
+
+func scan(r pebble.Reader, from, to []byte, visit func(key, value []byte) bool) (err error) {
+	it, err := r.NewIter(&pebble.IterOptions{LowerBound: from, UpperBound: to})
 	if err != nil {
 		return err
 	}
@@ -138,7 +144,19 @@ func (d *DB) Write(g *state.Generation, mark record.Mark) error {
 func (d *DB) Flush() (<-chan struct{}, error) { return d.db.AsyncFlush() }
 
 // DropCache frees the blocks that reads have cached.
-func (d *DB) DropCache() { d.cache.Reserve(cacheSize)() }
+func (d *DB) DropCache() { d.cache.Reserve(int(d.cache.MaxSize()))() }
+
+// Clone makes a database in dir of what has been flushed. It shares this one's files, so its size costs nothing.
+func (d *DB) Clone(dir string) error { return d.db.Checkpoint(dir) }
+
+// Size is about the bytes that the rows take on disk.
+func (d *DB) Size() uint64 { return d.db.Metrics().DiskSpaceUsage() }
+
+// Free is the bytes left on the file system that holds dir.
+func Free(dir string) (uint64, error) {
+	usage, err := vfs.Default.GetDiskUsage(dir)
+	return usage.AvailBytes, err
+}
 
 // Close closes the database, without flushing.
 func (d *DB) Close() error {

@@ -25,7 +25,7 @@ func actor(i int) abi.Address { return abi.Address{Type: "t", ID: fmt.Sprint(i)}
 
 func open(t *testing.T, fs vfs.FS) (*disk.DB, *state.State, record.Mark) {
 	t.Helper()
-	db, err := disk.Open("state", fs, slog.New(slog.DiscardHandler))
+	db, err := disk.Open("state", fs, entry.Whole, slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -94,7 +94,7 @@ func TestGetFindsOnlyTheExactKey(t *testing.T) {
 
 func TestDamageIsReportedAndNotFatal(t *testing.T) {
 	dir := t.TempDir()
-	db, err := disk.Open(dir, nil, slog.New(slog.DiscardHandler))
+	db, err := disk.Open(dir, nil, entry.Whole, slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -20,18 +20,18 @@ var checker = &http.Client{
 }
 
 // checkBack asks an endpoint about a prepared message. With no answer, the partition asks again later.
-func (s *session) checkBack(check partition.CheckBack) {
+func (s *Session) checkBack(check partition.CheckBack) {
 	s.workers.Go(func() {
 		verdict, err := s.post(check)
 		if err != nil {
-			s.warn("a check-back got no answer", "message_id", check.Message.String(), "cause", err)
+			s.engine.warn("a check-back got no answer", "message_id", check.Message.String(), "cause", err)
 		}
 		s.do(func(p *partition.Partition) { p.Decide(check, verdict) })
 	})
 }
 
-func (s *session) post(check partition.CheckBack) ([]byte, error) {
-	req, err := http.NewRequestWithContext(s.ctx, http.MethodPost, check.URL, bytes.NewReader(check.Body))
+func (s *Session) post(check partition.CheckBack) ([]byte, error) {
+	req, err := http.NewRequestWithContext(s.running, http.MethodPost, check.URL, bytes.NewReader(check.Body))
 	if err != nil {
 		return nil, err
 	}

@@ -1,75 +1,116 @@
 package engine
 
 import (
-	"errors"
 	"runtime"
 
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/replica"
+	"github.com/wasmactor/wasmactor/store/record"
 )
 
 // maxSpare is the largest buffer that is kept for the next commit.
 const maxSpare = 4 << 20
 
+// commit is the partition's, with what may be shown once it is durable.
+type commit struct {
+	partition.Commit
+	catalog    *catalog.Catalog
+	progress   replica.Progress
+	checkpoint bool // It is alone in its record, where a restore looks first.
+}
+
+// take needs the session's lock.
+func (s *Session) take(c *commit, seal bool) {
+	c.Commit = s.partition.TakeCommit(c.Commit, seal)
+	c.catalog, c.progress = s.partition.Catalog(), s.term.Replica.Measure()
+	s.room.Broadcast()
+}
+
 // commitLoop is the only way out of the partition.
-func (s *session) commitLoop() {
+func (s *Session) commitLoop() {
+	defer close(s.ended)
 	defer close(s.generations)
-	var c partition.Commit
-	for {
+	var c commit
+	for last := false; !last; {
 		select {
-		case <-s.halted:
-			return
+		case <-s.running.Done():
 		case <-s.commitDue:
 		}
 		// An append costs as much as several commands, so let those that are
 		// ready to run join this one. With none, this returns at once.
 		runtime.Gosched()
-		var types *catalog.Catalog
-		s.do(func(p *partition.Partition) {
-			if p.CommitDue() || s.sealSoon {
-				c, s.sealSoon = p.TakeCommit(c, s.sealSoon), false
-				types, s.committed = p.Catalog(), s.committed+int64(len(c.Entries))
-				s.room.Broadcast()
+		var due []*commit
+		s.mu.Lock()
+		if last = s.err != nil; s.stopping() {
+			s.take(&c, true)
+			due = append(due, &c)
+		}
+		s.doLocked(func(p *partition.Partition) {
+			if p.CommitDue() || s.sealSoon || s.checkpoint != nil {
+				s.take(&c, s.sealSoon)
+				due, s.sealSoon = append(due, &c), false
+			}
+			if s.checkpoint != nil {
+				p.Note(s.checkpoint)
+				due, s.checkpoint = append(due, &commit{checkpoint: true}), nil
+				s.take(due[1], false)
 			}
 		})
-		if types == nil {
-			continue
-		}
-		mark, err := s.log.Append(c.Entries)
-		if err != nil {
-			s.fail(err)
-			return
-		}
-		s.catalog.Store(types)
-		s.release(&c)
-		if c.Generation != nil {
-			s.generations <- generation{c.Generation, mark}
-			c.Generation = nil
-		}
-		if cap(c.Entries) > maxSpare {
-			c.Entries = nil
+		s.mu.Unlock()
+		for _, c := range due {
+			if err := s.store(c); err != nil {
+				s.Fail(err)
+				return
+			}
 		}
 	}
 }
 
-func (s *session) release(c *partition.Commit) {
+func (s *Session) append(c *commit) (record.Mark, error) {
+	switch {
+	case c.checkpoint:
+		return s.term.Log.AppendCheckpoint(s.appending, c.Entries)
+	case len(c.Entries) == 0 && len(c.Tickets) > 0: // Or a deposed owner would answer from what it remembers.
+		return s.term.Log.Barrier(s.appending)
+	}
+	return s.term.Log.Append(s.appending, c.Entries)
+}
+
+func (s *Session) store(c *commit) error {
+	mark, err := s.append(c)
+	if err != nil {
+		return err
+	}
+	s.engine.committed.Add(int64(len(c.Entries)))
+	r := s.term.Replica
+	changed := s.catalog.Swap(c.catalog) != c.catalog || r.Progress().Configured != c.progress.Configured || c.checkpoint
+	c.progress.Closed = false // Not before the disk has all of it, for the halves to copy.
+	if r.Publish(c.progress, mark); changed {
+		s.term.Changed()
+	}
+	s.release(&c.Commit)
+	if c.Generation != nil {
+		s.generations <- generation{c.Generation, mark}
+		c.Generation = nil
+	}
+	if cap(c.Entries) > maxSpare {
+		c.Entries = nil
+	}
+	return nil
+}
+
+func (s *Session) release(c *partition.Commit) {
 	for _, t := range c.Tickets {
-		s.admitted.Add(-t.Weight)
 		t.Release()
 	}
+	if s.sent.Swap(c.Sent) != c.Sent {
+		s.Posted.Send()
+	}
 	for _, m := range c.DeadLetters {
-		s.warn("a message is a dead letter", "message_id", m.ID.String(), "actor", m.To.String(), "command", m.Command, "code", m.Code)
+		s.engine.warn("a message is a dead letter", "message_id", m.ID.String(), "actor", m.To.String(), "command", m.Command, "code", m.Code)
 	}
 	for _, check := range c.CheckBacks {
 		s.checkBack(check)
-	}
-}
-
-// fail halts the session with an error that outranks a shutdown under way, which must then save nothing.
-func (s *session) fail(err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.haltLocked(err); errors.Is(s.err, errClosed) {
-		s.unsaved = err
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/wasmactor/wasmactor/host/internal/nudge"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 )
 
@@ -12,7 +13,7 @@ import (
 type inbox struct {
 	mu       sync.Mutex
 	requests []*partition.Request
-	filled   chan struct{}
+	filled   nudge.Chan
 }
 
 func (in *inbox) add(requests ...*partition.Request) {
@@ -21,12 +22,12 @@ func (in *inbox) add(requests ...*partition.Request) {
 	in.requests = append(in.requests, requests...)
 	in.mu.Unlock()
 	if first {
-		nudge(in.filled)
+		in.filled.Send()
 	}
 }
 
 // submitWaiting hands the partition what the inbox holds. It needs the session's lock.
-func (s *session) submitWaiting(p *partition.Partition) {
+func (s *Session) submitWaiting(p *partition.Partition) {
 	s.inbox.mu.Lock()
 	s.inbox.requests, s.entering = s.entering[:0], s.inbox.requests
 	s.inbox.mu.Unlock()
@@ -36,10 +37,10 @@ func (s *session) submitWaiting(p *partition.Partition) {
 	clear(s.entering)
 }
 
-func (s *session) inboxLoop() {
+func (s *Session) inboxLoop() {
 	for {
 		select {
-		case <-s.halted:
+		case <-s.running.Done():
 			return
 		case <-s.inbox.filled:
 		}

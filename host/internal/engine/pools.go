@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"fmt"
-
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/pool"
@@ -21,42 +19,34 @@ type versionPool struct {
 }
 
 // pool returns the pool of a type's current version, retiring the one before.
-// A new pool takes the compiled module, or with nil compiles it when first needed.
-func (s *session) pool(t *catalog.Type, compiled *sandbox.Module) *pool.Pool {
+func (s *Session) pool(t *catalog.Type) *pool.Pool {
 	old := s.pools[t.Name]
 	if old != nil && old.version == t.Version {
 		return old.Pool
 	}
 	if old != nil {
-		s.workers.Go(old.Close)
+		s.engine.retiring.Go(old.Close)
 	}
 	p := pool.New(pool.Config{
-		Compile: func() (*sandbox.Module, error) { return s.compile(t) },
-		History: history{s}, Done: s.finish, Fail: s.halt,
-	}, compiled)
+		Borrow:  func() (*sandbox.Module, func(), error) { return s.engine.borrowStored(s.running, s.term.Server, t) },
+		History: history{s}, Done: s.finish,
+		Fail: func(err error) {
+			if s.running.Err() == nil { // Or it comes of the halt, and must not spoil a clean one.
+				s.Fail(err)
+			}
+		},
+	})
 	s.pools[t.Name] = &versionPool{p, t.Version}
 	return p
 }
 
-func (s *session) compile(t *catalog.Type) (module *sandbox.Module, err error) {
-	defer s.tidy.Reset(tidyPause)
-	wasm, err := s.server.Module(s.ctx, t.SHA256)
-	if err == nil {
-		module, err = s.sandbox.Compile(s.ctx, wasm)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("loading version %d of %s: %w", t.Version, t.Name, err)
-	}
-	return module, nil
-}
-
-func (s *session) finish(jobs []*turn.Job) {
+func (s *Session) finish(jobs []*turn.Job) {
 	for _, job := range jobs {
 		if job.Problem != nil && job.Problem.Status == problem.Failed {
-			s.warn("a behaviour failed", "actor", job.Actor.String(), "code", job.Problem.Code, "detail", job.Problem.Detail)
+			s.engine.warn("a behaviour failed", "actor", job.Actor.String(), "code", job.Problem.Code, "detail", job.Problem.Detail)
 		}
 	}
-	defer s.poller.pollIfDue()
+	defer s.engine.poller.pollIfDue()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for s.err == nil && s.partition.Uncommitted() > maxUncommitted {
@@ -70,21 +60,21 @@ func (s *session) finish(jobs []*turn.Job) {
 }
 
 // history reads the state, with what is not committed yet, for a pool.
-type history struct{ s *session }
+type history struct{ s *Session }
 
 func (h history) read(work func()) error {
 	if !h.s.do(func(*partition.Partition) { work() }) {
-		return errClosed
+		return errStopped
 	}
 	return nil
 }
 
 func (h history) Snapshot(incarnation uint64) (snapshot *state.Snapshot, err error) {
-	err = h.read(func() { snapshot = h.s.state.Snapshot(incarnation) })
+	err = h.read(func() { snapshot = h.s.term.Replica.State.Snapshot(incarnation) })
 	return snapshot, err
 }
 
 func (h history) Events(incarnation, first, last uint64) (page []*state.Event, err error) {
-	err = h.read(func() { page = turn.ReadEvents(h.s.state, incarnation, first, last) })
+	err = h.read(func() { page = turn.ReadEvents(h.s.term.Replica.State, incarnation, first, last) })
 	return page, err
 }

@@ -23,56 +23,66 @@ type Answer struct {
 	Reply     []byte   // Of an ask.
 	MessageID entry.ID // Unless it was refused as invalid.
 	Problem   *problem.Problem
+	Elsewhere bool // A split has given its actor to another partition, so nothing was done.
 }
 
-// admit makes room for tickets of that weight, until they are released.
-func (s *session) admit(weight int64) *problem.Problem {
-	select {
-	case <-s.halted: // Its tickets never will be.
+// admit makes room for requests of that weight, until the caller takes it off again.
+func (s *Session) admit(weight int64) *problem.Problem {
+	if s.running.Err() != nil {
 		return s.unavailable()
-	default:
 	}
-	if s.admitted.Add(weight) > maxAdmitted {
-		s.admitted.Add(-weight)
+	if s.engine.admitted.Add(weight) > maxAdmitted {
+		s.engine.admitted.Add(-weight)
 		return problem.New(problem.Overloaded, "overloaded", "the host has too many requests waiting; nothing was accepted, so try again shortly")
 	}
 	return nil
 }
 
-func (e *Engine) request(c *intake.Command) (*partition.Request, *problem.Problem) {
-	r, refusal := intake.Request(e.Catalog(), e.ids, c)
-	if refusal == nil {
-		r.Weight = requestWeight + int64(len(r.Message.Body))
+// Send asks or tells, keeping each actor's commands in order. It returns an answer
+// for each, or else one problem for all. The session keeps the commands' bodies.
+func (s *Session) Send(ctx context.Context, commands []*intake.Command, timeout time.Duration) ([]Answer, *problem.Problem) {
+	answers, all := make([]Answer, len(commands)), make([]*partition.Request, 0, len(commands))
+	for i, c := range commands {
+		if answers[i].Elsewhere = !s.Range().Holds(c.To); answers[i].Elsewhere {
+			continue
+		}
+		var r *partition.Request
+		if r, answers[i].Problem = intake.Request(s.Catalog(), c); answers[i].Problem == nil {
+			r.Weight, all = requestWeight+int64(len(r.Message.Body)), append(all, r)
+		}
 	}
-	return r, refusal
+	if len(all) == 0 { // Even a refusal must come from the owner's catalog, and not a deposed one's.
+		return answers, s.Barrier(ctx)
+	}
+	if p := s.exchange(ctx, timeout, all); p != nil {
+		return nil, p
+	}
+	for i := range answers {
+		if !answers[i].Elsewhere && answers[i].Problem == nil {
+			answers[i], all = Answer{Reply: all[0].Reply, MessageID: all[0].Message.ID, Problem: all[0].Problem}, all[1:]
+		}
+	}
+	return answers, nil
 }
 
-func answerOf(r *partition.Request, unknown *problem.Problem) Answer {
-	if unknown == nil {
-		return Answer{Reply: r.Reply, MessageID: r.Message.ID, Problem: r.Problem}
+// chain links each request to the next for its actor, and returns the first of each.
+func chain(all []*partition.Request) (firsts []*partition.Request) {
+	if len(all) == 1 {
+		return all
 	}
-	own := *unknown
-	if own.Status == problem.Unknown {
-		own.MessageID = r.Message.ID.String()
+	last := make(map[abi.Address]*partition.Request, len(all))
+	for _, r := range all {
+		if before := last[r.Message.To]; before != nil {
+			before.Next = r
+		} else {
+			firsts = append(firsts, r)
+		}
+		last[r.Message.To] = r
 	}
-	return Answer{MessageID: r.Message.ID, Problem: &own}
+	return firsts
 }
 
-// Send asks or tells. The engine keeps the command's body.
-func (e *Engine) Send(ctx context.Context, c *intake.Command, timeout time.Duration) Answer {
-	r, refusal := e.request(c)
-	if refusal != nil {
-		return Answer{Problem: refusal}
-	}
-	if c.Tell {
-		timeout = DefaultTimeout
-	}
-	requests := []*partition.Request{r}
-	return answerOf(r, e.current.Load().send(ctx, timeout, requests, requests))
-}
-
-// send admits all, submits firsts, which the rest are chained to, and waits for them all.
-func (s *session) send(ctx context.Context, timeout time.Duration, all, firsts []*partition.Request) *problem.Problem {
+func (s *Session) exchange(ctx context.Context, timeout time.Duration, all []*partition.Request) *problem.Problem {
 	var weight int64
 	for _, r := range all {
 		weight += r.Weight
@@ -80,11 +90,12 @@ func (s *session) send(ctx context.Context, timeout time.Duration, all, firsts [
 	if refusal := s.admit(weight); refusal != nil {
 		return refusal
 	}
+	defer s.engine.admitted.Add(-weight)
 	w := newWaiter(len(all))
 	for _, r := range all {
 		r.Release = w.release
 	}
-	s.inbox.add(firsts...)
+	s.inbox.add(chain(all)...)
 	return s.await(ctx, w, timeout, func(p *partition.Partition) {
 		s.submitWaiting(p)
 		// In order, so that those still held behind another are answered by the time we reach them.
@@ -94,84 +105,30 @@ func (s *session) send(ctx context.Context, timeout time.Duration, all, firsts [
 	})
 }
 
-// Batch sends commands in groups, keeping each actor's in order: once one may
-// have to be sent again, that actor's later ones are refused.
-type Batch struct {
-	engine    *Engine
-	timeout   time.Duration
-	unsettled map[abi.Address]*problem.Problem
+// Reading is a state or a query's result, with the number of events behind it.
+type Reading struct {
+	JSON []byte
+	Seq  uint64
 }
 
-// NewBatch returns a batch in which each group has the given time to finish.
-func (e *Engine) NewBatch(timeout time.Duration) *Batch {
-	return &Batch{engine: e, timeout: timeout, unsettled: map[abi.Address]*problem.Problem{}}
-}
-
-// Send sends a group at once, and returns an answer for each command. A nil command is left out.
-func (b *Batch) Send(ctx context.Context, commands []*intake.Command) []Answer {
-	e := b.engine
-	answers, requests := make([]Answer, len(commands)), make([]*partition.Request, len(commands))
-	last := make(map[abi.Address]*partition.Request, len(commands))
-	var all, firsts []*partition.Request
-	for i, c := range commands {
-		if c == nil {
-			continue
-		}
-		if earlier := b.unsettled[c.To]; earlier != nil {
-			answers[i].Problem = partition.NotAfter(earlier)
-			continue
-		}
-		r, refusal := e.request(c)
-		if answers[i].Problem = refusal; refusal != nil {
-			continue
-		}
-		if before := last[c.To]; before != nil {
-			before.Next = r
-		} else {
-			firsts = append(firsts, r)
-		}
-		requests[i], last[c.To], all = r, r, append(all, r)
-	}
-	failure := b.exchange(ctx, all, firsts)
-	for i, r := range requests {
-		if r == nil {
-			continue
-		}
-		if answers[i] = answerOf(r, failure); answers[i].Problem.Unsettled() && b.unsettled[r.Message.To] == nil {
-			b.unsettled[r.Message.To] = answers[i].Problem
-		}
-	}
-	return answers
-}
-
-func (b *Batch) exchange(ctx context.Context, all, firsts []*partition.Request) *problem.Problem {
-	if len(all) == 0 {
-		return nil
-	}
-	if ctx.Err() != nil {
-		return problem.New(problem.Unavailable, "unavailable", "%v; this line was not accepted, so send it again", errClosed)
-	}
-	return b.engine.current.Load().send(ctx, b.timeout, all, firsts)
-}
-
-// Read returns an actor's state or, given a name, a query's result, with the number of events behind it.
-func (e *Engine) Read(ctx context.Context, actor abi.Address, query string, args []byte) (_ []byte, seq uint64, _ *problem.Problem) {
-	s := e.current.Load()
-	r, refusal := intake.Read(e.Catalog(), actor, query, args)
-	if refusal == nil {
-		r.Weight = requestWeight + int64(len(args))
-		refusal = s.admit(r.Weight)
-	}
+// Read runs a read between two of its actor's turns.
+func (s *Session) Read(ctx context.Context, q *intake.Query) (Reading, *problem.Problem) {
+	r, refusal := intake.Read(s.Catalog(), q)
 	if refusal != nil {
-		return nil, 0, refusal
+		return Reading{}, s.Do(ctx, func(*partition.Partition) *problem.Problem { return refusal })
 	}
+	weight := requestWeight + int64(len(r.Args))
+	if refusal := s.admit(weight); refusal != nil {
+		return Reading{}, refusal
+	}
+	defer s.engine.admitted.Add(-weight)
 	w := newWaiter(1)
 	r.Release = w.release
 	if !s.do(func(p *partition.Partition) { p.Read(r) }) {
-		return nil, 0, s.unavailable()
+		return Reading{}, s.unavailable()
 	}
 	if unknown := s.await(ctx, w, DefaultTimeout, func(p *partition.Partition) { p.AbandonRead(r) }); unknown != nil {
-		return nil, 0, unknown
+		return Reading{}, unknown
 	}
-	return r.Reply, r.Seq, r.Problem
+	return Reading{r.Reply, r.Seq}, r.Problem
 }

@@ -3,121 +3,161 @@ package engine
 import (
 	"context"
 	"errors"
-	"log/slog"
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/nudge"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
-	"github.com/wasmactor/wasmactor/host/internal/sandbox"
-	"github.com/wasmactor/wasmactor/store/disk"
+	"github.com/wasmactor/wasmactor/host/internal/replica"
+	"github.com/wasmactor/wasmactor/store/entry"
 	"github.com/wasmactor/wasmactor/store/journal"
 	"github.com/wasmactor/wasmactor/store/state"
 )
 
-const (
-	warningsPerSecond = 5
-	warningBurst      = 50
-)
+// stopPatience is how long a clean stop may take over its last commit.
+const stopPatience = 5 * time.Second
 
-var errClosed = errors.New("the host is shutting down")
+var errStopped = errors.New("its partition is closing")
 
-// A session is one term as the partition's owner. After any failure of the
-// disk, all of it is dropped, and the next starts from what the journal holds.
-type session struct {
-	logger   *slog.Logger
-	warnings *rate.Limiter // Of what actors cause.
-	tidy     *time.Timer
-	poller   *poller
-	sandbox  *sandbox.Runtime
-	server   *journal.Server
-	log      *journal.Log
-	disk     *disk.DB
+// Term is what a session is given.
+type Term struct {
+	Server  *journal.Server
+	Replica *replica.Replica // The session's until it has ended, and then to be rewound.
+	Log     *journal.Log
+	// Changed is called after a commit that changes the catalog or its revision, or ends a checkpoint.
+	Changed func()
+}
 
-	catalog  atomic.Pointer[catalog.Catalog] // As of the last commit.
-	admitted atomic.Int64                    // The weight of the tickets that are not released yet.
+// A Session is one term as a partition's owner. After any failure all of it is
+// dropped, and the next owner starts from what the journal holds.
+type Session struct {
+	engine *Engine
+	term   Term
+	Epoch  uint64
+	// Posted wakes whoever delivers the outbox.
+	Posted nudge.Chan
+
+	// As of the last durable commit.
+	catalog atomic.Pointer[catalog.Catalog]
+	sent    atomic.Uint64
 
 	inbox inbox
 
-	mu        sync.Mutex
-	entering  []*partition.Request // The inbox's other buffer.
-	room      sync.Cond            // Signalled when a commit is taken.
-	state     *state.State
-	partition *partition.Partition
-	pools     map[string]*versionPool
-	tickAt    int64
-	sealSoon  bool
-	committed int64 // Bytes of entries.
-	err       error // Why it halted.
-	unsaved   error // Why, after a shutdown began, memory no longer matches the journal.
+	mu         sync.Mutex
+	entering   []*partition.Request // The inbox's other buffer.
+	room       sync.Cond            // Signalled when a commit is taken.
+	partition  *partition.Partition
+	pools      map[string]*versionPool
+	tickAt     int64
+	sealSoon   bool
+	checkpoint *entry.Checkpoint // Whose segments are stored, for the next commit.
+	err        error             // Why it halted.
 
-	commitDue, tickDue chan struct{}
+	commitDue, tickDue nudge.Chan
 	generations        chan generation
 
-	ctx     context.Context // Ends when it halts.
-	cancel  context.CancelFunc
-	halted  <-chan struct{}
-	workers sync.WaitGroup
+	running, appending context.Context // These end when it halts, and when it fails.
+	halt, abort        context.CancelFunc
+	ended              chan struct{} // Closed when no more tickets will be released.
+	workers            sync.WaitGroup
+}
+
+// Own starts to serve a partition whose journal this host has just fenced.
+func (e *Engine) Own(term Term) (*Session, error) {
+	s := &Session{
+		engine: e, term: term, Epoch: term.Log.Mark().Epoch, Posted: nudge.New(), pools: map[string]*versionPool{},
+		commitDue: nudge.New(), tickDue: nudge.New(), inbox: inbox{filled: nudge.New()},
+		generations: make(chan generation, maxUnwritten), ended: make(chan struct{}),
+	}
+	var err error
+	failure := state.Guard(func() {
+		s.partition, err = partition.New(term.Replica.State, partition.Config{
+			Range: term.Replica.Range, IDs: e.IDs, Retention: e.Retention.Milliseconds(),
+			Rand: rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())),
+		})
+	})
+	if err := errors.Join(failure, err); err != nil {
+		return nil, errors.Join(err, term.Log.Close())
+	}
+	s.room.L = &s.mu
+	s.catalog.Store(s.partition.Catalog())
+	_, sent := term.Replica.State.Outbox()
+	s.sent.Store(sent)
+	s.appending, s.abort = context.WithCancel(context.Background())
+	s.running, s.halt = context.WithCancel(s.appending)
+	for _, loop := range []func(){s.inboxLoop, s.commitLoop, s.writeLoop, s.tick, s.checkpointLoop} {
+		s.workers.Go(loop)
+	}
+	return s, nil
+}
+
+// Range is the partition's.
+func (s *Session) Range() entry.Range { return s.term.Replica.Range }
+
+// Catalog returns the types and settings that are committed.
+func (s *Session) Catalog() *catalog.Catalog { return s.catalog.Load() }
+
+// Context ends when the session takes no more work.
+func (s *Session) Context() context.Context { return s.running }
+
+// Ended is closed when the session has stored its last commit, or failed.
+func (s *Session) Ended() <-chan struct{} { return s.ended }
+
+// Follow takes on the control journal's catalog.
+func (s *Session) Follow(control *catalog.Catalog) {
+	s.do(func(p *partition.Partition) {
+		if err := p.Follow(control); err != nil {
+			s.haltLocked(err)
+		}
+		s.sealSoon = true // A deploy waits for the commit.
+	})
+	s.commitDue.Send()
 }
 
 // do runs work on the partition, and sets going whatever that gives rise to.
 // It returns false if the session has halted, before the work or during it.
-func (s *session) do(work func(*partition.Partition)) bool {
+func (s *Session) do(work func(*partition.Partition)) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.doLocked(work)
 }
 
-func (s *session) doLocked(work func(*partition.Partition)) bool {
+func (s *Session) doLocked(work func(*partition.Partition)) bool {
 	if s.err != nil {
 		return false
 	}
 	p := s.partition
-	p.SetTime(time.Now().UnixMilli())
+	p.SetTime(s.engine.Now().UnixMilli())
 	if err := state.Guard(func() { work(p) }); err != nil {
 		s.haltLocked(err)
 		return false
 	}
 	for _, job := range p.TakeJobs() {
-		s.pool(job.Type, nil).Submit(job)
+		s.pool(job.Type).Submit(job)
 	}
 	if p.CommitDue() {
-		nudge(s.commitDue)
+		s.commitDue.Send()
 	}
 	if next := p.NextTick(); next < s.tickAt {
 		s.tickAt = next
-		nudge(s.tickDue)
+		s.tickDue.Send()
 	}
 	return true
 }
 
-func nudge(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
-
-// warn logs something that actors caused, unless there is a flood of such.
-func (s *session) warn(message string, args ...any) {
-	if s.warnings.Allow() {
-		s.logger.Warn(message, args...)
-	}
-}
-
 // tick is the partition's clock.
-func (s *session) tick() {
+func (s *Session) tick() {
 	// The wall clock can jump while a timer sleeps.
 	const longestSleep = time.Second
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for {
 		select {
-		case <-s.halted:
+		case <-s.running.Done():
 			return
 		case <-timer.C:
 		case <-s.tickDue:
@@ -128,50 +168,59 @@ func (s *session) tick() {
 			next = p.NextTick()
 			s.tickAt = next
 		})
-		timer.Reset(min(time.Until(time.UnixMilli(next)), longestSleep))
+		timer.Reset(min(time.UnixMilli(next).Sub(s.engine.Now()), longestSleep))
 	}
 }
 
-func (s *session) halt(err error) {
+// Stop ends the session once it has stored what is decided, and answered for that.
+func (s *Session) Stop() { s.Fail(errStopped) }
+
+// Seal is [Session.Stop] with the entry after which only the partition's halves go on.
+func (s *Session) Seal() {
+	s.do(func(p *partition.Partition) {
+		p.Note(new(entry.Seal))
+		s.haltLocked(errStopped)
+	})
+}
+
+// Fail ends the session at once. What is not known to be stored may or may not be.
+func (s *Session) Fail(err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.haltLocked(err)
 }
 
-func (s *session) haltLocked(err error) {
-	if s.err == nil {
+func (s *Session) haltLocked(err error) {
+	if s.err == nil || s.stopping() {
 		s.err = err
-		s.cancel()
-		s.room.Broadcast()
 	}
+	if s.halt(); s.stopping() {
+		time.AfterFunc(stopPatience, s.abort)
+	} else {
+		s.abort()
+	}
+	s.room.Broadcast()
 }
 
+func (s *Session) stopping() bool { return errors.Is(s.err, errStopped) }
+
 // unavailable is for a request that a halted session did not take.
-func (s *session) unavailable() *problem.Problem {
+func (s *Session) unavailable() *problem.Problem {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	return problem.New(problem.Unavailable, "unavailable", "the host cannot take requests now: %v; nothing was accepted, so try again", s.err)
 }
 
-// close returns the failure that halted the session, if there was one.
-func (s *session) close() error {
-	s.halt(errClosed)
-	for _, p := range s.pools {
-		p.Close()
-	}
+// Wait returns when the replica is free again, with the failure that ended the session, if there was one.
+func (s *Session) Wait() error {
 	s.workers.Wait()
-	err := s.err
-	if errors.Is(err, errClosed) {
-		err = s.saveAll()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, p := range s.pools {
+		s.engine.retiring.Go(p.Close) // A guest may run on for seconds, and nothing will come of it.
 	}
-	return errors.Join(err, s.closeStores())
-}
-
-func (s *session) closeStores() (err error) {
-	if s.log != nil {
-		err = s.log.Close()
+	if s.stopping() {
+		return s.term.Log.Close()
 	}
-	if s.disk != nil {
-		err = errors.Join(err, s.disk.Close())
-	}
-	s.server.Close()
-	return err
+	return errors.Join(s.err, s.term.Log.Close())
 }

@@ -45,14 +45,13 @@ func newWaiter(tickets int) *waiter {
 
 // await waits for all of w's tickets. If they take too long it runs abandon,
 // unless that is nil. The tickets may be read only if it returns nil.
-func (s *session) await(ctx context.Context, w *waiter, timeout time.Duration, abandon func(*partition.Partition)) *problem.Problem {
-	if !w.wait(timeout, ctx.Done(), s.halted) {
+func (s *Session) await(ctx context.Context, w *waiter, timeout time.Duration, abandon func(*partition.Partition)) *problem.Problem {
+	if !w.wait(timeout, ctx.Done(), s.ended) {
 		if abandon != nil {
 			s.do(abandon)
 		}
-		if !w.wait(grace, nil, s.halted) {
-			return problem.New(problem.Unknown, "outcome_unknown",
-				"the host could not confirm the request on disk, and it may or may not take effect; repeat it, with the same idempotency key if it has one")
+		if !w.wait(grace, nil, s.ended) {
+			return problem.OutcomeUnknown()
 		}
 	}
 	w.timer.Stop()
@@ -60,25 +59,26 @@ func (s *session) await(ctx context.Context, w *waiter, timeout time.Duration, a
 	return nil
 }
 
-func (w *waiter) wait(timeout time.Duration, cancelled, halted <-chan struct{}) bool {
+func (w *waiter) wait(timeout time.Duration, cancelled, ended <-chan struct{}) bool {
 	w.timer.Reset(timeout)
 	select {
 	case <-w.done:
 		return true
 	case <-w.timer.C:
 	case <-cancelled:
-	case <-halted:
+	case <-ended:
 	}
-	return false
+	select {
+	case <-w.done: // By the last commit.
+		return true
+	default:
+		return false
+	}
 }
 
 // Do runs work on the partition, and returns its problem once all that it
 // changed or saw is durable. What work hands out may be used only after nil.
-func (e *Engine) Do(ctx context.Context, work func(*partition.Partition) *problem.Problem) *problem.Problem {
-	return e.current.Load().durably(ctx, work)
-}
-
-func (s *session) durably(ctx context.Context, work func(*partition.Partition) *problem.Problem) (refusal *problem.Problem) {
+func (s *Session) Do(ctx context.Context, work func(*partition.Partition) *problem.Problem) (refusal *problem.Problem) {
 	w := newWaiter(1)
 	if !s.do(func(p *partition.Partition) {
 		refusal = work(p)
@@ -87,4 +87,9 @@ func (s *session) durably(ctx context.Context, work func(*partition.Partition) *
 		return s.unavailable()
 	}
 	return cmp.Or(s.await(ctx, w, DefaultTimeout, nil), refusal)
+}
+
+// Barrier returns nil once all that was decided before it is durable, which proves that this host was still the owner.
+func (s *Session) Barrier(ctx context.Context) *problem.Problem {
+	return s.Do(ctx, func(*partition.Partition) *problem.Problem { return nil })
 }

@@ -46,8 +46,15 @@ func (c *call) checkToken() *problem.Problem {
 		return nil
 	}
 	scheme, token, _ := bytes.Cut(c.Request.Header.Peek(fasthttp.HeaderAuthorization), []byte{' '})
-	if bytes.EqualFold(scheme, []byte("Bearer")) && subtle.ConstantTimeCompare(bytes.TrimSpace(token), []byte(c.access.Token)) == 1 {
-		return nil
+	if token = bytes.TrimSpace(token); bytes.EqualFold(scheme, []byte("Bearer")) {
+		if subtle.ConstantTimeCompare(token, []byte(c.access.Token)) == 1 {
+			return nil
+		}
+		if admitted, known := c.service.Admits(token); admitted {
+			return nil
+		} else if !known {
+			return problem.New(problem.Unavailable, "unavailable", "the host has not joined its cluster yet, so it knows no token but its own; its log says why")
+		}
 	}
 	c.Response.Header.Set(fasthttp.HeaderWWWAuthenticate, "Bearer")
 	return problem.New(fasthttp.StatusUnauthorized, "unauthorized",

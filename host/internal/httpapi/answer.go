@@ -52,6 +52,14 @@ func (c *call) json(status int, value any) *problem.Problem {
 	return c.raw(status, body)
 }
 
+// show answers 200 with a value, unless there was a problem.
+func (c *call) show(value any, p *problem.Problem) *problem.Problem {
+	if p != nil {
+		return p
+	}
+	return c.json(problem.OK, value)
+}
+
 // done answers 204, unless there was a problem.
 func (c *call) done(p *problem.Problem) *problem.Problem {
 	c.SetStatusCode(fasthttp.StatusNoContent)
@@ -61,7 +69,7 @@ func (c *call) done(p *problem.Problem) *problem.Problem {
 func (c *call) health() *problem.Problem { return c.raw(problem.OK, []byte(`{"status":"alive"}`)) }
 
 func (c *call) ready() *problem.Problem {
-	if c.engine.Ready() != nil { // The cause names paths, and this needs no token.
+	if !c.service.Ready() { // The cause names paths, and this needs no token.
 		return problem.New(problem.Unavailable, "unavailable", "the host cannot take commands now; its log says why")
 	}
 	return c.raw(problem.OK, []byte(`{"status":"ready"}`))

@@ -15,6 +15,7 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/schedule"
 	"github.com/wasmactor/wasmactor/host/internal/schema"
+	"github.com/wasmactor/wasmactor/host/internal/service"
 )
 
 const (
@@ -38,7 +39,7 @@ type batchLine struct {
 // batchRun is what is left of a batch.
 type batchRun struct {
 	*server
-	batch *engine.Batch
+	batch *service.Batch
 	rest  []byte
 	line  int
 }
@@ -56,7 +57,7 @@ func (c *call) batch() *problem.Problem {
 	if p := schema.NotUTF8(body); p != nil {
 		return p
 	}
-	run := &batchRun{server: c.server, batch: c.engine.NewBatch(timeout), rest: body}
+	run := &batchRun{server: c.server, batch: c.service.NewBatch(timeout), rest: body}
 	answers := run.next(nil)
 	write(c.RequestCtx, problem.OK, "application/x-ndjson", answers)
 	if len(run.rest) == 0 {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/service"
+	"github.com/wasmactor/wasmactor/host/internal/topology"
 )
 
 type route struct {
@@ -33,22 +35,22 @@ var routes = []route{
 
 	{"GET", "/v1/actors/{type}", (*call).actors, paging, false},
 	{"GET", "/v1/actors/{type}/{id}", (*call).state, "", false},
-	{"GET", "/v1/actors/{type}/{id}/events", (*call).events, paging, false},
+	{"GET", "/v1/actors/{type}/{id}/events", listOfActor(service.Events), paging, false},
 	{"GET", "/v1/actors/{type}/{id}/queries/{name}", (*call).query, "*", false},
-	{"GET", "/v1/actors/{type}/{id}/timers", (*call).timers, paging, false},
+	{"GET", "/v1/actors/{type}/{id}/timers", listOfActor(service.Timers), paging, false},
 	{"GET", "/v1/actors/{type}/{id}/keys/{key}", (*call).keyed, "", false},
 	{"GET", "/v1/actors/{type}/{id}/mailbox", (*call).mailbox, "", false},
-	{"POST", "/v1/actors/{type}/{id}/mailbox/resume", onActor((*partition.Partition).Resume), "", false},
-	{"POST", "/v1/actors/{type}/{id}/mailbox/skip", onActor((*partition.Partition).Skip), "", false},
+	{"POST", "/v1/actors/{type}/{id}/mailbox/resume", onActor(service.Resume), "", false},
+	{"POST", "/v1/actors/{type}/{id}/mailbox/skip", onActor(service.Skip), "", false},
 
-	{"GET", "/v1/messages/{message_id}", (*call).message, "", false},
-	{"DELETE", "/v1/messages/{message_id}", onMessage((*partition.Partition).Cancel), "", false},
-	{"POST", "/v1/messages/{message_id}/commit", onMessage((*partition.Partition).CommitPrepared), "", false},
+	{"GET", "/v1/messages/{message_id}", withMessage((*call).message), "", false},
+	{"DELETE", "/v1/messages/{message_id}", onMessage(service.Cancel), "", false},
+	{"POST", "/v1/messages/{message_id}/commit", onMessage(service.Commit), "", false},
 	{"GET", "/v1/dead-letters", (*call).deadLetters, paging + " " + filters, false},
 	{"POST", "/v1/dead-letters/redrive", disposeAll(partition.Redrive), filters, false},
 	{"POST", "/v1/dead-letters/drop", disposeAll(partition.Drop), filters, false},
-	{"POST", "/v1/dead-letters/{message_id}/redrive", (*call).redrive, "", false},
-	{"DELETE", "/v1/dead-letters/{message_id}", onMessage(drop), "", false},
+	{"POST", "/v1/dead-letters/{message_id}/redrive", withMessage((*call).redrive), "", false},
+	{"DELETE", "/v1/dead-letters/{message_id}", onMessage(service.Drop), "", false},
 
 	{"GET", "/v1/types", (*call).types, paging, false},
 	{"POST", "/v1/types", (*call).deploy, "force", false},
@@ -58,6 +60,12 @@ var routes = []route{
 	{"GET", "/v1/endpoints", (*call).endpoints, paging, false},
 	{"PUT", "/v1/endpoints/{name}", (*call).putEndpoint, "", false},
 	{"DELETE", "/v1/endpoints/{name}", (*call).deleteEndpoint, "", false},
+
+	{"GET", "/v1/cluster", (*call).cluster, "", false},
+	{"POST", "/v1/cluster/partitions/{id}/split", (*call).split, "", false},
+	{"POST", "/v1/cluster/hosts/{name}/drain", onHost(topology.Drain), "", false},
+	{"DELETE", "/v1/cluster/hosts/{name}/drain", (*call).resumeHost, "", false},
+	{"DELETE", "/v1/cluster/hosts/{name}", onHost(topology.Remove), "", false},
 }
 
 // match splits the path before anything is decoded, so an id may hold "/" or be "..".
@@ -92,6 +100,7 @@ func (c *call) route() *problem.Problem {
 		return r.method == string(method) && r.match(path, &c.args)
 	})
 	if i < 0 || !routes[i].open {
+		c.service.AwaitStart()
 		if p := c.checkToken(); p != nil {
 			return p
 		}

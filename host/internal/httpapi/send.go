@@ -28,7 +28,7 @@ func (c *call) send() (p *problem.Problem) {
 	if command.Body, p = c.body("a command", catalog.MaxBody); p != nil {
 		return p
 	}
-	answer := c.engine.Send(c.requests, &command, timeout)
+	answer := c.service.Send(c.requests, &command, timeout)
 	switch {
 	case answer.Problem != nil:
 		return answer.Problem

@@ -1,4 +1,4 @@
-// Package httpapi serves an engine over HTTP. It parses and prints; the rules are the engine's.
+// Package httpapi serves a host over HTTP. It only parses and prints.
 package httpapi
 
 import (
@@ -12,8 +12,8 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"github.com/wasmactor/wasmactor/host/internal/engine"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/service"
 )
 
 const (
@@ -29,17 +29,17 @@ const (
 )
 
 type server struct {
-	engine   *engine.Engine
+	service  service.Service
 	access   Access
 	requests context.Context // Ends when a drain has waited long enough.
 	buffered atomic.Int64    // Bytes of large bodies held.
 }
 
-// Serve answers requests until ctx ends or the engine stops, and then drains.
-func Serve(ctx context.Context, ln net.Listener, e *engine.Engine, access Access, log *slog.Logger) error {
+// Serve answers requests until ctx ends or the host stops, and then hands over and drains.
+func Serve(ctx context.Context, ln net.Listener, host service.Service, access Access, log *slog.Logger) error {
 	requests, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer giveUp()
-	s := &server{engine: e, access: access, requests: requests}
+	s := &server{service: host, access: access, requests: requests}
 	srv := &fasthttp.Server{
 		Handler: s.handle, ErrorHandler: unreadable, Logger: logger{log},
 		ReadBufferSize: maxHeader, ReadTimeout: ioTimeout, WriteTimeout: ioTimeout, IdleTimeout: idleTimeout,
@@ -48,13 +48,15 @@ func Serve(ctx context.Context, ln net.Listener, e *engine.Engine, access Access
 		NoDefaultServerHeader: true, NoDefaultContentType: true, SecureErrorLogMessage: true,
 		CloseOnShutdown: true, LazyRequestTime: true,
 	}
+	host.ShareToken(requests, access.Token)
 	served := make(chan error, 1)
 	go func() { served <- srv.Serve(ln) }()
 	select {
 	case err := <-served:
 		return err
 	case <-ctx.Done():
-	case <-e.Done():
+		host.Leave()
+	case <-host.Done():
 	}
 	drain := time.AfterFunc(drainTime, giveUp)
 	defer drain.Stop()

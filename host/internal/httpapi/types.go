@@ -7,9 +7,8 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/engine"
 	"github.com/wasmactor/wasmactor/host/internal/intake"
-	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
-	"github.com/wasmactor/wasmactor/store/entry"
+	"github.com/wasmactor/wasmactor/host/internal/service"
 )
 
 type version struct {
@@ -33,26 +32,23 @@ func (c *call) deploy() *problem.Problem {
 	if p != nil {
 		return p
 	}
-	t, changed, p := c.engine.Deploy(c.requests, c.args[0], wasm)
+	d, p := c.service.Deploy(c.requests, c.args[0], wasm)
 	switch {
 	case p != nil:
 		return p
-	case changed:
-		return c.json(fasthttp.StatusCreated, versionOf("", t))
+	case d.Changed:
+		return c.json(fasthttp.StatusCreated, version{d.Type, d.Version, d.SHA256})
 	}
-	return c.json(problem.OK, versionOf("", t))
+	return c.json(problem.OK, version{d.Type, d.Version, d.SHA256})
 }
 
 func (c *call) types() *problem.Problem {
-	return listNamed(c, func(p *partition.Partition) map[string]*catalog.Type { return p.Catalog().Types }, versionOf)
+	return listNamed(c, func(now *catalog.Catalog) map[string]*catalog.Type { return now.Types }, versionOf)
 }
 
 func (c *call) showType() *problem.Problem {
-	var t *catalog.Type
-	if p := c.engine.Do(c.requests, func(p *partition.Partition) (missing *problem.Problem) {
-		t, missing = p.Catalog().Type(c.args[0])
-		return missing
-	}); p != nil {
+	t, p := c.service.Type(c.requests, c.args[0])
+	if p != nil {
 		return p
 	}
 	return c.describe(t)
@@ -83,13 +79,7 @@ func (c *call) patchType() *problem.Problem {
 	if p != nil {
 		return p
 	}
-	after, p := c.engine.Set(c.requests, func(now *catalog.Catalog) (*entry.Setting, error) {
-		t, missing := now.Type(c.args[0])
-		if missing != nil {
-			return nil, missing
-		}
-		return t.Patch(patch)
-	})
+	after, p := service.PatchType.Do(c.requests, c.service, c.args[0], patch)
 	if p != nil {
 		return p
 	}
@@ -104,7 +94,7 @@ type endpoint struct {
 func endpointOf(name string, e catalog.Endpoint) endpoint { return endpoint{name, e.URL} }
 
 func (c *call) endpoints() *problem.Problem {
-	return listNamed(c, func(p *partition.Partition) map[string]catalog.Endpoint { return p.Catalog().Endpoints }, endpointOf)
+	return listNamed(c, func(now *catalog.Catalog) map[string]catalog.Endpoint { return now.Endpoints }, endpointOf)
 }
 
 func (c *call) putEndpoint() *problem.Problem {
@@ -113,9 +103,7 @@ func (c *call) putEndpoint() *problem.Problem {
 		return p
 	}
 	name := c.args[0]
-	after, p := c.engine.Set(c.requests, func(*catalog.Catalog) (*entry.Setting, error) {
-		return catalog.SetEndpoint(name, definition), nil
-	})
+	after, p := service.PutEndpoint.Do(c.requests, c.service, name, definition)
 	if p != nil {
 		return p
 	}
@@ -123,11 +111,6 @@ func (c *call) putEndpoint() *problem.Problem {
 }
 
 func (c *call) deleteEndpoint() *problem.Problem {
-	_, p := c.engine.Set(c.requests, func(now *catalog.Catalog) (*entry.Setting, error) {
-		if _, missing := now.Endpoint(c.args[0]); missing != nil {
-			return nil, missing
-		}
-		return catalog.SetEndpoint(c.args[0], nil), nil
-	})
+	_, p := service.DeleteEndpoint.Do(c.requests, c.service, c.args[0], nil)
 	return c.done(p)
 }

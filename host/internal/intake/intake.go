@@ -186,16 +186,3 @@ func checkChecker(types *catalog.Catalog, m *entry.Message) (refusal *problem.Pr
 	}
 	return nil
 }
-
-// Read checks a read of the state or, given a name, a query.
-func Read(types *catalog.Catalog, actor abi.Address, query string, args []byte) (*partition.Read, *problem.Problem) {
-	t, refusal := Actor(types, actor)
-	if refusal != nil || query == "" {
-		return &partition.Read{Actor: actor}, refusal
-	}
-	handler, refusal := t.Query(query)
-	if args = Body(args); refusal == nil {
-		_, refusal = handler.Check(args)
-	}
-	return &partition.Read{Actor: actor, Query: query, Args: args}, refusal
-}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/wasmactor/wasmactor/host/internal/nudge"
 	"github.com/wasmactor/wasmactor/host/internal/turn"
 )
 
@@ -38,7 +39,7 @@ type waiting struct {
 type lane struct {
 	pool *Pool
 	kind laneKind
-	wake chan struct{}
+	wake nudge.Chan
 
 	queue   []waiting
 	running int
@@ -49,7 +50,7 @@ type lane struct {
 }
 
 func (p *Pool) newLane(kind laneKind) *lane {
-	return &lane{pool: p, kind: kind, wake: make(chan struct{}, 1)}
+	return &lane{pool: p, kind: kind, wake: nudge.New()}
 }
 
 func (l *lane) load() int { return len(l.queue) + l.running }
@@ -61,14 +62,7 @@ func (l *lane) push(job *turn.Job) {
 		l.alive = true
 		l.pool.lanes.Go(l.work)
 	case l.load() == 1:
-		l.nudge()
-	}
-}
-
-func (l *lane) nudge() {
-	select {
-	case l.wake <- struct{}{}:
-	default:
+		l.wake.Send()
 	}
 }
 

@@ -18,8 +18,8 @@ import (
 
 // Config is what a pool needs. The pool holds no lock while it calls any of it.
 type Config struct {
-	// Compile is called when a job needs the module, which the pool closes again once it is idle.
-	Compile func() (*sandbox.Module, error)
+	// Borrow is called when a job needs the module, which the pool gives back once it is idle.
+	Borrow func() (_ *sandbox.Module, giveBack func(), _ error)
 	History turn.History
 	// Done takes back jobs that have their outcomes. It must not keep the slice.
 	Done func([]*turn.Job)
@@ -34,6 +34,7 @@ type Pool struct {
 
 	moduleMu sync.Mutex
 	module   *sandbox.Module
+	giveBack func()
 	users    int // The lanes that are alive.
 
 	mu     sync.Mutex
@@ -52,9 +53,9 @@ type Pool struct {
 	beat      int64 // Counts the balancer's rounds; the pool's only clock.
 }
 
-// New returns a pool that starts no instance until it has work. It takes over compiled, which may be nil.
-func New(cfg Config, compiled *sandbox.Module) *Pool {
-	p := &Pool{Config: cfg, module: compiled, cores: runtime.GOMAXPROCS(0), residents: map[abi.Address]*resident{}}
+// New returns a pool that starts no instance until it has work.
+func New(cfg Config) *Pool {
+	p := &Pool{Config: cfg, cores: runtime.GOMAXPROCS(0), residents: map[abi.Address]*resident{}}
 	p.snapshots = p.newLane(snapshotLane)
 	// Half the cores, so that guests which spin cannot take them all.
 	for range max(1, p.cores/2) {
@@ -93,7 +94,7 @@ func (p *Pool) Close() {
 			unrun = append(unrun, w.job)
 		}
 		l.queue = nil
-		l.nudge()
+		l.wake.Send()
 	}
 	p.mu.Unlock()
 	p.Done(unrun)
@@ -101,18 +102,11 @@ func (p *Pool) Close() {
 	p.addUsers(0)
 }
 
-// InUse reports whether the pool has had work lately.
-func (p *Pool) InUse() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return slices.ContainsFunc(p.shared, func(l *lane) bool { return l.alive })
-}
-
 func (p *Pool) compiled() (_ *sandbox.Module, err error) {
 	p.moduleMu.Lock()
 	defer p.moduleMu.Unlock()
 	if p.module == nil {
-		p.module, err = p.Compile()
+		p.module, p.giveBack, err = p.Borrow()
 	}
 	return p.module, err
 }
@@ -122,7 +116,7 @@ func (p *Pool) addUsers(n int) {
 	p.moduleMu.Lock()
 	defer p.moduleMu.Unlock()
 	if p.users += n; p.users == 0 && p.module != nil {
-		_ = p.module.Close() // Nothing depends on it any more.
+		p.giveBack()
 		p.module = nil
 	}
 }

@@ -52,6 +52,12 @@ func (p *Problem) Unsettled() bool {
 	return p != nil && (p.Status == Overloaded || p.Status == Unavailable || p.Status == Unknown)
 }
 
+// OutcomeUnknown is for a request that may have been stored.
+func OutcomeUnknown() *Problem {
+	return New(Unknown, "outcome_unknown",
+		"the host could not confirm the request on disk, and it may or may not take effect; repeat it, with the same idempotency key if it has one")
+}
+
 // From returns the Problem in err, or else blames the host.
 func From(err error) *Problem {
 	if p, ok := errors.AsType[*Problem](err); ok {

@@ -1,0 +1,279 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/engine"
+	"github.com/wasmactor/wasmactor/host/internal/nudge"
+	"github.com/wasmactor/wasmactor/host/internal/replica"
+	"github.com/wasmactor/wasmactor/host/internal/topology"
+	"github.com/wasmactor/wasmactor/store/journal"
+	"github.com/wasmactor/wasmactor/store/record"
+	"github.com/wasmactor/wasmactor/store/state"
+)
+
+const (
+	// standbyPause is the wait between two looks at a journal's end, here or on another host.
+	standbyPause = 10 * time.Millisecond
+	remotePause  = 50 * time.Millisecond
+	// stale is when a standby that has not reached the end since is no longer ready.
+	stale = 500 * time.Millisecond
+	// complaintPause is how long a passing failure lasts before it is logged, and between two lines.
+	complaintPause = 5 * time.Second
+)
+
+var errUnborn = errors.New("its parent has not been sealed")
+
+// A holder keeps this host's copy of one partition: as a standby and, while it may, as the owner.
+type holder struct {
+	topology.Partition
+	run    *run
+	config replica.Config
+	stream *journal.Stream
+	ctx    context.Context
+	cancel context.CancelFunc
+	wake   nudge.Chan
+
+	replica   atomic.Pointer[replica.Replica] // Nil until there is a folder.
+	lending   sync.RWMutex                    // Keeps the replica open for its halves.
+	owning    atomic.Pointer[ownership]
+	catalog   atomic.Pointer[catalog.Catalog] // As committed; only of the control journal.
+	atEndAt   atomic.Pointer[time.Time]
+	yieldedAt atomic.Pointer[time.Time]
+
+	permitted, dismissed, finished atomic.Bool
+	stopErr                        error
+
+	// Only for the holder's goroutine.
+	rebuilt     bool // Its folder has not caught up since it was made anew.
+	failedSince time.Time
+
+	// Only for [run.watch].
+	neededAt, unownedSince time.Time
+}
+
+type ownership struct {
+	*engine.Session
+	role journal.Role
+}
+
+func (r *run) newHolder(p topology.Partition) *holder {
+	name := topology.Stream(p.ID)
+	h := &holder{Partition: p, run: r, stream: r.server.Stream(name), wake: nudge.New(), unownedSince: time.Now()}
+	h.config = replica.Config{
+		Dir: filepath.Join(r.dir.State(), name), Stream: h.stream, Range: p.Range, Half: p.Parent != nil, Logger: r.logger.With("partition", name),
+	}
+	h.ctx, h.cancel = context.WithCancel(r.ctx)
+	return h
+}
+
+func (r *run) hold(p topology.Partition) *holder {
+	h := r.newHolder(p)
+	r.workers.Go(func() {
+		defer h.finished.Store(true)
+		for sleep(h.ctx, h.after(h.step()), h.wake) {
+			continue
+		}
+		if h.dismissed.Load() {
+			h.stopErr = h.discard()
+		} else {
+			h.stopErr = errors.Join(h.stopErr, h.close(true))
+		}
+	})
+	return h
+}
+
+func (h *holder) current() *replica.Replica { return h.replica.Load() }
+
+// dismiss ends the holder, and deletes its folder.
+func (h *holder) dismiss() {
+	h.dismissed.Store(true)
+	h.cancel()
+}
+
+func (h *holder) step() error {
+	if h.current() == nil {
+		if err := h.open(); err != nil {
+			return err
+		}
+	}
+	r := h.current()
+	for atEnd := r.Progress().Closed; !atEnd; {
+		replayed, reached, err := r.CatchUp(h.ctx)
+		if h.run.replayed.Add(int64(replayed)); err != nil {
+			return err
+		}
+		atEnd = reached
+	}
+	h.rebuilt = false
+	if err := h.noteCatalog(r); err != nil {
+		return err
+	}
+	if h.atEndAt.Swap(new(time.Now())) == nil {
+		h.run.changed.Send()
+	}
+	if r.Progress().Closed {
+		h.wakeHalves()
+	} else if h.permitted.Load() && !h.yielding() {
+		return h.own(r)
+	}
+	return nil
+}
+
+// after deals with how a step ended, and returns the pause before the next.
+func (h *holder) after(err error) time.Duration {
+	switch {
+	case h.ctx.Err() != nil:
+		return 0
+	case err == nil, errors.Is(err, errUnborn), errors.Is(err, errDeposed), errors.Is(err, errNoQuorum):
+		h.failedSince = time.Time{}
+	case h.rebuilt && errors.Is(err, state.ErrMismatch):
+		h.run.end(fmt.Errorf("%w: %w", record.ErrDamaged, err))
+	case h.rebuilt && !h.run.clustered() && errors.Is(err, journal.ErrTrimmed):
+		h.run.end(fmt.Errorf("%w: the start of %s is gone, and no checkpoint covers it", record.ErrDamaged, topology.Stream(h.ID)))
+	case errors.As(err, new(state.Failure)), errors.Is(err, journal.ErrTrimmed):
+		h.config.Logger.Warn("the state folder cannot be used, so it is rebuilt from the journal", "cause", err)
+		again := h.rebuilt
+		if failed := h.discard(); failed != nil || again && !errors.Is(err, journal.ErrTrimmed) {
+			h.run.end(errors.Join(err, failed))
+		} else if again {
+			return recoveryPause
+		}
+		return 0
+	case hopeless(err), !h.run.clustered():
+		h.run.end(err)
+	case h.failedSince.IsZero():
+		h.failedSince = time.Now()
+	case time.Since(h.failedSince) > complaintPause:
+		h.failedSince = time.Now()
+		h.config.Logger.Warn("this host cannot keep up with a partition", "cause", err)
+	}
+	switch {
+	case !h.run.clustered():
+		return standalonePulse
+	case h.stream.Role().Held:
+		return standbyPause
+	}
+	return remotePause
+}
+
+// open finds the folder, or makes it: from a checkpoint, from the sealed parent, or empty.
+func (h *holder) open() error {
+	if _, err := os.Stat(h.config.Dir); errors.Is(err, fs.ErrNotExist) {
+		h.rebuilt = true
+		if err := h.make(); err != nil {
+			return err
+		}
+	}
+	r, err := replica.Open(h.config)
+	if err != nil {
+		return err
+	}
+	h.replica.Store(r)
+	if h.rebuilt {
+		return nil
+	}
+	// So that tokens hold, and modules count as compiled, from the start.
+	if err = h.noteCatalog(r); h.ID == topology.Control {
+		h.run.atStart.CompareAndSwap(nil, h.catalog.Load())
+	}
+	return err
+}
+
+func (h *holder) make() error {
+	if _, last, _ := h.stream.Extent(); last > 0 || !h.stream.Role().Held {
+		if err := replica.Restore(h.ctx, h.config); !errors.Is(err, replica.ErrNoCheckpoint) {
+			return err
+		}
+	}
+	if h.Parent == nil {
+		return nil
+	}
+	parent := h.run.all()[*h.Parent]
+	if parent == nil {
+		if !h.run.clustered() && h.run.control.Load().partitions.Gone(*h.Parent) {
+			return fmt.Errorf("%w: %s has lost its checkpoint", record.ErrDamaged, topology.Stream(h.ID))
+		}
+		return errUnborn
+	}
+	parent.lending.RLock()
+	defer parent.lending.RUnlock()
+	if r := parent.current(); r != nil && r.Progress().Closed {
+		return r.Bequeath(h.ctx, h.config.Dir)
+	}
+	return errUnborn
+}
+
+func (h *holder) wakeHalves() {
+	for _, half := range h.run.all() {
+		if half.Parent != nil && *half.Parent == h.ID && half.current() == nil {
+			half.wake.Send()
+		}
+	}
+}
+
+func (h *holder) noteCatalog(r *replica.Replica) (err error) {
+	if known := h.catalog.Load(); h.ID != topology.Control || known != nil && known.Revision >= r.State.Revision() {
+		return nil
+	}
+	var c *catalog.Catalog
+	if failure := state.Guard(func() { c, err = catalog.Of(r.State) }); failure != nil || err != nil {
+		return errors.Join(failure, err)
+	}
+	h.catalog.Store(c)
+	h.run.changed.Send()
+	return nil
+}
+
+func (h *holder) close(flush bool) error {
+	h.lending.Lock()
+	defer h.lending.Unlock()
+	if r := h.replica.Swap(nil); r != nil {
+		return r.Close(flush)
+	}
+	return nil
+}
+
+// discard renames the folder first, since part of a database can pass for an older one.
+func (h *holder) discard() error {
+	_ = h.close(false) // It may well repeat the error that brought us here.
+	doomed := h.config.Dir + replica.DraftSuffix
+	err := os.RemoveAll(doomed)
+	if moved := os.Rename(h.config.Dir, doomed); !errors.Is(moved, fs.ErrNotExist) {
+		err = errors.Join(err, moved, os.RemoveAll(doomed))
+	}
+	return err
+}
+
+func (h *holder) ready() bool {
+	if h.current() == nil && h.Parent != nil {
+		parent := h.run.all()[*h.Parent]
+		return parent != nil && parent.current() != nil && parent.ready()
+	}
+	at := h.atEndAt.Load()
+	return h.owning.Load() != nil || h.current() != nil && at != nil && time.Since(*at) < stale+h.run.pulse()
+}
+
+func (h *holder) report() (c topology.Copy, s *engine.Session) {
+	role := h.stream.Role()
+	c = topology.Copy{ID: h.ID, Range: h.Range, Held: role.Held, Leads: role.Leads, Term: role.Term, Ready: h.ready()}
+	_, c.Lag, c.Bytes = h.stream.Extent()
+	if r := h.current(); r != nil {
+		p := r.Progress()
+		c.Seq, c.Actors, c.Configured, c.Checkpointed = p.Seq, p.Actors, p.Configured, p.Checkpoint.Of != 0
+		c.Leads, c.Lag = c.Leads && !p.Closed, c.Lag-min(c.Lag, p.Seq)
+	}
+	if owning := h.owning.Load(); owning != nil && owning.Context().Err() == nil {
+		c.Epoch, c.Lag, s = owning.Epoch, 0, owning.Session
+	}
+	return c, s
+}

@@ -1,0 +1,209 @@
+// Package cluster makes a host one of several, or of one: it keeps this host's
+// copies of the partitions, owns those whose streams it leads, and carries out
+// what [topology] decides. NATS does the electing and the replicating.
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/engine"
+	"github.com/wasmactor/wasmactor/host/internal/mesh"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/topology"
+	"github.com/wasmactor/wasmactor/store/datadir"
+	"github.com/wasmactor/wasmactor/store/entry"
+	"github.com/wasmactor/wasmactor/store/journal"
+	"github.com/wasmactor/wasmactor/store/record"
+)
+
+const (
+	// recoveryPause is the wait between tries to get a failed disk back.
+	recoveryPause = time.Second
+	// startPatience is how long a host that has just started holds requests, in the hope of joining.
+	startPatience = 3 * time.Second
+)
+
+// Config is what a node needs. Its engine's clock is set here.
+type Config struct {
+	DataDir string
+	Name    string           // Empty for a standalone host.
+	Cluster *journal.Cluster // Nil for a standalone host.
+	engine.Config
+}
+
+// Node is this host. It is safe for concurrent use.
+type Node struct {
+	Engine *engine.Engine
+	Mesh   *mesh.Mesh
+
+	dir     *datadir.Dir
+	cluster *journal.Cluster
+	clock   *clock
+	logger  *slog.Logger
+
+	run     atomic.Pointer[run] // Nil while the journal is not open.
+	control atomic.Pointer[control]
+	leaving atomic.Bool
+	sharing atomic.Int64 // Tokens that other hosts have yet to hear of.
+
+	started chan struct{}
+	stop    context.CancelFunc
+	done    chan struct{}
+	err     error
+}
+
+// Open starts a node. A standalone one can serve when it returns; one of a cluster joins in the background.
+func Open(ctx context.Context, cfg Config) (_ *Node, err error) {
+	n := &Node{cluster: cfg.Cluster, clock: newClock(), logger: cfg.Logger, started: make(chan struct{}), done: make(chan struct{})}
+	if cfg.Now = time.Now; n.clustered() {
+		if err := cfg.Cluster.Check(); err != nil {
+			return nil, err
+		}
+		cfg.Now = n.clock.now
+	}
+	if n.dir, err = datadir.Open(cfg.DataDir, cfg.Name); err != nil {
+		return nil, err
+	}
+	if n.Engine, err = engine.New(ctx, cfg.Config); err != nil {
+		return nil, errors.Join(err, n.dir.Close())
+	}
+	n.Mesh = mesh.New(n.dir.Name, n.clustered(), n.logger)
+	var running context.Context
+	running, n.stop = context.WithCancel(context.WithoutCancel(ctx))
+	go func() {
+		defer close(n.done)
+		n.err = n.shut(n.keep(running))
+	}()
+	go func() {
+		defer close(n.started)
+		starting, cancel := context.WithTimeout(running, startPatience)
+		defer cancel()
+		n.await(starting, n.serving)
+	}()
+	if !n.clustered() && !n.await(ctx, n.Ready) {
+		return nil, errors.Join(ctx.Err(), n.Close())
+	}
+	return n, nil
+}
+
+func (n *Node) clustered() bool { return n.cluster != nil }
+
+// await reports whether done came true before ctx ended or the node stopped.
+func (n *Node) await(ctx context.Context, done func() bool) bool {
+	for pause := time.Millisecond; !done(); pause = min(pause+pause/4, 20*time.Millisecond) {
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return false
+		case <-n.done:
+			return false
+		}
+	}
+	return true
+}
+
+// keep starts the journal's server again after each failure, until ctx ends or the journal cannot be trusted.
+func (n *Node) keep(ctx context.Context) error {
+	for served := false; ; {
+		began := time.Now()
+		ready, cause := n.runOnce(ctx, served)
+		if served = served || ready; ctx.Err() != nil || hopeless(cause) || !served && !n.clustered() {
+			return cause
+		}
+		n.Mesh.Down(cause)
+		n.logger.Error("commands are refused until the host has recovered from its journal", "cause", cause)
+		select {
+		case <-ctx.Done():
+			return cause
+		case <-time.After(recoveryPause - time.Since(began)):
+		}
+	}
+}
+
+func hopeless(err error) bool {
+	return errors.Is(err, record.ErrDamaged) || errors.Is(err, record.ErrNewer) || errors.Is(err, entry.ErrUnknownKind) || errors.Is(err, journal.ErrRefused)
+}
+
+// shut frees what outlasts runs, and words why for an operator.
+func (n *Node) shut(cause error) error {
+	switch {
+	case !errors.Is(cause, record.ErrDamaged):
+	case n.clustered():
+		cause = fmt.Errorf("%w; the host stops rather than give wrong answers, so move %s aside and start it again to copy from the others", cause, n.dir.Path)
+	default:
+		cause = fmt.Errorf("%w; the host stops rather than give wrong answers, so restore %s from a copy", cause, n.dir.Path)
+	}
+	return errors.Join(cause, n.Engine.Close(), n.dir.Close())
+}
+
+// Done is closed when the node has stopped, by [Node.Close] or for good cause.
+func (n *Node) Done() <-chan struct{} { return n.done }
+
+// Close hands over, stores what has been decided and frees the directory. If the node had already stopped, it returns why.
+func (n *Node) Close() error {
+	n.Leave()
+	n.stop()
+	<-n.done
+	return n.err
+}
+
+// AwaitStart holds a request for the first moments of a restart, which it would otherwise fail.
+func (n *Node) AwaitStart() {
+	select {
+	case <-n.started: // This way takes no lock.
+	default:
+		<-n.started
+	}
+}
+
+// Ready reports whether this host should be sent commands.
+func (n *Node) Ready() bool { return !n.leaving.Load() && n.sharing.Load() == 0 && n.serving() }
+
+func (n *Node) serving() bool {
+	r, c := n.run.Load(), n.control.Load()
+	if r == nil || c == nil || c.partitions == nil {
+		return false
+	}
+	// One partition that has lost its hosts must not take every host out of service.
+	excused, served := len(r.members())-len(n.Mesh.Hosts()) > topology.Copies/2, false
+	for _, p := range append(c.partitions.Serving(), topology.Partition{Range: entry.Range{Lo: mesh.ControlSlot}}) {
+		route := n.Mesh.Route(p.Range.Lo)
+		if route == nil && !excused || route != nil && route.Owner == "" {
+			return false
+		}
+		served = served || route != nil
+	}
+	return served
+}
+
+// PutModule stores a module for every host.
+func (n *Node) PutModule(ctx context.Context, wasm []byte) *problem.Problem {
+	err := errors.New("the journal is not open")
+	if r := n.run.Load(); r != nil {
+		err = r.server.PutModule(ctx, wasm)
+	}
+	if err != nil {
+		return problem.New(problem.Unavailable, "unavailable", "the module could not be stored: %v", err)
+	}
+	return nil
+}
+
+// Catalog returns the types and settings once this host knows them up to a revision of the control journal.
+func (n *Node) Catalog(ctx context.Context, revision uint64) (*catalog.Catalog, *problem.Problem) {
+	ctx, cancel := context.WithTimeout(ctx, engine.DefaultTimeout)
+	defer cancel()
+	var c *control
+	if !n.await(ctx, func() bool {
+		c = n.control.Load()
+		return c != nil && c.Revision >= revision
+	}) {
+		return nil, problem.New(problem.Unknown, "timeout", "this host is behind the others; try again, or try another host")
+	}
+	return c.Catalog, nil
+}

@@ -1,0 +1,108 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+
+	"github.com/wasmactor/wasmactor/host/internal/engine"
+	"github.com/wasmactor/wasmactor/host/internal/mesh"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/topology"
+	"github.com/wasmactor/wasmactor/host/internal/view"
+	"github.com/wasmactor/wasmactor/store/entry"
+)
+
+var split = mesh.Define(mesh.Op[int, uint64]{
+	Name: "split", Repeat: mesh.Freely,
+	Run: func(ctx context.Context, s *engine.Session, id int) (uint64, *problem.Problem) {
+		return changeMap(ctx, s, func(m *topology.Map) *problem.Problem { return m.Split(id) })
+	},
+})
+
+type hostWish struct {
+	Host    string
+	Wish    topology.Wish
+	Members []string
+}
+
+var wish = mesh.Define(mesh.Op[hostWish, uint64]{
+	Name: "wish", Repeat: mesh.Freely,
+	Run: func(ctx context.Context, s *engine.Session, w hostWish) (uint64, *problem.Problem) {
+		return changeMap(ctx, s, func(m *topology.Map) *problem.Problem { return m.Want(w.Host, w.Wish, w.Members) })
+	},
+})
+
+// Split starts to split a partition.
+func (n *Node) Split(ctx context.Context, id int) *problem.Problem {
+	revision, p := split.At(ctx, n.Mesh, mesh.ControlSlot, id)
+	if p == nil {
+		_, p = n.Catalog(ctx, revision)
+	}
+	return p
+}
+
+// Want starts to drain or remove a host or, with no wish, lets it own again.
+func (n *Node) Want(ctx context.Context, host string, w topology.Wish) *problem.Problem {
+	revision, p := wish.At(ctx, n.Mesh, mesh.ControlSlot, hostWish{host, w, n.memberNames()})
+	if p == nil {
+		_, p = n.Catalog(ctx, revision)
+	}
+	return p
+}
+
+// memberNames adds to those that NATS counts the hosts that it has yet to.
+func (n *Node) memberNames() (names []string) {
+	if r := n.run.Load(); r != nil {
+		names = slices.Clone(r.members())
+	}
+	for _, h := range n.Mesh.Hosts() {
+		names = append(names, h.Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Describe returns the cluster as this host sees it, with or without a quorum.
+func (n *Node) Describe() view.Cluster {
+	m, hosts := new(topology.Map), n.Mesh.Hosts()
+	if c := n.control.Load(); c != nil && c.partitions != nil {
+		m = c.partitions
+	}
+	var v view.Cluster
+	for _, name := range n.memberNames() {
+		shown := view.Host{Name: name, Draining: m.Wishes[name] != "", Removing: m.Wishes[name] == topology.Remove}
+		if h := hosts.Named(name); h != nil {
+			shown.Up, shown.Draining, shown.Note = true, shown.Draining || h.Shedding, h.Note
+		}
+		v.Hosts = append(v.Hosts, shown)
+	}
+	for _, p := range m.Serving() {
+		v.Partitions = append(v.Partitions, describe(p, hosts, m.Halves(p.ID) != nil))
+	}
+	return v
+}
+
+func describe(p topology.Partition, hosts topology.Hosts, splitting bool) view.Partition {
+	v := view.Partition{ID: p.ID, Share: float64(p.Range.Width()) / entry.Slots, Splitting: splitting}
+	var latest topology.Copy
+	for _, h := range hosts {
+		if c := h.Copy(p.ID); c != nil && c.Held {
+			v.Replicas, v.Lag = append(v.Replicas, view.Replica{Host: h.Name, Lag: c.Lag}), max(v.Lag, c.Lag)
+			if c.Seq >= latest.Seq {
+				latest = *c
+			}
+		}
+	}
+	if owner, owned := hosts.Owner(p.ID); owner != nil {
+		v.Owner, latest = owner.Name, *owned
+	}
+	for i, replica := range v.Replicas {
+		// Reports are of different moments, so only a copy that has fallen behind is measured against the owner.
+		if c := hosts.Named(replica.Host).Copy(p.ID); !c.Ready || c.Term < latest.Term {
+			v.Replicas[i].Lag = max(replica.Lag, latest.Seq-min(c.Seq, latest.Seq))
+			v.Lag = max(v.Lag, v.Replicas[i].Lag)
+		}
+	}
+	v.Epoch, v.Term, v.Actors, v.JournalBytes = latest.Epoch, latest.Term, latest.Actors, latest.Bytes
+	return v
+}

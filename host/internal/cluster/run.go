@@ -1,0 +1,202 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/engine"
+	"github.com/wasmactor/wasmactor/host/internal/nudge"
+	"github.com/wasmactor/wasmactor/host/internal/topology"
+	"github.com/wasmactor/wasmactor/store/journal"
+)
+
+const (
+	// A cluster host looks at its routes and its streams' leaders this often, and a standalone one needs to far less.
+	clusterPulse    = 10 * time.Millisecond
+	standalonePulse = 250 * time.Millisecond
+	// settling is how long a host is in touch before it is given partitions that have an owner.
+	settling = time.Second
+)
+
+// A run lasts as long as one start of the journal's server.
+type run struct {
+	*Node
+	server  *journal.Server
+	ctx     context.Context
+	end     context.CancelCauseFunc
+	workers sync.WaitGroup
+	changed nudge.Chan
+
+	holders    atomic.Pointer[map[int]*holder] // Replaced, never changed.
+	memberList atomic.Pointer[[]string]
+	prepared   atomic.Pointer[control]         // The latest whose modules are compiled here.
+	atStart    atomic.Pointer[catalog.Catalog] // As the state folder had it.
+	replayed   atomic.Int64                    // Bytes, as a standby.
+	toPrepare  nudge.Chan
+	toSteward  nudge.Chan
+
+	// Only for watch.
+	followed, swept bool
+	note            string
+	inTouchSince    time.Time // With a majority. Zero if it is not.
+	routes          <-chan struct{}
+	steadySince     time.Time // When the routes last changed.
+}
+
+// runOnce returns why it ended, and whether it got as far as serving.
+func (n *Node) runOnce(ctx context.Context, again bool) (ready bool, err error) {
+	server, err := journal.Start(ctx, journal.Config{Dir: n.dir, Cluster: n.cluster, Logger: n.logger})
+	if err != nil {
+		if ctx.Err() != nil {
+			err = nil
+		}
+		return false, err
+	}
+	defer server.Close()
+	r := &run{Node: n, server: server, changed: nudge.New(), toPrepare: nudge.New(), toSteward: nudge.New()}
+	r.holders.Store(&map[int]*holder{})
+	r.memberList.Store(&[]string{n.dir.Name})
+	r.ctx, r.end = context.WithCancelCause(ctx)
+	defer r.end(nil)
+	defer context.AfterFunc(server.Broken(), func() { r.end(context.Cause(server.Broken())) })()
+	if n.clustered() {
+		if err := n.Mesh.Join(server); err != nil {
+			return false, err
+		}
+		r.note = n.clock.note
+		r.workers.Go(r.countMembers)
+	}
+	n.run.Store(r)
+	defer n.run.Store(nil)
+	for _, loop := range []func(){r.prepareLoop, r.stewardLoop, r.tidyLoop} {
+		r.workers.Go(loop)
+	}
+
+	pulse := time.NewTicker(r.pulse())
+	defer pulse.Stop()
+	for r.ctx.Err() == nil {
+		if r.watch(); !ready && n.Ready() {
+			if ready = true; again {
+				n.logger.Info("recovered")
+			} else if n.clustered() {
+				n.logger.Info("joined the cluster", "hosts", len(n.Mesh.Hosts()))
+			}
+		}
+		select {
+		case <-r.ctx.Done():
+		case <-pulse.C:
+		case <-r.changed:
+		case <-n.Mesh.Heard:
+		}
+	}
+	if err = context.Cause(r.ctx); errors.Is(err, context.Canceled) && ctx.Err() != nil {
+		n.Mesh.Down(errors.New("it is shutting down"))
+		err = nil
+	} else {
+		n.Mesh.Down(err)
+	}
+	r.workers.Wait()
+	for _, h := range r.all() {
+		err = errors.Join(err, h.stopErr)
+	}
+	return ready, err
+}
+
+func (r *run) pulse() time.Duration {
+	if r.clustered() {
+		return clusterPulse
+	}
+	return standalonePulse
+}
+
+func (r *run) all() map[int]*holder { return *r.holders.Load() }
+
+// sleep returns early when woken, and reports whether ctx goes on.
+func sleep(ctx context.Context, length time.Duration, wake <-chan struct{}) bool {
+	select {
+	case <-ctx.Done():
+	case <-wake:
+	case <-time.After(length):
+	}
+	return ctx.Err() == nil
+}
+
+func (r *run) members() []string { return *r.memberList.Load() }
+
+func (r *run) countMembers() {
+	for ok := true; ok; ok = sleep(r.ctx, 250*time.Millisecond, nil) {
+		if members, err := r.server.Members(r.ctx); err == nil {
+			r.memberList.Store(&members)
+		}
+	}
+}
+
+// watch tells the other hosts how this one stands, and acts on how they do. It never waits.
+func (r *run) watch() {
+	r.followControl()
+	r.arrangeHolders()
+	self, sessions := r.report()
+	clocks := r.Mesh.Update(self, sessions, r.server.Routes())
+	hosts := r.Mesh.Hosts()
+	if _, routes := r.Mesh.Routes(); routes != r.routes {
+		r.routes, r.steadySince = routes, time.Now()
+		r.toSteward.Send()
+	}
+	if r.clustered() {
+		r.watchPeers(hosts, clocks)
+	}
+	for _, h := range r.all() {
+		r.direct(h, self, hosts)
+	}
+	if r.clustered() && time.Since(r.steadySince) > settling/2 {
+		if move, needed := hosts.Rebalance(); needed && move.From == self.Name {
+			r.all()[move.ID].handOver(move.To)
+		}
+	}
+}
+
+func (r *run) report() (*topology.Host, map[int]*engine.Session) {
+	self := &topology.Host{Name: r.dir.Name, Time: wall().UnixNano(), Note: r.note, Shedding: r.leaving.Load()}
+	if c := r.control.Load(); c != nil {
+		self.Revision = c.Revision
+		self.Shedding = self.Shedding || c.partitions != nil && c.partitions.Wishes[self.Name] != ""
+	}
+	if c := r.prepared.Load(); c != nil {
+		self.Prepared = c.Revision
+	}
+	self.Settled = self.Prepared == self.Revision && r.inTouchFor(settling)
+	sessions := map[int]*engine.Session{}
+	for _, id := range sortedKeys(r.all()) {
+		var c topology.Copy
+		c, sessions[id] = r.all()[id].report()
+		self.Copies = append(self.Copies, c)
+	}
+	return self, sessions
+}
+
+func (r *run) inTouchFor(length time.Duration) bool {
+	return !r.inTouchSince.IsZero() && time.Since(r.inTouchSince) >= length
+}
+
+func (r *run) watchPeers(hosts topology.Hosts, clocks []int64) {
+	if note := r.clock.check(clocks); note != r.note {
+		if r.note = note; note != "" {
+			r.logger.Error("this host will own no partition", "cause", note)
+		}
+	}
+	switch majority := len(hosts) > max(len(r.members())/2, 1); {
+	case !majority && !r.inTouchSince.IsZero():
+		r.logger.Warn("this host has lost touch with the majority", "sees", hosts.Named(r.dir.Name).Sees, "of", r.members())
+		r.inTouchSince = time.Time{}
+	case majority && r.inTouchSince.IsZero():
+		r.inTouchSince = time.Now()
+	}
+	// A host that has just come back takes the others for lost until it has heard from each.
+	if r.inTouchFor(settling/2) && !r.leaving.Load() {
+		r.server.Hasten(func(name string) bool { return hosts.Named(name) == nil })
+	}
+}

@@ -1,0 +1,167 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/engine"
+	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/topology"
+	"github.com/wasmactor/wasmactor/store/journal"
+)
+
+const (
+	stewardPause = 250 * time.Millisecond
+	// placePause is the wait between two looks at where the streams are, which asks NATS.
+	placePause = time.Second
+)
+
+// stewardLoop changes the map and the streams while this host owns the control
+// journal. Each step may be cut short, repeated, or taken late by a deposed steward.
+func (r *run) stewardLoop() {
+	var placedAt, failedSince time.Time
+	for sleep(r.ctx, stewardPause, r.toSteward) {
+		h := r.all()[topology.Control]
+		if h == nil {
+			continue
+		}
+		s := h.owning.Load()
+		if s == nil {
+			continue
+		}
+		m, err := mapOf(s.Catalog())
+		switch {
+		case err != nil:
+		case m == nil:
+			err = r.found(s.Session)
+		default:
+			if err = r.advance(s.Session, m); err == nil && time.Since(placedAt) > placePause {
+				placedAt, err = time.Now(), r.place(s.Session)
+			}
+		}
+		switch {
+		case err == nil || s.Context().Err() != nil:
+			failedSince = time.Time{}
+		case hopeless(err), m == nil && !r.clustered():
+			r.end(err)
+		case failedSince.IsZero():
+			failedSince = time.Now()
+		case time.Since(failedSince) > complaintPause:
+			failedSince = time.Now()
+			r.logger.Warn("the cluster cannot be rearranged yet", "cause", err)
+		}
+	}
+}
+
+// asError keeps a nil problem from passing for an error.
+func asError(p *problem.Problem) error {
+	if p == nil {
+		return nil
+	}
+	return p
+}
+
+// found writes the first map.
+func (r *run) found(s *engine.Session) error {
+	m, inherited := topology.Found(r.server.Founders()), new(catalog.Catalog)
+	if !r.clustered() {
+		var err error
+		if inherited, err = r.catalogOfFormat1(m.Partitions[0]); err != nil {
+			return err
+		}
+	}
+	return asError(s.Do(s.Context(), func(p *partition.Partition) *problem.Problem {
+		var err error
+		for _, e := range p.Catalog().Changes(inherited) {
+			err = errors.Join(err, p.Configure(e))
+		}
+		if err = errors.Join(err, storeMap(p, m)); err != nil {
+			return problem.From(err)
+		}
+		return nil
+	}))
+}
+
+// advance makes the streams that are planned, and moves splits on.
+func (r *run) advance(s *engine.Session, m *topology.Map) error {
+	var made []int
+	for _, p := range m.Partitions {
+		if p.Stage == topology.Planned {
+			if err := r.server.CreateStream(s.Context(), topology.Stream(p.ID)); err != nil {
+				return err
+			}
+			made = append(made, p.ID)
+		}
+	}
+	hosts := r.Mesh.Hosts()
+	step := func(m *topology.Map) *problem.Problem {
+		for _, id := range made {
+			m.Made(id)
+		}
+		m.Advance(hosts)
+		m.Grow(hosts)
+		return nil
+	}
+	before := slices.Clone(m.Partitions)
+	if _ = step(m); slices.Equal(before, m.Partitions) { // Only a change is worth a commit.
+		return nil
+	}
+	_, p := changeMap(s.Context(), s, step)
+	return asError(p)
+}
+
+// place deletes the streams that have ended, moves one copy if that is due, and lets go of hosts that hold none.
+func (r *run) place(s *engine.Session) error {
+	ctx, cancel := context.WithTimeout(s.Context(), engine.DefaultTimeout)
+	defer cancel()
+	m, err := mapOf(s.Catalog())
+	if err != nil {
+		return err
+	}
+	found, err := r.server.Placements(ctx)
+	if err != nil {
+		return err
+	}
+	var placements []topology.Placement
+	for _, p := range found {
+		id, notPartition := strconv.Atoi(strings.TrimPrefix(p.Stream, "P"))
+		if notPartition == nil && m.Gone(id) {
+			return r.server.DeleteStream(ctx, p.Stream)
+		}
+		placements = append(placements, topology.Placement{Stream: p.Stream, Hosts: p.Hosts, Actors: notPartition == nil, Settled: p.Settled})
+	}
+	if !r.clustered() || slices.ContainsFunc(found, func(p journal.Placement) bool { return len(p.Hosts) > topology.Copies }) {
+		return nil
+	}
+	for name, wish := range m.Wishes {
+		if wish == topology.Remove && !slices.ContainsFunc(found, func(p journal.Placement) bool { return slices.Contains(p.Hosts, name) }) {
+			return r.remove(ctx, s, name)
+		}
+	}
+	if move, needed := m.Rearrange(placements, r.Mesh.Hosts()); needed {
+		r.logger.Info("moving a copy of a journal", "stream", move.Stream, "from", move.From, "to", move.To)
+		return r.server.Move(ctx, move.Stream, move.From, move.To)
+	}
+	return nil
+}
+
+func (r *run) remove(ctx context.Context, s *engine.Session, name string) error {
+	if err := r.server.RemoveHost(ctx, name); err != nil {
+		return err
+	}
+	r.logger.Info("removed a host", "host", name)
+	if _, p := setToken.Run(ctx, s, hostToken{Host: name}); p != nil {
+		return p
+	}
+	_, p := changeMap(ctx, s, func(m *topology.Map) *problem.Problem {
+		delete(m.Wishes, name)
+		return nil
+	})
+	return asError(p)
+}

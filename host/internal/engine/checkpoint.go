@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/replica"
+	"github.com/wasmactor/wasmactor/store/disk"
+	"github.com/wasmactor/wasmactor/store/entry"
+	"github.com/wasmactor/wasmactor/store/state"
+)
+
+// checkpointRetry is the pause after a checkpoint that failed.
+const checkpointRetry = 10 * time.Second
+
+// checkpointLoop keeps the journal bounded. A checkpoint is written when the tail
+// outweighs the last, so its cost for each command does not grow with the data.
+func (s *Session) checkpointLoop() {
+	r := s.term.Replica
+	for s.sleep(replica.Beat) {
+		last := r.Progress().Checkpoint
+		var err error
+		switch first, _, bytes := r.Stream.Extent(); {
+		case first < last.Mark.Seq: // A beat after the checkpoint, so that standbys have passed that point.
+			err = r.Stream.Trim(s.running, last.Mark.Seq)
+		case !r.HasShed():
+		case r.Half && last.Of == 0, bytes > last.Size+max(last.Size, s.engine.CheckpointAfter): // Until then a half needs its parent's journal.
+			err = s.writeCheckpoint()
+		}
+		switch {
+		case err == nil || s.running.Err() != nil:
+		case errors.As(err, new(state.Failure)):
+			s.Fail(err)
+		default:
+			r.Logger.Warn("the journal cannot be trimmed yet, and grows", "cause", err)
+			s.sleep(checkpointRetry)
+		}
+	}
+}
+
+func (s *Session) sleep(length time.Duration) (running bool) {
+	select {
+	case <-s.running.Done():
+	case <-time.After(length):
+	}
+	return s.running.Err() == nil
+}
+
+func (s *Session) writeCheckpoint() error {
+	r := s.term.Replica
+	if free, err := disk.Free(r.Dir); err == nil && free < 2*r.Disk.Size() {
+		return fmt.Errorf("a checkpoint could fill the disk; free %d bytes at least", 2*r.Disk.Size()-free)
+	}
+	var position uint64
+	store := func(segment *entry.Segment) error {
+		if p := s.Do(s.running, func(p *partition.Partition) *problem.Problem {
+			position = p.Note(segment)
+			return nil
+		}); p != nil {
+			return p
+		}
+		return nil
+	}
+	// An empty segment gives the checkpoint a position of its own, at the journal's end.
+	if err := store(new(entry.Segment)); err != nil {
+		return err
+	}
+	s.endGeneration()
+	for s.sleep(replica.Beat / 50) {
+		whole, err := r.Checkpoint(position, store)
+		if errors.Is(err, replica.ErrUnwritten) {
+			continue
+		} else if err == nil {
+			s.do(func(*partition.Partition) { s.checkpoint = whole })
+			s.commitDue.Send()
+		}
+		for err == nil && r.Progress().Checkpoint != *whole && s.sleep(replica.Beat/50) {
+			continue
+		}
+		return err
+	}
+	return nil
+}

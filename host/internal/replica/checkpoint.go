@@ -1,0 +1,156 @@
+package replica
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/klauspost/compress/s2"
+
+	"github.com/wasmactor/wasmactor/store/disk"
+	"github.com/wasmactor/wasmactor/store/entry"
+	"github.com/wasmactor/wasmactor/store/journal"
+	"github.com/wasmactor/wasmactor/store/record"
+	"github.com/wasmactor/wasmactor/store/state"
+)
+
+// A checkpoint is every row in key order, each as a varint length and a key,
+// then a varint length and a value. That is one S2 stream, cut into segments.
+
+// segmentSize is about what a segment adds to the commit that carries it.
+const segmentSize = 256 << 10
+
+// ErrUnwritten means that the disk has yet to reach the position that was asked for.
+var ErrUnwritten = errors.New("the state is not on disk yet")
+
+// ErrNoCheckpoint means that there is none to restore from.
+var ErrNoCheckpoint = errors.New("the journal has no checkpoint")
+
+// Checkpoint passes the state on disk to store, a segment at a time. It may be called from any goroutine.
+func (r *Replica) Checkpoint(atLeast uint64, store func(*entry.Segment) error) (_ *entry.Checkpoint, err error) {
+	view := r.Disk.View()
+	defer func() { err = errors.Join(err, view.Close()) }()
+	s, mark, err := state.Open(view)
+	if err != nil {
+		return nil, err
+	} else if s.Position() < atLeast {
+		return nil, ErrUnwritten
+	}
+	cut := &segmenter{Checkpoint: entry.Checkpoint{Of: s.Position(), Mark: mark}, store: store}
+	segments := bufio.NewWriterSize(cut, segmentSize)
+	rows := s2.NewWriter(segments, s2.WriterConcurrency(1), s2.WriterBlockSize(segmentSize))
+	var head []byte
+	unread := view.Scan(nil, nil, func(key, value []byte) bool {
+		head = binary.AppendUvarint(append(binary.AppendUvarint(head[:0], uint64(len(key))), key...), uint64(len(value)))
+		if _, err = rows.Write(head); err == nil {
+			_, err = rows.Write(value)
+		}
+		return err == nil
+	})
+	if unread != nil {
+		return nil, state.Failure{Err: unread}
+	}
+	return &cut.Checkpoint, cmp.Or(err, rows.Close(), segments.Flush())
+}
+
+type segmenter struct {
+	entry.Checkpoint
+	store func(*entry.Segment) error
+}
+
+func (s *segmenter) Write(data []byte) (int, error) {
+	s.Size += uint64(len(data))
+	return len(data), s.store(&entry.Segment{Of: s.Of, Data: data})
+}
+
+// Restore makes cfg's folder from the journal's last checkpoint.
+func Restore(ctx context.Context, cfg Config) error {
+	commit, err := cfg.Stream.LastCheckpoint(ctx)
+	if err != nil || commit == nil {
+		return cmp.Or(err, ErrNoCheckpoint)
+	}
+	in := &segments{ctx: ctx}
+	if err := entry.Read(commit, func(_ uint64, e entry.Entry) error {
+		if c, ok := e.(*entry.Checkpoint); ok {
+			in.of, in.left = c, c.Size
+		}
+		return nil
+	}); err != nil {
+		return err
+	} else if in.of == nil {
+		return fmt.Errorf("%w: its last checkpoint names no segments", record.ErrDamaged)
+	}
+	if in.follower, err = cfg.Stream.Follow(ctx, in.of.Mark); err != nil {
+		return err
+	}
+	cfg.Logger.Info("restoring from a checkpoint", "bytes", in.of.Size)
+	return build(cfg.Dir, func(draft string) error {
+		db, err := disk.Open(draft, nil, cfg.Range, cfg.Logger)
+		if err != nil {
+			return err
+		}
+		out := db.Bulk(ctx.Err)
+		if err = errors.Join(copyRows(out, bufio.NewReader(s2.NewReader(in))), out.Close()); err == nil {
+			err = flushed(ctx, db)
+		}
+		return errors.Join(err, db.Close())
+	})
+}
+
+func copyRows(out *disk.Bulk, in *bufio.Reader) error {
+	var row [2][]byte
+	for {
+		for i := range row {
+			n, err := binary.ReadUvarint(in)
+			if i == 0 && errors.Is(err, io.EOF) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			row[i] = slices.Grow(row[i][:0], int(n))[:n]
+			if _, err := io.ReadFull(in, row[i]); err != nil {
+				return err
+			}
+		}
+		if err := out.Put(row[0], row[1]); err != nil {
+			return err
+		}
+	}
+}
+
+// segments reads one checkpoint's data from among the commits that carried it.
+type segments struct {
+	ctx      context.Context
+	follower *journal.Follower
+	of       *entry.Checkpoint
+	left     uint64
+	data     []byte
+}
+
+func (s *segments) Read(into []byte) (int, error) {
+	for len(s.data) == 0 {
+		if s.left == 0 {
+			return 0, io.EOF
+		}
+		commit, err := s.follower.Next(s.ctx)
+		if err != nil || commit == nil {
+			return 0, cmp.Or(err, journal.ErrBehind)
+		}
+		if err := entry.Read(commit, func(_ uint64, e entry.Entry) error {
+			if segment, ok := e.(*entry.Segment); ok && segment.Of == s.of.Of {
+				s.data, s.left = append(s.data, segment.Data...), s.left-uint64(len(segment.Data))
+			}
+			return nil
+		}); err != nil {
+			return 0, err
+		}
+	}
+	n := copy(into, s.data)
+	s.data = s.data[n:]
+	return n, nil
+}

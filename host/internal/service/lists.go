@@ -1,0 +1,178 @@
+package service
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/engine"
+	"github.com/wasmactor/wasmactor/host/internal/mesh"
+	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/view"
+	"github.com/wasmactor/wasmactor/store/entry"
+	"github.com/wasmactor/wasmactor/store/state"
+)
+
+// walkTimeout is how long one partition may take over a walk through all its actors or dead letters.
+const walkTimeout = 10 * time.Minute
+
+// Paging asks for one page of a list.
+type Paging struct {
+	Cursor string // The Next of the page before.
+	Limit  int
+}
+
+// BadCursor refuses one that no page of the list gave.
+func BadCursor() *problem.Problem {
+	return problem.New(problem.Invalid, "invalid_parameter", `the cursor is not from this list; pass the "next" of its previous page, or none`)
+}
+
+func (p Paging) number() (uint64, *problem.Problem) {
+	n, err := strconv.ParseUint(p.Cursor, 10, 63)
+	if p.Cursor != "" && err != nil {
+		return 0, BadCursor()
+	}
+	return n, nil
+}
+
+// share is one partition's part of an answer.
+type share[A any] struct {
+	Range  entry.Range
+	Answer A
+}
+
+// walk defines an op that takes steps until there are no more, leaving the partition to others between them.
+func walk[Q, A any](name string, repeat mesh.Repeat, start func(Q, *A) (step func(*partition.Partition) (more bool))) *mesh.Op[Q, share[A]] {
+	return mesh.Define(mesh.Op[Q, share[A]]{
+		Name: name, Repeat: repeat, Timeout: walkTimeout,
+		Run: func(ctx context.Context, s *engine.Session, q Q) (mine share[A], refusal *problem.Problem) {
+			mine.Range = s.Range()
+			for step, more := start(q, &mine.Answer), true; more && refusal == nil; {
+				refusal = s.Do(ctx, func(p *partition.Partition) *problem.Problem {
+					more = step(p)
+					return nil
+				})
+			}
+			return mine, refusal
+		},
+	})
+}
+
+// everywhere runs an op at each partition. Each says where the next begins, so a split meanwhile loses and repeats nothing.
+func everywhere[Q, A any](ctx context.Context, s Service, op *mesh.Op[Q, share[A]], q Q, take func(A)) *problem.Problem {
+	for slot := entry.Slot(0); slot < entry.Slots; {
+		part, p := op.At(ctx, s.Mesh, slot, q)
+		if p != nil {
+			return p
+		}
+		take(part.Answer)
+		slot = part.Range.Hi
+	}
+	return nil
+}
+
+// merged returns the first page of a list of which each partition has a part, in order of cursor.
+func merged[Q, T any](ctx context.Context, s Service, op *mesh.Op[Q, share[partition.Pager[T]]], q Q, limit int) (page view.Page[T], _ *problem.Problem) {
+	type line struct {
+		cursor string
+		item   *T // Nil where a partition's page ended.
+	}
+	var lines []line
+	p := everywhere(ctx, s, op, q, func(part partition.Pager[T]) {
+		for i, cursor := range part.Cursors {
+			lines = append(lines, line{cursor, &part.Items[i]})
+		}
+		if part.Next != nil {
+			lines = append(lines, line{cursor: *part.Next})
+		}
+		slices.SortFunc(lines, func(a, b line) int { return strings.Compare(a.cursor, b.cursor) })
+		lines = slices.Delete(lines, min(len(lines), limit+1), len(lines))
+	})
+	for _, l := range lines {
+		if l.item == nil || len(page.Items) == limit {
+			page.Next = &l.cursor
+			break
+		}
+		page.Items = append(page.Items, *l.item)
+	}
+	return page, p
+}
+
+type actorsQuestion struct {
+	Type string
+	Paging
+}
+
+var actors = walk("actors", mesh.Freely, func(q actorsQuestion, page *partition.Pager[view.Actor]) func(*partition.Partition) bool {
+	page.Limit = q.Limit
+	return func(p *partition.Partition) bool {
+		q.Cursor = p.Actors(q.Type, q.Cursor, page)
+		return q.Cursor != ""
+	}
+})
+
+// Actors lists a type's actors in order of id. Mail can wait for a type that is not deployed, so that may have some.
+func (s Service) Actors(ctx context.Context, typ string, paging Paging) (page view.Page[view.Actor], p *problem.Problem) {
+	if catalog.CheckName("type", typ) == nil {
+		page, p = merged(ctx, s, actors, actorsQuestion{typ, paging}, paging.Limit)
+	}
+	if p == nil && paging.Cursor == "" && len(page.Items) == 0 {
+		p = failure(s.Type(ctx, typ))
+	}
+	return page, p
+}
+
+type deadLettersQuestion struct {
+	Filter partition.Filter
+	Paging
+	Action partition.DeadLetterAction
+}
+
+// throughDeadLetters takes steps through those that exist when it starts.
+func throughDeadLetters(from string, step func(p *partition.Partition, from, to string) (next string)) func(*partition.Partition) bool {
+	to := ""
+	return func(p *partition.Partition) bool {
+		if to == "" {
+			to = p.End()
+		}
+		if from < to {
+			from = step(p, from, to)
+		}
+		return from < to
+	}
+}
+
+var (
+	deadLetters = walk("dead-letters", mesh.Freely, func(q deadLettersQuestion, page *partition.Pager[view.Message]) func(*partition.Partition) bool {
+		page.Limit = q.Limit
+		return throughDeadLetters(q.Cursor, func(p *partition.Partition, from, to string) string { return p.DeadLetters(q.Filter, from, to, page) })
+	})
+	disposeAll = walk("dispose-all", mesh.Never, func(q deadLettersQuestion, total *int) func(*partition.Partition) bool {
+		return throughDeadLetters("", func(p *partition.Partition, from, to string) string {
+			count, next := p.DisposeSome(q.Filter, q.Action, from, to)
+			*total += count
+			return next
+		})
+	})
+)
+
+// DeadLetters lists those that match, oldest first.
+func (s Service) DeadLetters(ctx context.Context, f partition.Filter, paging Paging) (view.Page[view.Message], *problem.Problem) {
+	if paging.Cursor != "" && !state.IsDeadLetterCursor(paging.Cursor) {
+		return view.Page[view.Message]{}, BadCursor()
+	}
+	return merged(ctx, s, deadLetters, deadLettersQuestion{Filter: f, Paging: paging}, paging.Limit)
+}
+
+// DisposeAll redrives or drops the dead letters that match, and counts them.
+func (s Service) DisposeAll(ctx context.Context, f partition.Filter, action partition.DeadLetterAction) (total int, _ *problem.Problem) {
+	p := everywhere(ctx, s, disposeAll, deadLettersQuestion{Filter: f, Action: action}, func(count int) { total += count })
+	if p != nil && total > 0 {
+		p = problem.New(problem.Unknown, "outcome_unknown", "%d were done, and then a partition did not answer; repeat the request for the rest", total)
+	}
+	return total, p
+}

@@ -1,0 +1,134 @@
+package service
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/host/internal/engine"
+	"github.com/wasmactor/wasmactor/host/internal/intake"
+	"github.com/wasmactor/wasmactor/host/internal/mesh"
+	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/store/entry"
+)
+
+type sending struct {
+	Commands []*intake.Command
+	Timeout  time.Duration
+}
+
+// Resent implements [mesh.Resender].
+func (q sending) Resent() sending {
+	for _, c := range q.Commands {
+		c.Resent = true
+	}
+	return q
+}
+
+var send = mesh.Define(mesh.Op[sending, []engine.Answer]{
+	Name: "send", Repeat: mesh.Resend,
+	Run: func(ctx context.Context, s *engine.Session, q sending) ([]engine.Answer, *problem.Problem) {
+		return s.Send(ctx, q.Commands, q.Timeout)
+	},
+})
+
+// Send asks or tells. The host keeps the command and its body.
+func (s Service) Send(ctx context.Context, c *intake.Command, timeout time.Duration) engine.Answer {
+	if c.Tell {
+		timeout = engine.DefaultTimeout
+	}
+	return s.sendTogether(ctx, []*intake.Command{c.Identify(s.Engine.IDs)}, timeout)[0]
+}
+
+// sendTogether sends commands to the owner of the first, whose answer is therefore never Elsewhere.
+func (s Service) sendTogether(ctx context.Context, commands []*intake.Command, timeout time.Duration) []engine.Answer {
+	answers, p := send.Within(ctx, s.Mesh, entry.SlotOf(commands[0].To), sending{commands, timeout}, timeout)
+	if p != nil {
+		answers = make([]engine.Answer, len(commands))
+	}
+	for i, c := range commands {
+		a := &answers[i]
+		if p != nil {
+			a.Problem = new(*p)
+		}
+		if c.Resent && a.Problem.Unsettled() && a.Problem.Status != problem.Unknown { // An earlier owner may have accepted it.
+			a.Problem = problem.OutcomeUnknown()
+		}
+		if a.Problem != nil && a.Problem.Status == problem.Unknown {
+			a.Problem.MessageID = c.MessageID().String()
+		}
+	}
+	return answers
+}
+
+// Batch sends commands in groups, keeping each actor's in order: once one may
+// have to be sent again, that actor's later ones are refused.
+type Batch struct {
+	service   Service
+	timeout   time.Duration
+	unsettled map[abi.Address]*problem.Problem
+}
+
+// NewBatch returns a batch in which each group has the given time to finish.
+func (s Service) NewBatch(timeout time.Duration) *Batch {
+	return &Batch{service: s, timeout: timeout, unsettled: map[abi.Address]*problem.Problem{}}
+}
+
+// Send sends a group at once, and returns an answer for each command. A nil command is left out.
+func (b *Batch) Send(ctx context.Context, commands []*intake.Command) []engine.Answer {
+	answers := make([]engine.Answer, len(commands))
+	for i, c := range commands {
+		switch {
+		case c == nil:
+		case b.unsettled[c.To] != nil:
+			answers[i].Problem = partition.NotAfter(b.unsettled[c.To])
+		case ctx.Err() != nil:
+			answers[i].Problem = problem.New(problem.Unavailable, "unavailable", "the host is shutting down; this line was not accepted, so send it again")
+		default:
+			c.Identify(b.service.Engine.IDs)
+			answers[i].Elsewhere = true
+		}
+	}
+	for b.spread(ctx, commands, answers) {
+		continue
+	}
+	for i, c := range commands {
+		if answers[i].Problem.Unsettled() && b.unsettled[c.To] == nil {
+			b.unsettled[c.To] = answers[i].Problem
+		}
+	}
+	return answers
+}
+
+// spread sends the commands that have yet to reach their partitions, to all of those at once, and reports whether there were any.
+func (b *Batch) spread(ctx context.Context, commands []*intake.Command, answers []engine.Answer) bool {
+	routes, _ := b.service.Mesh.Routes()
+	lines := map[entry.Range][]int{}
+	for i, c := range commands {
+		if !answers[i].Elsewhere {
+			continue
+		}
+		slot := entry.SlotOf(c.To)
+		to := entry.Range{Lo: slot, Hi: slot + 1}
+		if route := routes.At(slot); route != nil {
+			to = route.Range
+		}
+		lines[to] = append(lines[to], i)
+	}
+	var parts sync.WaitGroup
+	for _, part := range lines {
+		parts.Go(func() {
+			together := make([]*intake.Command, len(part))
+			for n, i := range part {
+				together[n] = commands[i]
+			}
+			for n, answer := range b.service.sendTogether(ctx, together, b.timeout) {
+				answers[part[n]] = answer
+			}
+		})
+	}
+	parts.Wait()
+	return len(lines) > 0
+}

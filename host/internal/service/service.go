@@ -1,0 +1,33 @@
+// Package service is what callers can do, whichever way they came in and
+// whichever host holds their actor. Each thing is one op for a partition's
+// owner; a list is merged from all of them.
+package service
+
+import (
+	"context"
+
+	"github.com/wasmactor/wasmactor/host/internal/cluster"
+	"github.com/wasmactor/wasmactor/host/internal/engine"
+	"github.com/wasmactor/wasmactor/host/internal/mesh"
+	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+)
+
+// Service is safe for concurrent use.
+type Service struct{ *cluster.Node }
+
+// nothing is the question or the answer of an op that has none.
+type nothing struct{}
+
+// atomically defines an op that is one step of a partition, answered once all that it changed or saw is durable.
+func atomically[Q, A any](name string, repeat mesh.Repeat, work func(*partition.Partition, Q) (A, *problem.Problem)) *mesh.Op[Q, A] {
+	return mesh.Define(mesh.Op[Q, A]{Name: name, Repeat: repeat, Run: func(ctx context.Context, s *engine.Session, q Q) (a A, _ *problem.Problem) {
+		refusal := s.Do(ctx, func(p *partition.Partition) (refusal *problem.Problem) {
+			a, refusal = work(p, q)
+			return refusal
+		})
+		return a, refusal
+	}})
+}
+
+func failure[A any](_ A, p *problem.Problem) *problem.Problem { return p }

@@ -1,0 +1,141 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/engine"
+	"github.com/wasmactor/wasmactor/host/internal/mesh"
+	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/store/entry"
+)
+
+// Types and settings change at the control journal's owner, and are answered once every partition has followed.
+
+var revision = atomically("revision", mesh.Freely, func(p *partition.Partition, _ nothing) (uint64, *problem.Problem) {
+	return p.Catalog().Revision, nil
+})
+
+// CurrentCatalog is never older than a change that was answered before.
+func (s Service) CurrentCatalog(ctx context.Context) (*catalog.Catalog, *problem.Problem) {
+	latest, p := revision.At(ctx, s.Mesh, mesh.ControlSlot, nothing{})
+	if p != nil {
+		return nil, p
+	}
+	return s.Catalog(ctx, latest)
+}
+
+// Type returns a type's current version.
+func (s Service) Type(ctx context.Context, name string) (*catalog.Type, *problem.Problem) {
+	c, p := s.CurrentCatalog(ctx)
+	if p != nil {
+		return nil, p
+	}
+	return c.Type(name)
+}
+
+// Deployment is a type's module after a deploy.
+type Deployment struct {
+	Type     string
+	Version  uint32
+	SHA256   string
+	Changed  bool // False if this module was already current.
+	Revision uint64
+}
+
+var deploy = atomically("deploy", mesh.Freely, func(p *partition.Partition, d entry.Deploy) (Deployment, *problem.Problem) {
+	old := p.Catalog().Types[d.Type]
+	changed := old == nil || old.SHA256 != d.SHA256
+	if old != nil {
+		d.Version = old.Version
+	}
+	if changed {
+		d.Version++
+		if err := p.Configure(&d); err != nil {
+			return Deployment{}, engine.InvalidModule(err)
+		}
+	}
+	return Deployment{d.Type, d.Version, d.SHA256, changed, p.Catalog().Revision}, nil
+})
+
+// Deploy makes a module the current version of a type: of the one that it
+// declares, if name is empty. The module that is already current changes nothing.
+func (s Service) Deploy(ctx context.Context, name string, wasm []byte) (done Deployment, _ *problem.Problem) {
+	if err := catalog.CheckName("type", name); err != nil && name != "" {
+		return done, problem.New(problem.Invalid, "invalid_name", "%v", err)
+	}
+	now, p := s.CurrentCatalog(ctx)
+	if p != nil {
+		return done, p
+	}
+	limits := catalog.DefaultSettings()
+	if t := now.Types[name]; t != nil {
+		limits.MemoryMB = max(limits.MemoryMB, t.Settings.MemoryMB)
+	}
+	d, p := s.Engine.Inspect(ctx, wasm, limits)
+	if p == nil {
+		d.Type, p = cmp.Or(name, d.Type), s.PutModule(ctx, wasm)
+	}
+	if p == nil {
+		done, p = deploy.At(ctx, s.Mesh, mesh.ControlSlot, *d)
+	}
+	if p == nil {
+		p = failure(s.Spread(ctx, done.Revision))
+	}
+	return done, p
+}
+
+type named struct {
+	Name string
+	JSON []byte
+}
+
+// SettingOp is a change of one named setting.
+type SettingOp struct{ op *mesh.Op[named, uint64] }
+
+// Do makes the change, and returns a catalog that holds it.
+func (o SettingOp) Do(ctx context.Context, s Service, name string, json []byte) (*catalog.Catalog, *problem.Problem) {
+	after, p := o.op.At(ctx, s.Mesh, mesh.ControlSlot, named{name, json})
+	if p != nil {
+		return nil, p
+	}
+	return s.Spread(ctx, after)
+}
+
+func setting(name string, repeat mesh.Repeat, choose func(*catalog.Catalog, named) (*entry.Setting, error)) SettingOp {
+	return SettingOp{atomically(name, repeat, func(p *partition.Partition, q named) (uint64, *problem.Problem) {
+		setting, err := choose(p.Catalog(), q)
+		if err == nil {
+			err = p.Configure(setting)
+		}
+		if refusal, ok := errors.AsType[*problem.Problem](err); ok {
+			return 0, refusal
+		} else if err != nil {
+			return 0, problem.New(problem.Invalid, "invalid_settings", "%v", err)
+		}
+		return p.Catalog().Revision, nil
+	})}
+}
+
+// The settings that can be changed.
+var (
+	PatchType = setting("patch-type", mesh.Never, func(now *catalog.Catalog, q named) (*entry.Setting, error) {
+		t, missing := now.Type(q.Name)
+		if missing != nil {
+			return nil, missing
+		}
+		return t.Patch(q.JSON)
+	})
+	PutEndpoint = setting("put-endpoint", mesh.Never, func(_ *catalog.Catalog, q named) (*entry.Setting, error) {
+		return catalog.SetEndpoint(q.Name, q.JSON), nil
+	})
+	DeleteEndpoint = setting("delete-endpoint", mesh.Never, func(now *catalog.Catalog, q named) (*entry.Setting, error) {
+		if _, missing := now.Endpoint(q.Name); missing != nil {
+			return nil, missing
+		}
+		return catalog.SetEndpoint(q.Name, nil), nil
+	})
+)

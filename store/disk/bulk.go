@@ -1,0 +1,66 @@
+package disk
+
+import (
+	"errors"
+
+	"github.com/cockroachdb/pebble/v2"
+)
+
+// View is the database as it was at one moment, which is always between two generations.
+type View struct{ snapshot *pebble.Snapshot }
+
+// View keeps rows that are replaced from being freed, until it is closed.
+func (d *DB) View() View { return View{d.db.NewSnapshot()} }
+
+// Get implements [state.Disk].
+func (v View) Get(key []byte, found func([]byte)) error {
+	return v.Scan(key, append(key[:len(key):len(key)], 0), func(_, value []byte) bool {
+		found(value)
+		return false
+	})
+}
+
+// Scan implements [state.Disk]. With nil bounds it visits every row.
+func (v View) Scan(from, to []byte, visit func(key, value []byte) bool) error {
+	return scan(v.snapshot, from, to, visit)
+}
+
+// Close lets go of the view.
+func (v View) Close() error { return v.snapshot.Close() }
+
+// bulkSize is how much a [Bulk] writes at a time.
+const bulkSize = 1 << 20
+
+// Bulk writes any number of rows in order, though not as one. It implements [state.Eraser].
+type Bulk struct {
+	batch *pebble.Batch
+	pause func() error
+}
+
+// Bulk returns a writer that calls pause after each part, and gives up if that fails.
+func (d *DB) Bulk(pause func() error) *Bulk { return &Bulk{d.db.NewBatch(), pause} }
+
+// Put sets a key.
+func (b *Bulk) Put(key, value []byte) error { return b.added(b.batch.Set(key, value, nil)) }
+
+// Remove removes a key.
+func (b *Bulk) Remove(key []byte) error { return b.added(b.batch.Delete(key, nil)) }
+
+// RemoveRange removes the keys in [from, to).
+func (b *Bulk) RemoveRange(from, to []byte) error { return b.added(b.batch.DeleteRange(from, to, nil)) }
+
+func (b *Bulk) added(err error) error {
+	// A memtable spends far more on a small row than its bytes.
+	const rowOverhead = 64
+	if err != nil || b.batch.Len()+rowOverhead*int(b.batch.Count()) < bulkSize {
+		return err
+	}
+	if err := b.batch.Commit(pebble.NoSync); err != nil {
+		return err
+	}
+	b.batch.Reset()
+	return b.pause()
+}
+
+// Close writes the rest.
+func (b *Bulk) Close() error { return errors.Join(b.batch.Commit(pebble.NoSync), b.batch.Close()) }
