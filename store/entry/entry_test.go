@@ -10,6 +10,7 @@ import (
 
 	"github.com/wasmactor/wasmactor/abi"
 	"github.com/wasmactor/wasmactor/store/entry"
+	"github.com/wasmactor/wasmactor/store/record"
 )
 
 var (
@@ -23,7 +24,7 @@ var (
 	}
 	notice = &abi.Notice{Kind: abi.NoticeAnswer, Code: "timeout", Detail: "late", Reply: []byte("2")}
 
-	// everyKind sets every field of every entry.
+	// everyKind sets every field of every entry of format 1.
 	everyKind = []entry.Entry{
 		&entry.Clock{Time: 1_800_000_000_000},
 		entry.Accept{Message: &entry.Message{
@@ -44,13 +45,31 @@ var (
 		&entry.Deploy{Type: "order", Version: 1, SHA256: "ab", Manifest: []byte("{}")},
 		&entry.Setting{Name: "type/order", Value: []byte("{}")},
 	}
+
+	mail = &entry.Signal{Kind: entry.SignalMail, From: payment, To: order, Mail: everyKind[1].(entry.Accept).Message}
+	news = &entry.Signal{
+		Kind: entry.SignalParentResumed, From: payment, To: order, Held: id, Outcome: progress.Outcome,
+		Parent: &entry.Parent{Actor: payment, Command: "failed", Body: []byte("{}")}, Child: order, Directive: abi.Restart,
+	}
+
+	// clusterKinds does the same for those that format 2 adds.
+	clusterKinds = []entry.Entry{
+		mail, news,
+		&entry.Delivered{Through: 1},
+		&entry.Received{From: entry.Range{Lo: 2, Hi: entry.Slots}, Through: 3},
+		&entry.Assign{Range: entry.Range{Lo: 4, Hi: 500}},
+		&entry.Seal{},
+		&entry.Configured{Revision: 6},
+		&entry.Segment{Of: 7, Data: []byte("rows")},
+		&entry.Checkpoint{Of: 8, Mark: record.Mark{Seq: 9, Hash: 1 << 63, Epoch: 10, Nonce: 11}, Size: 12},
+	}
 )
 
 const first = 300
 
-func stored(t *testing.T) []byte {
+func stored(t *testing.T, name string) []byte {
 	t.Helper()
-	text, err := os.ReadFile("testdata/format1.hex")
+	text, err := os.ReadFile("testdata/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -72,31 +91,37 @@ func read(commit []byte) (entries []entry.Entry, err error) {
 	return entries, err
 }
 
-// Journals hold these bytes for ever, so the file is never made anew.
-func TestFormatOneDoesNotChange(t *testing.T) {
-	var w entry.Writer
-	for i, e := range everyKind {
-		w.Add(first+uint64(i), e)
-	}
-	if got := w.Swap(nil); string(got) != string(stored(t)) {
-		t.Errorf("the entries are now written as %x", got)
-	}
-	if got, err := read(stored(t)); err != nil || !reflect.DeepEqual(got, everyKind) {
-		t.Errorf("the stored entries are read as %+v, %v", got, err)
+var formats = map[string][]entry.Entry{"format1.hex": everyKind, "format2.hex": clusterKinds}
+
+// Journals hold these bytes for ever, so the files are never made anew.
+func TestTheFormatsDoNotChange(t *testing.T) {
+	for name, entries := range formats {
+		var w entry.Writer
+		for i, e := range entries {
+			w.Add(first+uint64(i), e)
+		}
+		if got := w.Swap(nil); string(got) != string(stored(t, name)) {
+			t.Errorf("the entries of %s are now written as %x", name, got)
+		}
+		if got, err := read(stored(t, name)); err != nil || !reflect.DeepEqual(got, entries) {
+			t.Errorf("%s is read as %+v, %v", name, got, err)
+		}
 	}
 }
 
 func TestACutCommitGivesNoWrongEntry(t *testing.T) {
-	commit := stored(t)
-	for n := range commit {
-		if got, _ := read(commit[:n]); len(got) > 0 && !reflect.DeepEqual(got, everyKind[:len(got)]) || len(got) == len(everyKind) {
-			t.Fatalf("the first %d bytes are read as %+v", n, got)
+	for name, entries := range formats {
+		commit := stored(t, name)
+		for n := range commit {
+			if got, _ := read(commit[:n]); len(got) > 0 && !reflect.DeepEqual(got, entries[:len(got)]) || len(got) == len(entries) {
+				t.Fatalf("the first %d bytes of %s are read as %+v", n, name, got)
+			}
 		}
 	}
 }
 
 func TestAnUnknownKindHaltsTheReader(t *testing.T) {
-	if _, err := read(append(stored(t), 99, 1, 2)); !errors.Is(err, entry.ErrUnknownKind) {
+	if _, err := read(append(stored(t, "format1.hex"), 99, 1, 2)); !errors.Is(err, entry.ErrUnknownKind) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -1,6 +1,8 @@
 package entry
 
 import (
+	"fmt"
+
 	"github.com/wasmactor/wasmactor/abi"
 	"github.com/wasmactor/wasmactor/store/internal/wire"
 )
@@ -36,6 +38,7 @@ const (
 	SignalEscalate
 	SignalParentStopped
 	SignalParentResumed
+	signalKinds
 )
 
 // Size is the bytes of payload that s holds.
@@ -123,5 +126,10 @@ func (d *Delivery) MarshalBinary() ([]byte, error) {
 func (d *Delivery) UnmarshalBinary(b []byte) error {
 	c := wire.Coder{Buf: b, Reading: true}
 	d.code(&c)
+	for _, s := range d.Signals {
+		if c.Err == nil && (s.Signal == nil || s.Kind >= signalKinds) { // Passing over it would lose it for good.
+			return fmt.Errorf("signal %d: %w", s.Number, ErrUnknownKind)
+		}
+	}
 	return c.Err
 }

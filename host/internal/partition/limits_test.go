@@ -30,12 +30,14 @@ type rig struct {
 	disk  state.Memory
 }
 
-func newRig(t *testing.T) *rig {
+func newRig(t *testing.T) *rig { return newRigFor(t, entry.Whole) }
+
+func newRigFor(t *testing.T, span entry.Range) *rig {
 	t.Helper()
 	r := &rig{t: t, disk: state.Memory{}}
 	var err error
 	if r.state, _, err = state.Open(r.disk); err == nil {
-		r.Partition, err = partition.New(r.state, partition.Config{Range: entry.Whole, IDs: entry.NewMinter(1, 1), Rand: rand.New(rand.NewPCG(1, 1)), Retention: 1 << 40})
+		r.Partition, err = partition.New(r.state, partition.Config{Range: span, IDs: entry.NewMinter(uint32(span.Lo), 1), Rand: rand.New(rand.NewPCG(1, 1)), Retention: 1 << 40})
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -22,7 +22,8 @@ func (p *Partition) post(s signal) {
 // the receiver has committed it, or at once if it is empty, it is [Partition.Delivered].
 func (p *Partition) Outgoing(to entry.Range, sent uint64) *entry.Delivery {
 	after := p.acknowledged.Lowest(to)
-	if after >= sent || to.Lo < p.Range.Hi && p.Range.Lo < to.Hi { // That would be its sealed parent.
+	// The control journal has no slots, and a range that overlaps this one is a sealed parent's.
+	if after >= sent || to.Width() == 0 || to.Lo < p.Range.Hi && p.Range.Lo < to.Hi {
 		return nil
 	}
 	d := &entry.Delivery{Received: entry.Received{From: p.Range, Through: after}, To: to}

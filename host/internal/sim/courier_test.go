@@ -35,7 +35,7 @@ func (s *sim) outgoing(h *host, to entry.Range) (_ *parcel, busy bool) {
 // dispatch runs a host's couriers, whose map may hold partitions that have since been split.
 func (s *sim) dispatch(h *host) {
 	for _, to := range s.allParts[1:] {
-		if s.rand.IntN(2) == 0 || to.sealed && s.rand.IntN(3) > 0 {
+		if s.rand.IntN(2) == 0 {
 			continue
 		}
 		if p, _ := s.outgoing(h, to.span); p != nil {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/wasmactor/wasmactor/abi"
 	"github.com/wasmactor/wasmactor/host/internal/inmem"
 	"github.com/wasmactor/wasmactor/store/record"
 )
@@ -92,6 +93,42 @@ func (s *sim) crash(h *host) {
 		p.left = h.flushed
 	default:
 		p.left = h.Disk
+	}
+}
+
+// loseAnswers ends a host between storing a batch and answering it.
+func (s *sim) loseAnswers(h *host, actor abi.Address) {
+	if h.appending != nil || !s.breaks(1, "answers lost") {
+		return
+	}
+	s.sendBatch(h, actor)
+	h.appending = new(h.TakeCommit(h.spare, false))
+	h.appending.Tickets = nil
+	if s.store(h); slices.Contains(s.hosts, h) {
+		s.crash(h)
+	}
+	if s.rand.IntN(2) == 0 { // So that the next owner may judge the lines differently.
+		s.resume(s.owner(actor), actor)
+	}
+}
+
+// freeze stops an idle host, which learns nothing while others take its place.
+func (s *sim) freeze() {
+	owners := s.rest()
+	if h := pick(s.rand, owners); s.breaks(1, "freeze") {
+		s.hosts, s.frozen = slices.DeleteFunc(s.hosts, func(other *host) bool { return other == h }), append(s.frozen, h)
+	}
+}
+
+// thaw brings one back, and has it read an actor before anything else shows that it is deposed.
+func (s *sim) thaw() {
+	h := take(s.rand, &s.frozen)
+	s.hosts = slices.Insert(s.hosts, 0, h)
+	if actor := s.anyActor(); h.Range.Holds(actor) {
+		s.read(h, actor)
+		s.runJobs(h)
+		s.finishJobs(h)
+		s.commit(h)
 	}
 }
 

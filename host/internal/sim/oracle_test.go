@@ -3,6 +3,7 @@ package sim
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/wasmactor/wasmactor/abi"
 	"github.com/wasmactor/wasmactor/store/entry"
@@ -172,6 +173,8 @@ func (o *oracle) link(e *entry.Link) {
 	key := link{e.Actor, e.Other, e.Role}
 	if o.links[key] = e.Notice; e.Remove {
 		delete(o.links, key)
+		adopting := slices.ContainsFunc(o.flying[pair{e.Actor, e.Other}], func(f *flight) bool { return f.Kind == entry.SignalAdopt })
+		require(e.Role != entry.Child || !adopting && o.actor(e.Other).parent != e.Actor, "%s lets go of %s, which is or may become its child", e.Actor, e.Other)
 	} else if e.Role == entry.Watcher {
 		o.feel(entry.SignalWatch, e.Other, e.Actor, e.Notice)
 	}

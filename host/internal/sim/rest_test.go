@@ -94,6 +94,9 @@ func (s *sim) exchange(owners []*host) (busy bool) {
 // drain ends the faults and all new work. Then whatever was begun must end.
 func (s *sim) drain() {
 	s.healthy, s.temper.calm = true, true
+	for len(s.frozen) > 0 {
+		s.thaw()
+	}
 	owners := s.rest()
 	for _, h := range slices.Clone(s.hosts) {
 		if slices.Contains(owners, h) {

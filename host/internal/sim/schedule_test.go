@@ -47,7 +47,8 @@ type sim struct {
 	ids      *entry.Minter
 	parts    []*part // The control journal, then those that have not been divided.
 	allParts []*part
-	hosts    []*host            // Oldest first; all but a partition's last are deposed, and may not know.
+	hosts    []*host // Oldest first; all but a partition's last are deposed, and may not know.
+	frozen   []*host
 	catalogs []*catalog.Catalog // The control journal's, as acknowledged.
 
 	parcels, receipts []*parcel
@@ -180,8 +181,15 @@ func (s *sim) actions() (c choices[func()]) {
 
 	c.add(some(r, 10), onHost(s.forgetStates))
 	c.add(some(r, 2), s.jumpClock)
+	c.add(some(r, 2), onActor(s.loseAnswers))
+	c.add(some(r, 1), s.freeze)
+	c.add(2, func() {
+		if len(s.frozen) > 0 {
+			s.thaw()
+		}
+	})
 	c.add(some(r, 2), func() { s.landLate(pick(r, s.allParts)) })
-	c.add(some(r, 3), func() {
+	c.add(some(r, 2), func() {
 		if len(s.hosts) > 0 && s.breaks(1, "crash") {
 			s.crash(pick(r, s.hosts))
 		}
@@ -191,7 +199,7 @@ func (s *sim) actions() (c choices[func()]) {
 			s.claim(pick(r, s.parts))
 		}
 	})
-	c.add(some(r, 2), func() {
+	c.add(some(r, 1), func() {
 		if owners := s.rest(); r.IntN(8) == 0 {
 			s.checkDisk(pick(r, owners))
 		}

@@ -68,6 +68,7 @@ var mustHappen = []string{
 	"split", "split with signals in the outbox", "shedding cut short", "standby took over", "start from a checkpoint", "stale catalog",
 	"delivery lost", "delivery repeated", "receipt lost", "delivery for a range since split", "delivery from a partition since split",
 	"time-out before an answer on its way", "ring of parents undone", "resent ask with no key answered", "clock ahead of the others",
+	"freeze", "answers lost", "refusal overtaken",
 	"mail between partitions", "answer between partitions", "watch between partitions", "end between partitions",
 	"adoption between partitions", "directive between partitions", "parent's stop between partitions",
 }

@@ -1,0 +1,130 @@
+package state_test
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/store/entry"
+	"github.com/wasmactor/wasmactor/store/record"
+	"github.com/wasmactor/wasmactor/store/state"
+)
+
+var (
+	order   = abi.Address{Type: "order", ID: "a/ü"}
+	payment = abi.Address{Type: "payment", ID: "7"}
+	span    = entry.Range{Lo: entry.SlotOf(order) - 1, Hi: entry.SlotOf(order) + 2}
+	mark    = record.Mark{Seq: 1, Hash: 1 << 63, Epoch: 2, Nonce: 3}
+
+	parent     = entry.Parent{Actor: payment, Command: "failed", Body: []byte("{}")}
+	snapshot   = entry.Snapshot{Actor: order, Incarnation: 3, Seq: 1, Weight: 130, Module: 4, Format: 5, Data: []byte("state")}
+	deploy     = &entry.Deploy{Type: "order", Version: 4, SHA256: "ab", Manifest: []byte("{}")}
+	setting    = &entry.Setting{Name: "type/order", Value: []byte("{}")}
+	signal     = &entry.Signal{Kind: entry.SignalWatch, From: order, To: payment, Held: id("watch")}
+	checkpoint = entry.Checkpoint{Of: 6, Mark: mark, Size: 7}
+)
+
+func id(key string) entry.ID { return entry.KeyedID(order, key) }
+
+func accept(key, name string, place entry.Place, due int64) entry.Accept {
+	return entry.Accept{Message: &entry.Message{
+		ID: id(key), To: order, Command: "pay", Body: []byte("{}"), Key: key, Name: name, Progress: entry.Progress{Place: place, Due: due},
+	}}
+}
+
+// everyTable leaves a row in each.
+var everyTable = []entry.Entry{
+	&entry.Assign{Range: span}, &entry.Clock{Time: 1000},
+	&entry.Event{Actor: order, Incarnation: 3, Seq: 1, Module: 4, Time: 999, Name: "paid", Data: []byte("{}")}, &snapshot,
+	accept("first", "", entry.Queued, 0), accept("second", "", entry.Queued, 0),
+	accept("stashed", "", entry.Stashed, 3000), accept("stashed too", "", entry.Stashed, 3000),
+	accept("timer", "tunpaid", entry.Scheduled, 2000), accept("owed", "", entry.Deferred, 4000),
+	accept("dead", "", entry.Dead, 0), accept("done", "", entry.Done, 0),
+	&entry.Status{Actor: order, Life: entry.Running, Reason: "why", Text: "because"},
+	&entry.Adopt{Actor: order, Parent: parent},
+	&entry.Link{Actor: order, Other: payment, Role: entry.Watcher, Notice: id("notice")},
+	deploy, setting, &entry.Configured{Revision: 8},
+	signal, signal, signal, &entry.Delivered{Through: 2}, &entry.Received{From: entry.Range{Lo: 1, Hi: 2}, Through: 9},
+	&checkpoint, &entry.Seal{},
+}
+
+// Checkpoints hold these rows for ever, so the file is never made anew. A later layout must still read it.
+func pinned(t *testing.T) string {
+	t.Helper()
+	text, err := os.ReadFile("testdata/layout2.hex")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func open(t *testing.T, disk state.Memory) (*state.State, record.Mark) {
+	t.Helper()
+	s, at, err := state.Open(disk)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s, at
+}
+
+func TestLayoutTwoIsWrittenAsPinned(t *testing.T) {
+	disk := state.Memory{}
+	s, _ := open(t, disk)
+	for _, e := range everyTable {
+		s.Apply(e)
+	}
+	disk.Write(s.Seal(), mark)
+	if err := state.Shed(disk, span, disk); err != nil {
+		t.Fatal(err)
+	}
+	var rows strings.Builder
+	for _, key := range slices.Sorted(maps.Keys(disk)) {
+		fmt.Fprintf(&rows, "%x:%x\n", key, disk[key])
+	}
+	if rows.String() != pinned(t) {
+		t.Errorf("the rows are now written as\n%s", &rows)
+	}
+}
+
+func TestLayoutTwoIsReadAsPinned(t *testing.T) {
+	disk := state.Memory{}
+	for row := range strings.FieldsSeq(pinned(t)) {
+		var key, value []byte
+		_, _ = fmt.Sscanf(row, "%x:%x", &key, &value) // Some rows have no value.
+		disk[string(key)] = value
+	}
+	s, at := open(t, disk)
+	a := s.Actor(order)
+	var found []any
+	s.Busy("order", "", func(id string) bool { found = append(found, id); return true })
+	s.Events(a.Incarnation, 1, a.Seq, func(e *state.Event) bool { found = append(found, *e); return true })
+	s.Alarms(0, 3000, func(due int64, id entry.ID) bool { found = append(found, due, id); return true })
+	s.DeadLetters("", func(_ string, m *state.Message) bool { found = append(found, m.Key, m.Moved); return true })
+	s.Links(a, entry.Watcher, func(other abi.Address, notice entry.ID) { found = append(found, other, notice) })
+	delivered, sent := s.Outbox()
+
+	for what, pair := range map[string][2]any{
+		"scans": {found, []any{
+			order.ID, state.Event{Seq: 1, Time: 999, Module: 4, Name: "paid", Data: []byte("{}")},
+			int64(2000), id("timer"), "dead", int64(1000), payment, id("notice"),
+		}},
+		"journal":  {[]any{at, s.Time(), s.Range(), s.Closed(), s.Checkpoint()}, []any{mark, int64(1000), span, true, checkpoint}},
+		"numbers":  {[]uint64{s.Position(), s.ActorCount(), s.Revision(), s.Configured(), delivered, sent, s.Received().At(1)}, []uint64{25, 1, 17, 8, 2, 3, 9}},
+		"counts":   {[]uint64{a.Mailbox.Count, a.Stash.Count, a.Owed, a.Messages, a.Names, a.Links}, []uint64{2, 2, 1, 8, 1, 1}},
+		"actor":    {[]any{a.Reason, a.Text, *a.Parent, a.Snapshot}, []any{"why", "because", parent, state.SnapshotInfo{Seq: 1, Weight: 130, Format: 5, Size: 5}}},
+		"snapshot": {s.Snapshot(a.Incarnation).Snapshot, snapshot},
+		"mail":     {[]string{s.Head(a).Key, s.Stashed(a)[1].Key, s.Named(a, "tunpaid").Key, s.Keyed(order, id("done")).Key}, []string{"first", "stashed too", "timer", "done"}},
+		"bucket":   {s.OldestBucket(0), &state.Bucket{Last: 1000, IDs: []entry.ID{id("done")}}},
+		"catalog":  {[]any{s.Modules()[0], s.Settings()[0]}, []any{deploy, setting}},
+		"outbox":   {s.Signal(3), signal},
+	} {
+		if !reflect.DeepEqual(pair[0], pair[1]) {
+			t.Errorf("%s: got %+v, want %+v", what, pair[0], pair[1])
+		}
+	}
+}
