@@ -147,7 +147,7 @@ func TestALostOrDamagedStateFolderIsRebuilt(t *testing.T) {
 			original, questions := livedIn(t, goDown)
 			for name, d := range map[string]damage{
 				"deleted":                     {"", "state", remove},
-				"every file emptied":          {"state", "*", empty},
+				"every file emptied":          {"state", "[CP][O0]*/*", empty},
 				"a bit flipped in each table": {"state", "*.sst", flipOne},
 				"many bits flipped in tables": {"state", "*.sst", flipMany},
 				"tables cut":                  {"state", "*.sst", cut},
@@ -189,6 +189,9 @@ func TestADamagedJournalGivesRightAnswersOrAnExit(t *testing.T) {
 				"emptied":                {"journal", records, empty},
 				"records missing":        {"journal", records, remove},
 				"description garbled":    {"journal", "P0/meta.inf", flipOne},
+				"settings' bit flipped":  {"journal", "CONTROL/msgs/*.blk", flipOne},
+				"settings cut":           {"journal", "CONTROL/msgs/*.blk", cut},
+				"settings missing":       {"journal", "CONTROL", remove},
 				"a module's bit flipped": {"journal", modules, flipOne},
 				"a module cut":           {"journal", modules, cut},
 				"modules missing":        {"journal", "OBJ_modules", remove},
