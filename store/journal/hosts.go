@@ -85,7 +85,7 @@ func (m *member) remove(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	return s.insist(ctx, func(ctx context.Context) error {
+	err = s.insist(ctx, func(ctx context.Context) error {
 		meta, id := s.meta(), m.idOf(name)
 		if meta == nil && name == s.name || meta != nil && !slices.Contains(meta.PeerNames(), id) && !meta.MembershipChangeInProgress() {
 			return nil
@@ -96,6 +96,10 @@ func (m *member) remove(ctx context.Context, name string) error {
 		}
 		return err
 	})
+	if name == s.name && errors.Is(err, ErrRefused) {
+		return nil // It has just heard that it succeeded.
+	}
+	return err
 }
 
 // nameOf returns the name of the host that Raft knows as id, or else id.

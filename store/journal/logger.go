@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+
+	"github.com/wasmactor/wasmactor/store/journal/internal/admission"
 )
 
 // noise marks what NATS says about routes, which the host says better and less
@@ -14,33 +16,46 @@ import (
 var noise = []string{" - rid:", "connect to route", "Maximum payloads over", "Plaintext passwords", "Waiting for routing"}
 
 // logger passes on what NATS says, which is also the only way to hear of some failures.
-type logger struct {
-	log  *slog.Logger
-	fail context.CancelCauseFunc
-}
+type logger struct{ server *Server }
 
-func (l *logger) say(level slog.Level, format string, args []any) string {
+func (l logger) say(level slog.Level, format string, args []any) string {
 	text := fmt.Sprintf(format, args...)
 	if slices.ContainsFunc(noise, func(mark string) bool { return strings.Contains(text, mark) }) {
 		level = slog.LevelDebug
 	}
-	l.log.Log(context.Background(), level, "jetstream", "says", text)
+	l.server.log.Log(context.Background(), level, "jetstream", "says", text)
 	return text
 }
 
-func (l *logger) Tracef(string, ...any)              {}
-func (l *logger) Debugf(string, ...any)              {}
-func (l *logger) Noticef(format string, args ...any) { l.say(slog.LevelDebug, format, args) }
-func (l *logger) Warnf(format string, args ...any)   { l.say(slog.LevelWarn, format, args) }
+func (l logger) Tracef(string, ...any)              {}
+func (l logger) Debugf(string, ...any)              {}
+func (l logger) Noticef(format string, args ...any) { l.say(slog.LevelDebug, format, args) }
+func (l logger) Warnf(format string, args ...any)   { l.say(slog.LevelWarn, format, args) }
 
 // Errorf watches for a failed write, after which JetStream leaves its publisher unanswered.
-func (l *logger) Errorf(format string, args ...any) {
-	text := l.say(slog.LevelError, format, args)
-	if _, cause, failed := strings.Cut(text, "ritical write error: "); failed {
-		l.fail(fmt.Errorf("%w: %s", ErrWrite, cause))
+func (l logger) Errorf(format string, args ...any) {
+	s, text := l.server, l.say(slog.LevelError, format, args)
+	_, cause, failed := strings.Cut(text, "critical write error: ")
+	if !failed && strings.HasPrefix(text, "RAFT") {
+		_, cause, failed = strings.Cut(text, "Critical write error: ")
+	}
+	switch {
+	case failed:
+		s.fail(fmt.Errorf("%w: %s", ErrWrite, cause))
+	case strings.Contains(text, "will be DISABLED"):
+		s.fail(fmt.Errorf("%w: %s", ErrWrite, text))
+	case strings.Contains(text, "our server was removed") && s.cluster != nil:
+		s.fail(admission.Removed(s.cluster.dir))
 	}
 }
 
-func (l *logger) Fatalf(format string, args ...any) {
-	l.fail(errors.New(l.say(slog.LevelError, format, args)))
+func (l logger) Fatalf(format string, args ...any) {
+	if strings.HasPrefix(format, "Error listening on port") {
+		return // See noPort.
+	}
+	text := l.say(slog.LevelError, format, args)
+	if strings.Contains(text, "listening on router port") {
+		l.server.fail(fmt.Errorf("%w: %s; stop what uses that address, or choose another for --cluster-listen", ErrRefused, text))
+	}
+	l.server.fail(errors.New(text))
 }

@@ -37,6 +37,13 @@ func clientSendErr(unsafe.Pointer, string)
 //go:linkname peerID github.com/nats-io/nats-server/v2/server.getHash
 func peerID(host string) string
 
+//go:linkname peerRemoveTimeout github.com/nats-io/nats-server/v2/server.peerRemoveTimeout
+var peerRemoveTimeout time.Duration
+
+// NATS bars a removed host's name for five minutes, lest the host be taken back.
+// Here its directory is barred for good, so the name need only outwait its routes.
+func init() { peerRemoveTimeout = (routePings + 3) * routePing }
+
 // replica is this server's copy of a stream.
 type replica struct{ stream unsafe.Pointer }
 

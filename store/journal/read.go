@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -95,7 +96,7 @@ func (st *Stream) find(ctx context.Context, q query) (message, error) {
 	if q.from == 0 {
 		stored, err = store.LoadLastMsg(q.subject, nil)
 	} else {
-		stored, _, err = store.LoadNextMsg(q.subject, false, q.from, nil)
+		stored, _, err = store.LoadNextMsg(q.subject, strings.HasSuffix(q.subject, ">"), q.from, nil)
 	}
 	switch {
 	case err == nil:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/wasmactor/wasmactor/store/record"
@@ -12,6 +13,8 @@ import (
 // askTimeout bounds one try of a request in a cluster, where a request to a
 // leader that has just gone is never answered.
 const askTimeout = time.Second
+
+const forever = time.Duration(math.MaxInt64 / 2)
 
 // within returns a context that also ends after limit, or when the server breaks.
 func (s *Server) within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {

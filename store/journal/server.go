@@ -122,7 +122,7 @@ func (s *Server) run(opts *server.Options) error {
 		return err
 	}
 	opts.ServerName, opts.StoreDir = s.name, s.folder
-	opts.DontListen, opts.NoSigs, opts.DisableJetStreamBanner = true, true, true
+	opts.DontListen, opts.NoSigs, opts.DisableJetStreamBanner = s.cluster == nil, true, true
 	opts.JetStream, opts.SyncAlways, opts.JetStreamMaxStore = true, true, unlimited
 	opts.MaxPayload, opts.MaxPending = maxMessage, 4*maxMessage
 	// A frozen process must find its own connections open when it thaws.
@@ -133,8 +133,11 @@ func (s *Server) run(opts *server.Options) error {
 	if s.account, err = s.nats.LookupAccount(account); err != nil {
 		return err
 	}
-	s.nats.SetLogger(&logger{log: s.log, fail: s.fail}, false, false)
+	s.nats.SetLogger(logger{s}, false, false)
 	s.nats.Start()
+	if s.cluster != nil {
+		s.cluster.restrain()
+	}
 	if err := context.Cause(s.broken); err != nil {
 		return err
 	}
