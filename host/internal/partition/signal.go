@@ -57,12 +57,16 @@ func (p *Partition) deliver(m *entry.Message) {
 	p.accept(m)
 }
 
+// answered looks at who the held message waits for: by the time that a
+// check-back is answered, its key may have expired and name another message.
 func (p *Partition) answered(s signal) {
-	if m := p.state.Message(s.Held); m != nil && m.Hold != nil {
+	switch m := p.state.Message(s.Held); {
+	case m == nil:
+	case m.Hold != nil && m.Hold.Actor == s.From:
 		p.verdict(s.Held, s.Outcome.Reply)
-		return
+	case m.Sender == s.From:
+		p.notify(s, entry.Scheduled, abi.NoticeAnswer)
 	}
-	p.notify(s, entry.Scheduled, abi.NoticeAnswer)
 }
 
 // notify queues the message held for this news, unless something else has already moved it.
