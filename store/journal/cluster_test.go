@@ -196,11 +196,20 @@ func TestAWipedHostHelpsNobodyToLoseARecord(t *testing.T) {
 	}
 }
 
-// Here the wiped host does learn of the stream, from a host that leads the cluster but lacks the record.
+// Here the cluster has a leader, so the wiped host is given the stream, while the record is out of reach.
 func TestAWipedHostThatIsGivenAStreamDoesNotVoteInIt(t *testing.T) {
 	t.Parallel()
 	hosts := newCluster(t)
+	// With no election of a cluster leader, P0's assignment stays the last entry of that log, which NATS fails to protect.
 	keeper, rest := leader(hosts...)
+	eventually(t, "one host leads both P0 and the cluster", func() bool {
+		keeper, rest = leader(hosts...)
+		i := slices.IndexFunc(rest, func(h *host) bool { return h.LeadsCluster() })
+		if i >= 0 {
+			_ = keeper.Stream("P0").StepDown(rest[i].name)
+		}
+		return keeper.LeadsCluster()
+	})
 	wiped, behind := rest[0], rest[1]
 	behind.SilenceStream("P0")
 	l, _ := keeper.own()
@@ -225,7 +234,26 @@ func TestAWipedHostThatIsGivenAStreamDoesNotVoteInIt(t *testing.T) {
 	}
 }
 
+func TestOneHostRefillsTwoThatWereWiped(t *testing.T) {
+	t.Parallel()
+	hosts := newCluster(t)
+	keeper, rest := leader(hosts...)
+	l, _ := keeper.own()
+	marks := appendAll(t, l, "trimmed", "kept")
+	check(t, keeper.Stream("P0").Trim(t.Context(), marks[1].Seq))
+	for _, h := range hosts {
+		h.crash()
+	}
+	rest[0].path, rest[1].path = t.TempDir(), t.TempDir()
+	startAll(hosts...)
+	for _, h := range hosts {
+		eventually(t, "it has a copy", func() bool { _, last, _ := h.Stream("P0").Extent(); return last == marks[1].Seq })
+		h.holds(marks[0], "kept")
+	}
+}
+
 func TestALargeMessagePassesBetweenHosts(t *testing.T) {
+	t.Parallel()
 	hosts := newCluster(t)
 	sub, err := hosts[1].Conn().SubscribeSync("host.b")
 	check(t, errors.Join(err, sub.SetPendingLimits(-1, -1)))

@@ -16,6 +16,9 @@ func (s *Server) Terms() (sum uint64) {
 	return sum
 }
 
+// LeadsCluster reports whether the host is the one that assigns streams.
+func (s *Server) LeadsCluster() bool { return s.meta().Leader() }
+
 // LeadsAny reports whether the host leads any group.
 func (s *Server) LeadsAny() (leads bool) {
 	for _, node := range s.groups() {

@@ -54,20 +54,6 @@ func (m *member) establish(ctx context.Context) error {
 	return err
 }
 
-// restrain keeps hosts with empty logs from electing each other. NATS lets them
-// if all are agreed, but guesses how many that is from the length of --peers.
-func (m *member) restrain() {
-	meta := m.server.meta()
-	if meta == nil {
-		return
-	}
-	if index, _, _ := meta.Progress(); index == 0 {
-		known := m.dir.Membership()
-		meta.SetObserver(known.Founded)
-		_ = meta.AdjustBootClusterSize(known.Founders) // It fails once a leader has told the true size.
-	}
-}
-
 // await polls until done, and says now and then what it waits for.
 func (m *member) await(ctx context.Context, what string, done func() (bool, error)) error {
 	for due := time.Now().Add(5 * time.Second); ; {

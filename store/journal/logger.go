@@ -12,8 +12,12 @@ import (
 )
 
 // noise marks what NATS says about routes, which the host says better and less
-// often, and about options that were chosen knowingly.
-var noise = []string{" - rid:", "connect to route", "Maximum payloads over", "Plaintext passwords", "Waiting for routing"}
+// often, about options that were chosen knowingly, and about its routine.
+var noise = []string{
+	" - rid:", "connect to route", "Waiting for routing",
+	"Maximum payloads over", "Plaintext passwords", "failed to be ready for connections",
+	"Metalayer blocking snapshot", "resetting first sequence",
+}
 
 // logger passes on what NATS says, which is also the only way to hear of some failures.
 type logger struct{ server *Server }

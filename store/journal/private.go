@@ -44,6 +44,12 @@ var peerRemoveTimeout time.Duration
 // Here its directory is barred for good, so the name need only outwait its routes.
 func init() { peerRemoveTimeout = (routePings + 3) * routePing }
 
+// field points to a field of the struct that of points to. It panics unless there is one of that name and type.
+func field[T any](of any, name string) *T {
+	f := reflect.ValueOf(of).Elem().FieldByName(name)
+	return reflect.NewAt(f.Type(), f.Addr().UnsafePointer()).Interface().(*T)
+}
+
 // replica is this server's copy of a stream.
 type replica struct{ stream unsafe.Pointer }
 
@@ -63,13 +69,10 @@ func (s *Server) meta() server.RaftNode { return lookupRaftNode(s.nats, "_meta_"
 
 // raftNodes lists the groups. Raftz does so too, but takes each one's lock.
 func raftNodes(ns *server.Server) []server.RaftNode {
-	field := func(name string) unsafe.Pointer {
-		return reflect.ValueOf(ns).Elem().FieldByName(name).Addr().UnsafePointer()
-	}
-	lock := (*sync.RWMutex)(field("rnMu"))
+	lock := field[sync.RWMutex](ns, "rnMu")
 	lock.RLock()
 	defer lock.RUnlock()
-	return slices.Collect(maps.Values(*(*map[string]server.RaftNode)(field("raftNodes"))))
+	return slices.Collect(maps.Values(*field[map[string]server.RaftNode](ns, "raftNodes")))
 }
 
 // campaign starts an election now. The exported Campaign first waits up to
@@ -78,6 +81,13 @@ func campaign(node server.RaftNode) {
 	node.(sync.Locker).Lock()
 	defer node.(sync.Locker).Unlock()
 	_ = raftCampaign(reflect.ValueOf(node).UnsafePointer(), time.Millisecond) // It fails only on the leader.
+}
+
+// distrust tells a node that its group may not be new, so that no empty log counts in an election.
+func distrust(node server.RaftNode) {
+	node.(sync.Locker).Lock()
+	defer node.(sync.Locker).Unlock()
+	*field[bool](node, "initializing"), *field[bool](node, "maybeLeader") = false, false
 }
 
 // busy reports whether asking the node anything would wait for its disk.

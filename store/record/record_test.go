@@ -113,3 +113,15 @@ func TestANewerFormatIsNotTakenForDamage(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestOnlyTheOwnerPassesABarrier(t *testing.T) {
+	var l log
+	old := l.own(t, 1, "one")
+	end, err := l.own(t, 2).Barrier(l.store)
+	if commits, read, _ := l.read(); err != nil || read != end || !slices.Equal(commits, []string{"one"}) {
+		t.Errorf("got %q up to %v, %v", commits, read, err)
+	}
+	if _, err := old.Barrier(l.store); !errors.Is(err, errTaken) {
+		t.Errorf("the deposed owner gets %v", err)
+	}
+}

@@ -53,8 +53,8 @@ func (h *Host) Check(login Login, from net.Addr, running Running) (route bool, a
 }
 
 func (h *Host) answer(caller Card, running Running) Card {
-	if running != nil && caller.Cluster.ID == "" {
-		running.Refresh() // Or the newcomer would take an old removal of its name for its own.
+	if running != nil && !caller.Running {
+		running.Refresh() // A removed host must be told, and a new one not take an old removal of its name for its own.
 	}
 	own := h.cardOf(running)
 	if own.foreign(caller) {

@@ -1,0 +1,44 @@
+package journal
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// The fields that private.go reaches are checked as they are used. Calls are not.
+func TestNATSStillDeclaresWhatIsLinkedTo(t *testing.T) {
+	folder, err := exec.Command("go", "list", "-f", "{{.Dir}}", "github.com/nats-io/nats-server/v2/server").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	declarations := [][2]string{
+		{"jetstream.go", "func (a *Account) lookupStream(name string) (*stream, error) {"},
+		{"stream.go", "func (mset *stream) Store() StreamStore {"},
+		{"jetstream_cluster.go", "func (mset *stream) raftNode() RaftNode {"},
+		{"raft.go", "func (s *Server) lookupRaftNode(group string) RaftNode {"},
+		{"raft.go", "// Lock should be held.\nfunc (n *raft) campaign(et time.Duration) error {"},
+		{"raft.go", "peerRemoveTimeout    = peerRemoveTimeoutDefault"},
+		{"client.go", "func (c *client) sendErr(err string) {"},
+		{"events.go", "func getHash(name string) string {"},
+	}
+	own, _ := os.ReadFile("private.go")
+	if n := strings.Count(string(own), "\n//go:linkname "); n != len(declarations) {
+		t.Errorf("private.go links to %d names, and %d are checked here", n, len(declarations))
+	}
+	// The logger goes by these words.
+	for _, want := range append(declarations, [][2]string{
+		{"stream.go", "critical write error: %v"},
+		{"raft.go", `n.error("Critical write error: %v"`},
+		{"jetstream.go", "resources, will be DISABLED"},
+		{"jetstream_cluster.go", "our server was removed"},
+		{"route.go", "Error listening on router port"},
+	}...) {
+		source, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(folder)), want[0]))
+		if !strings.Contains(string(source), want[1]) {
+			t.Errorf("%s no longer has %q (%v)", want[0], want[1], err)
+		}
+	}
+}
