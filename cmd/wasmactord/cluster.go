@@ -91,6 +91,8 @@ func standbys(p client.Partition) string {
 	for _, r := range p.Replicas {
 		switch {
 		case r.Host == p.Owner:
+		case !r.Up:
+			names = append(names, r.Host+" (down)")
 		case r.Lag > 0:
 			names = append(names, fmt.Sprintf("%s (%d behind)", r.Host, r.Lag))
 		default:

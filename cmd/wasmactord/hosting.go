@@ -52,7 +52,11 @@ func withHost(ctx context.Context, cfg host.Config, use func(*host.Host) error) 
 	if err != nil {
 		return err
 	}
-	return errors.Join(use(h), h.Close())
+	used, closed := use(h), h.Close()
+	if errors.Is(used, closed) { // Serving has already said why the host failed.
+		return used
+	}
+	return errors.Join(used, closed)
 }
 
 // announce prints the line that scripts read the address from.

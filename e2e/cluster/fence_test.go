@@ -3,6 +3,7 @@ package cluster
 import (
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -10,7 +11,17 @@ import (
 	"github.com/wasmactor/wasmactor/e2e/internal/history"
 )
 
-// unfenced takes away what keeps a deposed owner from serving.
+// stubborn makes an owner deaf to every hint that it is deposed, so that only the fence is left to stop it.
+var stubborn = []edit{
+	{"host/internal/cluster/direct.go", "owning.Fail(errDeposed)", "_ = errDeposed"},
+	{"host/internal/cluster/direct.go", "owning.Fail(errNoQuorum)", "_ = errNoQuorum"},
+	{"host/internal/mesh/table.go", "held[c.ID] != m.quorum {", "held[c.ID] != 1 {"},
+	{"host/internal/mesh/table.go", "			routes = append(routes, r)", `if s := sessions[c.ID]; s != nil {
+		r.Owner, r.Epoch, r.link, r.session = m.name, s.Epoch, 0, s
+	}
+	routes = append(routes, r)`},
+}
+
 var unfenced = []edit{
 	// An append lands wherever the log ends.
 	{"store/journal/log.go", "opts = append(opts, jetstream.WithExpectLastSequence(m.seq-1))", ""},
@@ -19,20 +30,24 @@ var unfenced = []edit{
 	{"store/record/record.go", "kind != kindFence && !sameOwner:", "false && !sameOwner:"},
 	// A read does not prove that its owner still is one.
 	{"store/journal/log.go", "if l.err != nil || l.stream.server.cluster == nil {", "if true {"},
-	// An owner does not stand down.
-	{"store/journal/log.go", "appendPatience = 10 * time.Second", "appendPatience = time.Hour"},
 }
 
-// With the fence in place, these faults are among processFaults.
+func TestTheFenceAloneStopsADeposedOwner(t *testing.T) {
+	Parallel(t)
+	program, err := variant("stubborn", stubborn)
+	Check(t, err)
+	Check(t, violationAfter(t, Random(t), program, fault{"freeze", freeze}))
+}
+
 func TestTheCheckerFailsWithoutTheFence(t *testing.T) {
 	Parallel(t)
 	r := Random(t)
-	program, err := variant("unfenced", unfenced)
+	program, err := variant("unfenced", slices.Concat(stubborn, unfenced))
 	Check(t, err)
-	// A deposed owner may be lucky, and hear the news before it answers anyone.
-	for _, f := range []fault{{"freeze", freeze}, {"wake up deposed", wakeUpDeposed}, {"freeze", freeze}, {"freeze", freeze}} {
-		if err := violationAfter(t, r, program, f); err != nil {
-			t.Logf("caught after %q: %v", f.name, err)
+	// A deposed owner may be lucky, and have no caller whose answer gives it away.
+	for range 4 {
+		if err := violationAfter(t, r, program, fault{"freeze", freeze}); err != nil {
+			t.Logf("caught: %v", err)
 			return
 		}
 	}

@@ -39,6 +39,7 @@ type Partition struct {
 // Replica is one host's copy of a partition.
 type Replica struct {
 	Host string `json:"host"`
+	Up   bool   `json:"up"`
 	Lag  uint64 `json:"lag"`
 }
 

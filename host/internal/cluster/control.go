@@ -1,7 +1,9 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -52,8 +54,8 @@ func storeMap(p *partition.Partition, m *topology.Map) error {
 func changeMap(ctx context.Context, s *engine.Session, change func(*topology.Map) *problem.Problem) (revision uint64, _ *problem.Problem) {
 	refusal := s.Do(ctx, func(p *partition.Partition) *problem.Problem {
 		m, err := mapOf(p.Catalog())
-		if m == nil {
-			return problem.New(problem.Unavailable, "unavailable", "the cluster is still being set up; try again")
+		if m == nil || err != nil {
+			return problem.From(cmp.Or(err, errors.New("the cluster is still being set up; try again")))
 		}
 		if refusal := change(m); refusal != nil {
 			return refusal

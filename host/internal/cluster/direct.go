@@ -44,7 +44,7 @@ func (r *run) arrangeHolders() {
 		return holders[p.ID]
 	}
 	need(topology.Partition{ID: topology.Control})
-	if c := r.control.Load(); c != nil && c.partitions != nil {
+	if c := r.control.Load(); r.followed && c.partitions != nil {
 		for _, p := range c.partitions.Partitions {
 			// A standalone host that has lost a stream must find that out.
 			if p.Stage == topology.Planned || r.clustered() && !r.server.Stream(topology.Stream(p.ID)).Role().Held {

@@ -47,6 +47,7 @@ type holder struct {
 	lending   sync.RWMutex                    // Keeps the replica open for its halves.
 	owning    atomic.Pointer[ownership]
 	catalog   atomic.Pointer[catalog.Catalog] // As committed; only of the control journal.
+	holders   atomic.Pointer[string]
 	atEndAt   atomic.Pointer[time.Time]
 	yieldedAt atomic.Pointer[time.Time]
 
@@ -179,7 +180,7 @@ func (h *holder) open() error {
 		return err
 	}
 	h.replica.Store(r)
-	if h.rebuilt {
+	if h.rebuilt || !h.run.clustered() { // Alone, it would take a stream that has since been deleted for a lost one.
 		return nil
 	}
 	// So that tokens hold, and modules count as compiled, from the start.
@@ -266,6 +267,9 @@ func (h *holder) ready() bool {
 func (h *holder) report() (c topology.Copy, s *engine.Session) {
 	role := h.stream.Role()
 	c = topology.Copy{ID: h.ID, Range: h.Range, Held: role.Held, Leads: role.Leads, Term: role.Term, Ready: h.ready()}
+	if holders := h.holders.Load(); holders != nil {
+		c.Holders = *holders
+	}
 	_, c.Lag, c.Bytes = h.stream.Extent()
 	if r := h.current(); r != nil {
 		p := r.Progress()

@@ -113,6 +113,10 @@ func (n *Node) keep(ctx context.Context) error {
 	for served := false; ; {
 		began := time.Now()
 		ready, cause := n.runOnce(ctx, served)
+		if c := n.control.Load(); ready && errors.Is(cause, journal.ErrRefused) && c.partitions.Wishes[n.dir.Name] == topology.Remove {
+			n.logger.Info("this host has been removed from the cluster, and its data directory may be deleted")
+			return nil
+		}
 		if served = served || ready; ctx.Err() != nil || hopeless(cause) || !served && !n.clustered() {
 			return cause
 		}

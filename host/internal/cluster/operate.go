@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/wasmactor/wasmactor/host/internal/engine"
 	"github.com/wasmactor/wasmactor/host/internal/mesh"
@@ -85,10 +86,10 @@ func (n *Node) Describe() view.Cluster {
 func describe(p topology.Partition, hosts topology.Hosts, splitting bool) view.Partition {
 	v := view.Partition{ID: p.ID, Share: float64(p.Range.Width()) / entry.Slots, Splitting: splitting}
 	var latest topology.Copy
+	var names []string
 	for _, h := range hosts {
 		if c := h.Copy(p.ID); c != nil && c.Held {
-			v.Replicas, v.Lag = append(v.Replicas, view.Replica{Host: h.Name, Lag: c.Lag}), max(v.Lag, c.Lag)
-			if c.Seq >= latest.Seq {
+			if names = append(names, h.Name); c.Seq >= latest.Seq {
 				latest = *c
 			}
 		}
@@ -96,13 +97,26 @@ func describe(p topology.Partition, hosts topology.Hosts, splitting bool) view.P
 	if owner, owned := hosts.Owner(p.ID); owner != nil {
 		v.Owner, latest = owner.Name, *owned
 	}
-	for i, replica := range v.Replicas {
-		// Reports are of different moments, so only a copy that has fallen behind is measured against the owner.
-		if c := hosts.Named(replica.Host).Copy(p.ID); !c.Ready || c.Term < latest.Term {
-			v.Replicas[i].Lag = max(replica.Lag, latest.Seq-min(c.Seq, latest.Seq))
-			v.Lag = max(v.Lag, v.Replicas[i].Lag)
-		}
-	}
 	v.Epoch, v.Term, v.Actors, v.JournalBytes = latest.Epoch, latest.Term, latest.Actors, latest.Bytes
+	names = append(names, strings.Fields(latest.Holders)...)
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		shown := view.Replica{Host: name}
+		if h := hosts.Named(name); h != nil {
+			shown.Up, shown.Lag = true, lag(h.Copy(p.ID), &latest)
+		}
+		v.Replicas, v.Lag = append(v.Replicas, shown), max(v.Lag, shown.Lag)
+	}
 	return v
+}
+
+// lag compares two hosts' reports only for a copy that has fallen behind, since they are of different moments.
+func lag(c, owned *topology.Copy) uint64 {
+	switch {
+	case c == nil:
+		return owned.Seq
+	case c.Ready:
+		return c.Lag
+	}
+	return max(c.Lag, owned.Seq-min(c.Seq, owned.Seq))
 }

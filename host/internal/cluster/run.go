@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -127,10 +128,14 @@ func sleep(ctx context.Context, length time.Duration, wake <-chan struct{}) bool
 
 func (r *run) members() []string { return *r.memberList.Load() }
 
+// countMembers asks Raft what [run.watch] cannot wait for.
 func (r *run) countMembers() {
 	for ok := true; ok; ok = sleep(r.ctx, 250*time.Millisecond, nil) {
 		if members, err := r.server.Members(r.ctx); err == nil {
 			r.memberList.Store(&members)
+		}
+		for _, h := range r.all() {
+			h.holders.Store(new(strings.Join(h.stream.Hosts(), " ")))
 		}
 	}
 }

@@ -19,7 +19,7 @@ import (
 // Config is what a pool needs. The pool holds no lock while it calls any of it.
 type Config struct {
 	// Borrow is called when a job needs the module, which the pool gives back once it is idle.
-	Borrow func() (_ *sandbox.Module, giveBack func(), _ error)
+	Borrow  func() (_ *sandbox.Module, giveBack func(), _ error)
 	History turn.History
 	// Done takes back jobs that have their outcomes. It must not keep the slice.
 	Done func([]*turn.Job)

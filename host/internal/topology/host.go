@@ -32,6 +32,8 @@ type Copy struct {
 	Ready       bool   // It could own with almost nothing to replay.
 	Epoch       uint64 // Zero unless it owns.
 
+	Holders string // Of the stream, up or down, with spaces between.
+
 	Configured   uint64
 	Checkpointed bool
 

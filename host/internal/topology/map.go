@@ -130,7 +130,9 @@ func (m *Map) cut(p Partition, lowerWidth int) {
 func (m *Map) Grow(up Hosts) {
 	hosts := 0
 	for _, h := range up {
-		if h.Settled && h.Willing() {
+		if !h.Settled {
+			return // The cut would be for fewer hosts than there are about to be.
+		} else if h.Willing() {
 			hosts++
 		}
 	}
@@ -160,7 +162,7 @@ func (m *Map) Want(host string, wish Wish, members []string) *problem.Problem {
 		return problem.NoSuch("unknown_host", "host", host, members)
 	case wish == Remove && len(staying) < Copies:
 		return problem.New(problem.Conflict, "too_few_hosts",
-			"without %s there would be %d hosts, and each partition needs %d; add a host first, or replace this one by starting an empty one under its name", host, len(staying), Copies)
+			"each partition needs three hosts, and without %s there would be %d; add a host first, or replace this one by starting an empty one under its name", host, len(staying))
 	case wish == Drain && len(staying) == 0:
 		return problem.New(problem.Conflict, "too_few_hosts", "%s is the only host, so no other can take its partitions", host)
 	case wish == "":

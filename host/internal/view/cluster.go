@@ -29,8 +29,9 @@ type Partition struct {
 	Replicas     []Replica `json:"replicas"`
 }
 
-// Replica is a copy of a partition on a host that is up, with the records that it has yet to apply.
+// Replica is a copy of a partition on a host. One that is up has a lag: the records that it has yet to apply.
 type Replica struct {
 	Host string `json:"host"`
+	Up   bool   `json:"up"`
 	Lag  uint64 `json:"lag"`
 }
