@@ -16,7 +16,7 @@ import (
 var noise = []string{
 	" - rid:", "connect to route", "Waiting for routing",
 	"Maximum payloads over", "Plaintext passwords", "failed to be ready for connections",
-	"Metalayer blocking snapshot", "resetting first sequence",
+	"Metalayer blocking snapshot", "resetting first sequence", "Stream state outdated", "prior state file",
 }
 
 // logger passes on what NATS says, which is also the only way to hear of some failures.
