@@ -2,10 +2,29 @@ package e2e
 
 import (
 	"os"
+	"path/filepath"
 	"testing"
 
 	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
 )
+
+func stampOf(t *testing.T, h *Host) string {
+	t.Helper()
+	stamp, err := os.ReadFile(filepath.Join(h.Dir, "format.json"))
+	Check(t, err)
+	return string(stamp)
+}
+
+func TestAnUpgradeThatFailsLeavesTheDirectoryToTheOlderHost(t *testing.T) {
+	Parallel(t)
+	h := NewHost(t)
+	Check(t, os.CopyFS(h.Dir, os.DirFS("testdata/format1")))
+	damage{"journal", "P0/msgs/*.blk", flipMany}.doTo(t, h)
+	h.RefusesToStart(t, "journal")
+	Mentions(t, stampOf(t, h), `"format":1`)
+	_, err := os.Stat(filepath.Join(h.Dir, "state", "000004.sst"))
+	Check(t, err)
+}
 
 // testdata/format1 is a directory that a host of format 1 left, less its module, which is large. It is never made anew.
 func TestADirectoryOfFormatOneOpensWhole(t *testing.T) {
@@ -15,6 +34,7 @@ func TestADirectoryOfFormatOneOpensWhole(t *testing.T) {
 	h.Args = append(h.Args, "--key-retention", "876000h")
 	h.Start(t)
 	h.Get(t, "/v1/types/probe").Has(`{"version":1,"max_mailbox":77}`)
+	Mentions(t, stampOf(t, h), `"format":2`)
 	h.Deploy(t, "probe", probe.Wasm)
 
 	k := h.TypeOf(t, probe)

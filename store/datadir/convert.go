@@ -38,7 +38,7 @@ func (d *Dir) convert(name string) error {
 	if _, err := os.Stat(d.Journal()); err != nil {
 		return fmt.Errorf("there is no journal to convert: %w; restore it, or start the cluster host on an empty directory", err)
 	}
-	if err := d.upgrade(); err != nil {
+	if err := d.Upgrade(); err != nil {
 		return err
 	}
 	if err := d.writeStamp(stamp{Format: Format, Mode: clustered, Name: name, Converting: true}); err != nil {

@@ -78,7 +78,7 @@ func (d *Dir) open(name string) error {
 			"start it with --name %[2]s, or choose an empty directory", d.Path, d.stamp.Name, name)
 	}
 	d.Name = d.stamp.Name
-	if err := d.upgrade(); err != nil {
+	if err := d.copyWitness(); err != nil {
 		return err
 	}
 	return d.finishConverting()
@@ -101,23 +101,32 @@ func (d *Dir) create() error {
 	return syncDir(filepath.Dir(filepath.Clean(d.Path)))
 }
 
-// upgrade brings format 1 up to date. The stamp goes first, so that an old
-// binary never opens what is half done.
-func (d *Dir) upgrade() error {
-	if s := d.stamp; s.Format < Format {
-		s.Format = Format
-		if err := d.writeStamp(s); err != nil {
-			return err
-		}
-	}
-	onlyWitness := filepath.Join(d.Path, "journal.end")
-	if _, err := os.Stat(onlyWitness); err != nil {
-		return nil
+// onlyWitness is where format 1 noted the end of its one stream.
+func (d *Dir) onlyWitness() string { return filepath.Join(d.Path, "journal.end") }
+
+func (d *Dir) copyWitness() error {
+	note, err := os.ReadFile(d.onlyWitness())
+	if err != nil || d.stamp.Format == Format {
+		return nil // A note may always be missing.
 	}
 	if err := os.MkdirAll(d.Witnesses(), 0o700); err != nil {
 		return err
 	}
-	return os.Rename(onlyWitness, filepath.Join(d.Witnesses(), "P0"))
+	return os.WriteFile(filepath.Join(d.Witnesses(), "P0"), note, 0o600)
+}
+
+// Upgrade stamps the directory with this [Format]. Until then an older host can still use it, so
+// call this once the journal is known to be readable, and before anything is added to its entries.
+func (d *Dir) Upgrade() error {
+	s := d.stamp
+	if s.Format == Format {
+		return nil
+	}
+	s.Format = Format
+	if err := d.writeStamp(s); err != nil {
+		return err
+	}
+	return os.RemoveAll(d.onlyWitness())
 }
 
 // A name is also part of NATS subjects, in which no token may be empty.

@@ -32,13 +32,10 @@ func (v View) Close() error { return v.snapshot.Close() }
 const bulkSize = 1 << 20
 
 // Bulk writes any number of rows in order, though not as one. It implements [state.Eraser].
-type Bulk struct {
-	batch *pebble.Batch
-	pause func() error
-}
+type Bulk struct{ batch *pebble.Batch }
 
-// Bulk returns a writer that calls pause after each part, and gives up if that fails.
-func (d *DB) Bulk(pause func() error) *Bulk { return &Bulk{d.db.NewBatch(), pause} }
+// Bulk returns a writer, which must be closed.
+func (d *DB) Bulk() *Bulk { return &Bulk{d.db.NewBatch()} }
 
 // Put sets a key.
 func (b *Bulk) Put(key, value []byte) error { return b.added(b.batch.Set(key, value, nil)) }
@@ -59,7 +56,7 @@ func (b *Bulk) added(err error) error {
 		return err
 	}
 	b.batch.Reset()
-	return b.pause()
+	return nil
 }
 
 // Close writes the rest.

@@ -64,10 +64,13 @@ func Open(dir string, fs vfs.FS, span entry.Range, log *slog.Logger) (*DB, error
 	opts.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionFastest })
 	// What is in the top level is soon written again.
 	opts.Levels[0].Compression = func() *sstable.CompressionProfile { return sstable.NoCompression }
+	compactions := newScheduler()
+	opts.Experimental.CompactionScheduler = compactions
 	var err error
 	if d.db, err = pebble.Open(dir, opts); err != nil {
 		return nil, err
 	}
+	compactions.start()
 	return d, nil
 }
 

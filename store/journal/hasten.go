@@ -85,9 +85,7 @@ func (s *Server) Hasten(lost func(host string) bool) {
 			e = new(election)
 		}
 		elections[node.Group()] = e
-		if m.abdicated.Load() {
-			node.SetObserver(true)
-		} else if e.step(time.Now(), sight(node, lostPeer)) {
+		if e.step(time.Now(), sight(node, lostPeer)) {
 			s.log.Debug("campaigning", "group", node.Group(), "try", e.tries)
 			campaign(node)
 		}

@@ -80,7 +80,6 @@ func (s *Server) Abdicate(ctx context.Context) {
 	if s.cluster == nil {
 		return
 	}
-	s.cluster.abdicated.Store(true)
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	var handed []server.RaftNode

@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -49,7 +48,6 @@ type member struct {
 	removing sync.Mutex
 	notices  notices
 
-	abdicated atomic.Bool
 	hastening sync.Mutex
 	hastened  time.Time
 	elections map[string]*election // By Raft group.

@@ -126,6 +126,18 @@ func (s *Server) Move(ctx context.Context, stream, from, to string) error {
 	return doing(fmt.Sprintf("moving %s from %s to %s", stream, from, to), err)
 }
 
+// CancelMove leaves a stream's copies where they were, unless its move is over.
+func (s *Server) CancelMove(ctx context.Context, stream string) error {
+	err := s.insist(ctx, func(ctx context.Context) error {
+		err := call(ctx, s.js.Conn(), fmt.Sprintf(server.JSApiStreamCancelMoveT, stream), nil, nil)
+		if refusedWith(err, server.JSStreamReconfigureNotInProgressErr) {
+			return nil
+		}
+		return err
+	})
+	return doing("cancelling the move of "+stream, err)
+}
+
 func refusedWith(err error, code server.ErrorIdentifier) bool {
 	refusal, ok := errors.AsType[*server.ApiError](err)
 	return ok && refusal.ErrCode == uint16(code)

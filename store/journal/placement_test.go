@@ -114,3 +114,35 @@ func TestADeadHostIsReplacedAndItsNameUsedAgain(t *testing.T) {
 	time.Sleep(time.Second)
 	check(t, context.Cause(c.Broken()))
 }
+
+func TestAMoveWhoseTargetHasDiedCanBeCancelled(t *testing.T) {
+	t.Parallel()
+	hosts := newCluster(t)
+	a := hosts[0]
+	l, _ := a.own()
+	appendAll(t, l, "kept")
+	d, e := newHost(t, "d", a), newHost(t, "e", a)
+	startAll(d, e)
+	a.counts("a", "b", "c", "d", "e")
+	hosts[2].stop()
+	check(t, a.Move(t.Context(), "P0", "c", "d"))
+	d.stop()
+	on := func(want ...[]string) {
+		eventually(t, fmt.Sprintf("P0 is on one of %q", want), func() bool {
+			placements, _ := a.Placements(t.Context())
+			return slices.ContainsFunc(placements, func(p journal.Placement) bool {
+				return p.Stream == "P0" && slices.ContainsFunc(want, func(hosts []string) bool { return slices.Equal(p.Hosts, hosts) })
+			})
+		})
+	}
+	check(t, a.CancelMove(t.Context(), "P0"))
+	check(t, a.CancelMove(t.Context(), "P0"))
+	on([]string{"a", "b", "c"}, []string{"a", "b", "d"}) // The second if the move was quicker than the stop.
+	for _, dead := range []string{"c", "d"} {
+		if a.Move(t.Context(), "P0", dead, "e") == nil {
+			break
+		}
+	}
+	on([]string{"a", "b", "e"})
+	e.holds(record.Mark{}, "kept")
+}

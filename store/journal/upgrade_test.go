@@ -71,9 +71,6 @@ func TestFormatOneIsUpgradedInPlace(t *testing.T) {
 	if got, err := s.Module(t.Context(), journal.ModuleHash(wasm)); !bytes.Equal(got, wasm) {
 		t.Errorf("got %d bytes of the module, %v", len(got), err)
 	}
-	if stamp, _ := os.ReadFile(filepath.Join(dir, "format.json")); !bytes.Contains(stamp, []byte(`"format":2`)) {
-		t.Errorf("an old binary would open %s", stamp)
-	}
 	if _, err := replay(t, start(t, formatOne(t, wasm, 3)), record.Mark{}); !errors.Is(err, record.ErrDamaged) {
 		t.Errorf("a journal that is shorter than its old witness gives %v", err)
 	}

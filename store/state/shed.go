@@ -2,6 +2,8 @@ package state
 
 import (
 	"bytes"
+	"cmp"
+	"slices"
 
 	"github.com/wasmactor/wasmactor/store/entry"
 	"github.com/wasmactor/wasmactor/store/internal/wire"
@@ -17,8 +19,12 @@ type Eraser interface {
 	Put(key, value []byte) error
 }
 
-// fewEvents is how many are removed one by one, which costs later reads less than a range does.
-const fewEvents = 64
+const (
+	// fewEvents is how many are removed one by one, which costs later reads less than a range does.
+	fewEvents = 64
+	// sortedAtOnce is how many actors' histories are removed in the order of their keys, which is far cheaper to compact.
+	sortedAtOnce = 1 << 20
+)
 
 // shedKey holds the range outside which the disk has no rows.
 var shedKey = []byte{tableMeta, 1}
@@ -60,39 +66,58 @@ func (s *shedder) shed(keep entry.Range) {
 	if keep.Hi < entry.Slots {
 		must(s.out.RemoveRange(append([]byte{tableMessage}, keep.Hi.FirstID()...), []byte{tableMessage + 1}))
 	}
-	for _, table := range []byte{tableAlarm, tableDead} {
-		s.each([]byte{table}, func(key, _ []byte) {
-			if !keep.Has(idAtEnd(key).Slot()) {
+	for _, table := range []byte{tableSlot, tableName, tableAlarm, tableDead} {
+		s.each([]byte{table}, func(key, value []byte) {
+			if len(value) == 0 {
+				value = key
+			}
+			if !keep.Has(idAtEnd(value).Slot()) {
 				s.drop(key, nil)
 			}
 		})
 	}
-	s.each([]byte{tableActor}, func(key, value []byte) {
-		if address := addressOf(key[1:]); !keep.Holds(address) {
-			a := decode(key, value).(*Actor)
-			if a.indexed {
-				s.drop(s.addressKey(tableBusy, address), nil)
-			}
-			s.shedOwned(a)
-			s.drop(key, nil) // Last, since it leads to the rest.
+	var histories []history
+	s.eachOutside(tableActor, keep, func(key, value []byte) {
+		a := decode(key, value).(*Actor)
+		if histories = append(histories, history{a.Incarnation, a.Seq, a.Snapshot.Size > 0, a.Links > 0}); len(histories) == sortedAtOnce {
+			histories = s.shedHistories(histories)
+		}
+	})
+	s.shedHistories(histories)
+	s.eachOutside(tableBusy, keep, s.drop)
+	s.eachOutside(tableActor, keep, s.drop) // Last, since they lead to the histories.
+}
+
+func (s *shedder) eachOutside(table byte, keep entry.Range, visit func(key, value []byte)) {
+	s.each([]byte{table}, func(key, value []byte) {
+		if !keep.Holds(addressOf(key[1:])) {
+			visit(key, value)
 		}
 	})
 }
 
-func (s *shedder) shedOwned(a *Actor) {
-	if a.Seq > fewEvents {
-		must(s.out.RemoveRange(bytes.Clone(s.key(tableEvent, a.Incarnation)), s.key(tableEvent, a.Incarnation+1)))
-	} else {
-		for seq := range a.Seq {
-			s.drop(s.key(tableEvent, a.Incarnation, seq+1), nil)
+// history is the rows of an actor that do not say whose they are.
+type history struct {
+	incarnation, events uint64
+	snapshot, links     bool
+}
+
+func (s *shedder) shedHistories(histories []history) (emptied []history) {
+	slices.SortFunc(histories, func(a, b history) int { return cmp.Compare(a.incarnation, b.incarnation) })
+	for _, h := range histories {
+		if h.events > fewEvents {
+			must(s.out.RemoveRange(bytes.Clone(s.key(tableEvent, h.incarnation)), s.key(tableEvent, h.incarnation+1)))
+		} else {
+			for seq := range h.events {
+				s.drop(s.key(tableEvent, h.incarnation, seq+1), nil)
+			}
+		}
+		if h.snapshot {
+			s.drop(s.key(tableSnapshot, h.incarnation), nil)
+		}
+		if h.links {
+			s.each(s.key(tableLink, h.incarnation), s.drop)
 		}
 	}
-	if a.Snapshot.Size > 0 {
-		s.drop(s.key(tableSnapshot, a.Incarnation), nil)
-	}
-	for table, rows := range [...]uint64{tableSlot: a.Mailbox.Count + a.Stash.Count, tableName: a.Names, tableLink: a.Links} {
-		if rows > 0 {
-			s.each(s.key(byte(table), a.Incarnation), s.drop)
-		}
-	}
+	return histories[:0]
 }

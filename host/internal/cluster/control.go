@@ -90,7 +90,7 @@ func (r *run) followControl() {
 	}
 	if partitions != nil && !r.swept {
 		r.swept = true
-		r.removeStrays(partitions)
+		r.removeStrays(partitions.Gone)
 	}
 	r.followed = true
 	r.control.Store(&control{latest, partitions, r.othersTokens(latest)})
@@ -145,6 +145,7 @@ func (n *Node) Spread(ctx context.Context, revision uint64) (*catalog.Catalog, *
 	spread := false
 	n.await(ctx, func() bool {
 		hosts := n.Mesh.Hosts()
+		owners := hosts.Owners()
 		spread = !slices.ContainsFunc(hosts, func(h *topology.Host) bool { return h.Prepared < revision && !h.Shedding })
 		for slot := entry.Slot(0); slot < mesh.ControlSlot; {
 			route := n.Mesh.Route(slot)
@@ -152,7 +153,7 @@ func (n *Node) Spread(ctx context.Context, revision uint64) (*catalog.Catalog, *
 				spread = false
 				return true
 			}
-			_, owned := hosts.Owner(route.ID)
+			owned := owners[route.ID].Owned
 			spread, slot = spread && owned != nil && owned.Configured >= revision, route.Range.Hi
 		}
 		return spread

@@ -65,16 +65,20 @@ func (r *run) arrangeHolders() {
 			}
 		}
 	}
+	if !r.sweptAgain && r.inTouchFor(unneeded) { // Of the copies that moved away while this host was down.
+		r.sweptAgain = true
+		r.removeStrays(func(id int) bool { return holders[id] == nil })
+	}
 	maps.DeleteFunc(holders, func(_ int, h *holder) bool { return h.dismissed.Load() && h.finished.Load() })
 	r.holders.Store(&holders)
 }
 
-// removeStrays deletes what is in the state folder and no partition's: of one that ended while this host was down, or of an older layout.
-func (r *run) removeStrays(partitions *topology.Map) {
+// removeStrays deletes from the state folder the files of format 1, and the folders of the partitions that are not wanted.
+func (r *run) removeStrays(unwanted func(id int) bool) {
 	found, _ := os.ReadDir(r.dir.State()) // With no folder there are none.
 	for _, f := range found {
 		id, err := strconv.Atoi(strings.TrimPrefix(strings.TrimSuffix(f.Name(), filepath.Ext(f.Name())), "P"))
-		if !f.IsDir() || err == nil && partitions.Gone(id) {
+		if !f.IsDir() || err == nil && unwanted(id) {
 			if err := os.RemoveAll(filepath.Join(r.dir.State(), f.Name())); err != nil {
 				r.logger.Warn("some state that is no longer needed cannot be deleted", "cause", err)
 			}
@@ -89,6 +93,9 @@ func (r *run) direct(h *holder, self *topology.Host, hosts topology.Hosts) {
 	quorum := slices.ContainsFunc(routes, func(route mesh.Route) bool { return route.ID == h.ID })
 	if !c.Leads || c.Epoch != 0 {
 		h.unownedSince = time.Now()
+	}
+	if c.Seq >= h.goal.seq {
+		h.levelAt, h.goal = h.goal.at, goal{hosts.Furthest(h.ID), time.Now()}
 	}
 	heir := ""
 	if c.Leads && (!self.Willing() || !c.Ready && time.Since(h.unownedSince) > claimPatience) {
@@ -116,8 +123,9 @@ func (r *run) direct(h *holder, self *topology.Host, hosts topology.Hosts) {
 
 // handovers counts those whose heir has yet to own.
 func (r *run) handovers() (n int) {
+	owners := r.Mesh.Hosts().Owners()
 	for id, h := range r.all() {
-		if owner, _ := r.Mesh.Hosts().Owner(id); h.yielding() && time.Since(*h.yieldedAt.Load()) < yieldTime/8 && (owner == nil || owner.Name == r.dir.Name) {
+		if owner := owners[id].Host; h.yielding() && time.Since(*h.yieldedAt.Load()) < yieldTime/8 && (owner == nil || owner.Name == r.dir.Name) {
 			n++
 		}
 	}
@@ -134,10 +142,9 @@ func (n *Node) Leave() {
 	defer cancel()
 	n.await(ctx, func() bool {
 		hosts := n.Mesh.Hosts()
-		self := hosts.Named(n.dir.Name)
+		self, owners := hosts.Named(n.dir.Name), hosts.Owners()
 		return !slices.ContainsFunc(self.Copies, func(c topology.Copy) bool {
-			owner, _ := hosts.Owner(c.ID)
-			return (c.Leads || owner == nil && r.all()[c.ID].yielding()) && hosts.Heir(c.ID, self.Name) != ""
+			return (c.Leads || owners[c.ID].Host == nil && r.all()[c.ID].yielding()) && hosts.Heir(c.ID, self.Name) != ""
 		})
 	})
 	r.server.Abdicate(ctx)

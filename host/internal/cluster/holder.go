@@ -27,8 +27,6 @@ const (
 	remotePause  = 50 * time.Millisecond
 	// stale is when a standby that has not reached the end since is no longer ready.
 	stale = 500 * time.Millisecond
-	// complaintPause is how long a passing failure lasts before it is logged, and between two lines.
-	complaintPause = 5 * time.Second
 )
 
 var errUnborn = errors.New("its parent has not been sealed")
@@ -55,11 +53,19 @@ type holder struct {
 	stopErr                        error
 
 	// Only for the holder's goroutine.
-	rebuilt     bool // Its folder has not caught up since it was made anew.
-	failedSince time.Time
+	rebuilt  bool // Its folder has not caught up since it was made anew.
+	failures spell
 
 	// Only for [run.watch].
 	neededAt, unownedSince time.Time
+	goal                   goal
+	levelAt                time.Time // It has all that any host had then.
+}
+
+// goal is how far the furthest host was at some time. The end of this host's own stream says nothing while Raft is still filling that.
+type goal struct {
+	seq uint64
+	at  time.Time
 }
 
 type ownership struct {
@@ -108,7 +114,11 @@ func (h *holder) step() error {
 		}
 	}
 	r := h.current()
+	var replaying spell
 	for atEnd := r.Progress().Closed; !atEnd; {
+		if replaying.worthALine() {
+			h.config.Logger.Info("replaying the journal", "record", r.Progress().Seq)
+		}
 		replayed, reached, err := r.CatchUp(h.ctx)
 		if h.run.replayed.Add(int64(replayed)); err != nil {
 			return err
@@ -135,14 +145,14 @@ func (h *holder) after(err error) time.Duration {
 	switch {
 	case h.ctx.Err() != nil:
 		return 0
-	case err == nil, errors.Is(err, errUnborn), errors.Is(err, errDeposed), errors.Is(err, errNoQuorum):
-		h.failedSince = time.Time{}
 	case h.rebuilt && errors.Is(err, state.ErrMismatch):
 		h.run.end(fmt.Errorf("%w: %w", record.ErrDamaged, err))
 	case h.rebuilt && !h.run.clustered() && errors.Is(err, journal.ErrTrimmed):
 		h.run.end(fmt.Errorf("%w: the start of %s is gone, and no checkpoint covers it", record.ErrDamaged, topology.Stream(h.ID)))
 	case errors.As(err, new(state.Failure)), errors.Is(err, journal.ErrTrimmed):
-		h.config.Logger.Warn("the state folder cannot be used, so it is rebuilt from the journal", "cause", err)
+		if !errors.Is(err, journal.ErrTrimmed) { // Which is the normal lot of a host that was away.
+			h.config.Logger.Warn("the state folder cannot be used, so it is rebuilt from the journal", "cause", err)
+		}
 		again := h.rebuilt
 		if failed := h.discard(); failed != nil || again && !errors.Is(err, journal.ErrTrimmed) {
 			h.run.end(errors.Join(err, failed))
@@ -150,12 +160,11 @@ func (h *holder) after(err error) time.Duration {
 			return recoveryPause
 		}
 		return 0
+	case err == nil, errors.Is(err, errUnborn), errors.Is(err, errDeposed), errors.Is(err, errNoQuorum):
+		h.failures.end()
 	case hopeless(err), !h.run.clustered():
 		h.run.end(err)
-	case h.failedSince.IsZero():
-		h.failedSince = time.Now()
-	case time.Since(h.failedSince) > complaintPause:
-		h.failedSince = time.Now()
+	case h.failures.worthALine():
 		h.config.Logger.Warn("this host cannot keep up with a partition", "cause", err)
 	}
 	switch {
@@ -260,8 +269,8 @@ func (h *holder) ready() bool {
 		parent := h.run.all()[*h.Parent]
 		return parent != nil && parent.current() != nil && parent.ready()
 	}
-	at := h.atEndAt.Load()
-	return h.owning.Load() != nil || h.current() != nil && at != nil && time.Since(*at) < stale+h.run.pulse()
+	at, limit := h.atEndAt.Load(), stale+2*h.run.pulse()
+	return h.owning.Load() != nil || h.current() != nil && at != nil && time.Since(*at) < limit && time.Since(h.levelAt) < limit
 }
 
 func (h *holder) report() (c topology.Copy, s *engine.Session) {

@@ -14,7 +14,7 @@ import (
 )
 
 var split = mesh.Define(mesh.Op[int, uint64]{
-	Name: "split", Repeat: mesh.Freely,
+	Name: "split", Repeat: mesh.Resend,
 	Run: func(ctx context.Context, s *engine.Session, id int) (uint64, *problem.Problem) {
 		return changeMap(ctx, s, func(m *topology.Map) *problem.Problem { return m.Split(id) })
 	},
@@ -27,7 +27,7 @@ type hostWish struct {
 }
 
 var wish = mesh.Define(mesh.Op[hostWish, uint64]{
-	Name: "wish", Repeat: mesh.Freely,
+	Name: "wish", Repeat: mesh.Resend,
 	Run: func(ctx context.Context, s *engine.Session, w hostWish) (uint64, *problem.Problem) {
 		return changeMap(ctx, s, func(m *topology.Map) *problem.Problem { return m.Want(w.Host, w.Wish, w.Members) })
 	},
@@ -77,13 +77,14 @@ func (n *Node) Describe() view.Cluster {
 		}
 		v.Hosts = append(v.Hosts, shown)
 	}
+	owners := hosts.Owners()
 	for _, p := range m.Serving() {
-		v.Partitions = append(v.Partitions, describe(p, hosts, m.Halves(p.ID) != nil))
+		v.Partitions = append(v.Partitions, describe(p, hosts, owners[p.ID], m.Halves(p.ID) != nil))
 	}
 	return v
 }
 
-func describe(p topology.Partition, hosts topology.Hosts, splitting bool) view.Partition {
+func describe(p topology.Partition, hosts topology.Hosts, owner topology.Owner, splitting bool) view.Partition {
 	v := view.Partition{ID: p.ID, Share: float64(p.Range.Width()) / entry.Slots, Splitting: splitting}
 	var latest topology.Copy
 	var names []string
@@ -94,8 +95,8 @@ func describe(p topology.Partition, hosts topology.Hosts, splitting bool) view.P
 			}
 		}
 	}
-	if owner, owned := hosts.Owner(p.ID); owner != nil {
-		v.Owner, latest = owner.Name, *owned
+	if owner.Host != nil {
+		v.Owner, latest = owner.Name, *owner.Owned
 	}
 	v.Epoch, v.Term, v.Actors, v.JournalBytes = latest.Epoch, latest.Term, latest.Actors, latest.Bytes
 	names = append(names, strings.Fields(latest.Holders)...)

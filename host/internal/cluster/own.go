@@ -41,7 +41,7 @@ func (h *holder) own(r *replica.Replica) error {
 		h.config.Logger.Info("this host owns a partition", "epoch", s.Epoch)
 	}
 	if h.ID != topology.Control {
-		h.run.configure(s) // Before any caller can meet an older catalog than the others have.
+		h.run.configure(s)
 		h.run.workers.Go(func() { h.run.deliver(s) })
 	}
 	h.run.changed.Send()

@@ -41,11 +41,11 @@ type run struct {
 	toSteward  nudge.Chan
 
 	// Only for watch.
-	followed, swept bool
-	note            string
-	inTouchSince    time.Time // With a majority. Zero if it is not.
-	routes          <-chan struct{}
-	steadySince     time.Time // When the routes last changed.
+	followed, swept, sweptAgain bool
+	note                        string
+	inTouchSince                time.Time // With a majority. Zero if it is not.
+	routes                      <-chan struct{}
+	steadySince                 time.Time // When the routes last changed.
 }
 
 // runOnce returns why it ended, and whether it got as far as serving.
@@ -140,7 +140,7 @@ func (r *run) countMembers() {
 	}
 }
 
-// watch tells the other hosts how this one stands, and acts on how they do. It never waits.
+// watch tells the other hosts how this one stands, and acts on how they do.
 func (r *run) watch() {
 	r.followControl()
 	r.arrangeHolders()

@@ -25,7 +25,8 @@ const (
 // stewardLoop changes the map and the streams while this host owns the control
 // journal. Each step may be cut short, repeated, or taken late by a deposed steward.
 func (r *run) stewardLoop() {
-	var placedAt, failedSince time.Time
+	var placedAt time.Time
+	var failures spell
 	for sleep(r.ctx, stewardPause, r.toSteward) {
 		h := r.all()[topology.Control]
 		if h == nil {
@@ -47,13 +48,10 @@ func (r *run) stewardLoop() {
 		}
 		switch {
 		case err == nil || s.Context().Err() != nil:
-			failedSince = time.Time{}
+			failures.end()
 		case hopeless(err), m == nil && !r.clustered():
 			r.end(err)
-		case failedSince.IsZero():
-			failedSince = time.Now()
-		case time.Since(failedSince) > complaintPause:
-			failedSince = time.Now()
+		case failures.worthALine():
 			r.logger.Warn("the cluster cannot be rearranged yet", "cause", err)
 		}
 	}
@@ -136,7 +134,7 @@ func (r *run) place(s *engine.Session) error {
 		}
 		placements = append(placements, topology.Placement{Stream: p.Stream, Hosts: p.Hosts, Actors: notPartition == nil, Settled: p.Settled})
 	}
-	if !r.clustered() || slices.ContainsFunc(found, func(p journal.Placement) bool { return len(p.Hosts) > topology.Copies }) {
+	if !r.clustered() {
 		return nil
 	}
 	for name, wish := range m.Wishes {
@@ -144,7 +142,11 @@ func (r *run) place(s *engine.Session) error {
 			return r.remove(ctx, s, name)
 		}
 	}
-	if move, needed := m.Rearrange(placements, r.Mesh.Hosts()); needed {
+	switch move, needed := m.Rearrange(placements, r.Mesh.Hosts()); {
+	case move.Cancel:
+		r.logger.Warn("a copy stays where it is, since a host that its move needs is down", "stream", move.Stream)
+		return r.server.CancelMove(ctx, move.Stream)
+	case needed:
 		r.logger.Info("moving a copy of a journal", "stream", move.Stream, "from", move.From, "to", move.To)
 		return r.server.Move(ctx, move.Stream, move.From, move.To)
 	}

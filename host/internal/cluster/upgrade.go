@@ -23,5 +23,8 @@ func (r *run) catalogOfFormat1(only topology.Partition) (c *catalog.Catalog, err
 		failure := state.Guard(func() { c, err = catalog.Of(h.current().State) })
 		err = errors.Join(failure, err)
 	}
-	return c, errors.Join(err, h.close(true))
+	if err = errors.Join(err, h.close(true)); err != nil {
+		return nil, err
+	}
+	return c, r.dir.Upgrade()
 }

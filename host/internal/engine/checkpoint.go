@@ -26,9 +26,11 @@ func (s *Session) checkpointLoop() {
 		switch first, _, bytes := r.Stream.Extent(); {
 		case first < last.Mark.Seq: // A beat after the checkpoint, so that standbys have passed that point.
 			err = r.Stream.Trim(s.running, last.Mark.Seq)
-		case !r.HasShed():
-		case r.Half && last.Of == 0, bytes > last.Size+max(last.Size, s.engine.CheckpointAfter): // Until then a half needs its parent's journal.
-			err = s.writeCheckpoint()
+		case r.HasShed():
+			var due bool
+			if due, err = s.checkpointDue(last, bytes); due {
+				err = s.writeCheckpoint()
+			}
 		}
 		switch {
 		case err == nil || s.running.Err() != nil:
@@ -41,6 +43,24 @@ func (s *Session) checkpointLoop() {
 	}
 }
 
+func (s *Session) checkpointDue(last entry.Checkpoint, journalBytes uint64) (bool, error) {
+	r := s.term.Replica
+	tail, first := journalBytes-min(journalBytes, last.Size), r.Half && last.Of == 0 // Until then a half needs its parent's journal.
+	if !first && tail <= max(last.Size/4, s.engine.CheckpointAfter) {
+		return false, nil
+	}
+	size := r.Disk.Size()
+	if !first {
+		size = min(size, journalBytes)
+	}
+	free, err := disk.Free(r.Dir)
+	if err == nil && free < size {
+		err = fmt.Errorf("a checkpoint could fill the disk; free %d bytes at least", size-free)
+	}
+	// On a disk that is filling up it comes early, while it still fits.
+	return err == nil && (first || tail > last.Size || free < 3*size), err
+}
+
 func (s *Session) sleep(length time.Duration) (running bool) {
 	select {
 	case <-s.running.Done():
@@ -51,9 +71,6 @@ func (s *Session) sleep(length time.Duration) (running bool) {
 
 func (s *Session) writeCheckpoint() error {
 	r := s.term.Replica
-	if free, err := disk.Free(r.Dir); err == nil && free < 2*r.Disk.Size() {
-		return fmt.Errorf("a checkpoint could fill the disk; free %d bytes at least", 2*r.Disk.Size()-free)
-	}
 	var position uint64
 	store := func(segment *entry.Segment) error {
 		if p := s.Do(s.running, func(p *partition.Partition) *problem.Problem {
@@ -70,7 +87,7 @@ func (s *Session) writeCheckpoint() error {
 	}
 	s.endGeneration()
 	for s.sleep(replica.Beat / 50) {
-		whole, err := r.Checkpoint(position, store)
+		whole, err := r.Checkpoint(s.running, position, store)
 		if errors.Is(err, replica.ErrUnwritten) {
 			continue
 		} else if err == nil {

@@ -75,7 +75,7 @@ func New(name string, clustered bool, logger *slog.Logger) *Mesh {
 	}
 	m.calls.Store(rand.Uint64()) // A reply may be meant for the process before this one.
 	m.table.Store(&table{changed: make(chan struct{})})
-	m.Down(errors.New("it is starting"))
+	m.Down(errors.New("it is starting, or waiting for the other hosts, as its log says"))
 	return m
 }
 

@@ -20,13 +20,13 @@ type Repeat uint8
 const (
 	// Never leaves the caller with an unknown outcome.
 	Never Repeat = iota
-	// Freely is for work that changes nothing, or nothing the second time.
+	// Freely is for work that changes nothing, or whose caller tries until it is done.
 	Freely
-	// Resend goes only to a later owner, whose fence has settled the first try. The question is a [Resender].
+	// Resend is for work that changes nothing the second time. It goes only to a later owner, whose fence has settled the first try.
 	Resend
 )
 
-// A Resender is told before it is sent again, so that the next owner looks for the first try.
+// A Resender is a question that is told before it is sent again, so that the next owner looks for the first try.
 type Resender[Q any] interface{ Resent() Q }
 
 // Op is work for a partition's owner, with its question and its answer. They cross between hosts as CBOR.
@@ -81,7 +81,7 @@ func (op *Op[Q, A]) At(ctx context.Context, m *Mesh, slot entry.Slot, q Q) (A, *
 func (op *Op[Q, A]) Within(ctx context.Context, m *Mesh, slot entry.Slot, q Q, timeout time.Duration) (none A, _ *problem.Problem) {
 	var spent Route
 	var giveUp <-chan time.Time
-	uncertain := false
+	uncertain, away := false, false // away: the owner that was tried last has been out of touch since.
 	refuse := func(p *problem.Problem) *problem.Problem {
 		if uncertain && p.Unsettled() {
 			return problem.OutcomeUnknown()
@@ -93,7 +93,9 @@ func (op *Op[Q, A]) Within(ctx context.Context, m *Mesh, slot entry.Slot, q Q, t
 		switch route := t.routes.At(slot); {
 		case route == nil:
 			return none, refuse(t.noRoute())
-		case route.Owner == "" || *route == spent:
+		case route.Owner == "":
+			away = true
+		case *route == spent && !away:
 		case uncertain && route.ID == spent.ID && route.Epoch <= spent.Epoch: // The first try could still arrive there.
 			return none, problem.OutcomeUnknown()
 		default:
@@ -104,9 +106,12 @@ func (op *Op[Q, A]) Within(ctx context.Context, m *Mesh, slot entry.Slot, q Q, t
 			case fate == lost && op.Repeat == Never:
 				return none, problem.OutcomeUnknown()
 			case fate == lost && op.Repeat == Resend:
-				uncertain, q = true, any(q).(Resender[Q]).Resent()
+				uncertain = true
+				if resender, ok := any(q).(Resender[Q]); ok {
+					q = resender.Resent()
+				}
 			}
-			spent = *route
+			spent, away = *route, false
 		}
 		if giveUp == nil {
 			giveUp = time.After(min(timeout, failover))

@@ -37,7 +37,7 @@ type table struct {
 }
 
 func (m *Mesh) routesOf(hosts topology.Hosts, sessions map[int]*engine.Session, links map[string]uint64) (routes Routes) {
-	held := map[int]int{}
+	held, owners := map[int]int{}, hosts.Owners()
 	for _, h := range hosts {
 		for _, c := range h.Copies {
 			if !c.Held {
@@ -50,8 +50,8 @@ func (m *Mesh) routesOf(hosts topology.Hosts, sessions map[int]*engine.Session, 
 			if c.ID == topology.Control {
 				r.Range = entry.Range{Lo: ControlSlot, Hi: ControlSlot + 1}
 			}
-			if owner, owned := hosts.Owner(c.ID); owner != nil {
-				if r.Owner, r.Epoch, r.link = owner.Name, owned.Epoch, links[owner.Name]; r.Owner == m.name {
+			if owner, ok := owners[c.ID]; ok {
+				if r.Owner, r.Epoch, r.link = owner.Name, owner.Owned.Epoch, links[owner.Name]; r.Owner == m.name {
 					r.session = sessions[c.ID]
 				}
 			}

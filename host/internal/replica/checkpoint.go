@@ -32,7 +32,7 @@ var ErrUnwritten = errors.New("the state is not on disk yet")
 var ErrNoCheckpoint = errors.New("the journal has no checkpoint")
 
 // Checkpoint passes the state on disk to store, a segment at a time. It may be called from any goroutine.
-func (r *Replica) Checkpoint(atLeast uint64, store func(*entry.Segment) error) (_ *entry.Checkpoint, err error) {
+func (r *Replica) Checkpoint(ctx context.Context, atLeast uint64, store func(*entry.Segment) error) (_ *entry.Checkpoint, err error) {
 	view := r.Disk.View()
 	defer func() { err = errors.Join(err, view.Close()) }()
 	s, mark, err := state.Open(view)
@@ -45,7 +45,7 @@ func (r *Replica) Checkpoint(atLeast uint64, store func(*entry.Segment) error) (
 	segments := bufio.NewWriterSize(cut, segmentSize)
 	rows := s2.NewWriter(segments, s2.WriterConcurrency(1), s2.WriterBlockSize(segmentSize))
 	var head []byte
-	unread := view.Scan(nil, nil, func(key, value []byte) bool {
+	unread := pacedDisk{view, newPacer(ctx)}.Scan(nil, nil, func(key, value []byte) bool {
 		head = binary.AppendUvarint(append(binary.AppendUvarint(head[:0], uint64(len(key))), key...), uint64(len(value)))
 		if _, err = rows.Write(head); err == nil {
 			_, err = rows.Write(value)
@@ -53,7 +53,7 @@ func (r *Replica) Checkpoint(atLeast uint64, store func(*entry.Segment) error) (
 		return err == nil
 	})
 	if unread != nil {
-		return nil, state.Failure{Err: unread}
+		return nil, cmp.Or(ctx.Err(), error(state.Failure{Err: unread}))
 	}
 	return &cut.Checkpoint, cmp.Or(err, rows.Close(), segments.Flush())
 }
@@ -94,7 +94,7 @@ func Restore(ctx context.Context, cfg Config) error {
 		if err != nil {
 			return err
 		}
-		out := db.Bulk(ctx.Err)
+		out := db.Bulk()
 		if err = errors.Join(copyRows(out, bufio.NewReader(s2.NewReader(in))), out.Close()); err == nil {
 			err = flushed(ctx, db)
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"time"
 
 	"github.com/wasmactor/wasmactor/store/state"
 )
@@ -33,31 +32,30 @@ func (r *Replica) Bequeath(ctx context.Context, dir string) error {
 	return build(dir, r.Disk.Clone)
 }
 
-// startShedding removes the other half's rows, resting twice as long as it works.
+// shedding lets one half at a time in this process remove the other half's rows.
+var shedding = make(chan struct{}, 1)
+
 func (r *Replica) startShedding() {
 	ctx, cancel := context.WithCancel(context.Background())
-	if r.shed, r.stopShed = make(chan struct{}), cancel; !r.Half {
-		close(r.shed)
-		return
-	}
-	var resumed time.Time
-	rest := func(length time.Duration) error {
-		select {
-		case <-time.After(length):
-		case <-ctx.Done():
-		}
-		resumed = time.Now()
-		return ctx.Err()
-	}
+	r.shed, r.stopShed = make(chan struct{}), cancel
 	go func() {
 		defer close(r.shed)
-		// Callers are waiting for the half to open.
-		if r.shedErr = rest(Beat / 2); r.shedErr == nil {
-			out := r.Disk.Bulk(func() error { return rest(min(2*time.Since(resumed), Beat)) })
-			view := r.Disk.View()
-			r.shedErr = errors.Join(state.Shed(view, r.Range, out), out.Close(), view.Close())
+		if r.Half {
+			r.shedErr = r.shedGently(ctx)
 		}
 	}()
+}
+
+func (r *Replica) shedGently(ctx context.Context) error {
+	select {
+	case shedding <- struct{}{}:
+		defer func() { <-shedding }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	view, out := r.Disk.View(), r.Disk.Bulk()
+	pace := newPacer(ctx)
+	return errors.Join(state.Shed(pacedDisk{view, pace}, r.Range, pacedEraser{out, pace}), out.Close(), view.Close())
 }
 
 // HasShed reports whether the disk holds only the partition's own rows. It may be called from any goroutine.

@@ -51,11 +51,14 @@ func walk[Q, A any](name string, repeat mesh.Repeat, start func(Q, *A) (step fun
 		Name: name, Repeat: repeat, Timeout: walkTimeout,
 		Run: func(ctx context.Context, s *engine.Session, q Q) (mine share[A], refusal *problem.Problem) {
 			mine.Range = s.Range()
-			for step, more := start(q, &mine.Answer), true; more && refusal == nil; {
+			for step, more, begun := start(q, &mine.Answer), true, false; more && refusal == nil; begun = true {
 				refusal = s.Do(ctx, func(p *partition.Partition) *problem.Problem {
 					more = step(p)
 					return nil
 				})
+				if refusal != nil && begun && repeat == mesh.Never {
+					refusal = problem.OutcomeUnknown()
+				}
 			}
 			return mine, refusal
 		},

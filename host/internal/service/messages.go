@@ -33,8 +33,8 @@ func onMessage(name string, repeat mesh.Repeat, act func(*partition.Partition, e
 
 // What can be done to one message.
 var (
-	Cancel  = onMessage("cancel", mesh.Freely, (*partition.Partition).Cancel)
-	Commit  = onMessage("commit", mesh.Freely, (*partition.Partition).CommitPrepared)
+	Cancel  = onMessage("cancel", mesh.Resend, (*partition.Partition).Cancel)
+	Commit  = onMessage("commit", mesh.Resend, (*partition.Partition).CommitPrepared)
 	Redrive = onMessage("redrive", mesh.Never, func(p *partition.Partition, id entry.ID) *problem.Problem { return p.Dispose(id, partition.Redrive) })
 	Drop    = onMessage("drop", mesh.Never, func(p *partition.Partition, id entry.ID) *problem.Problem { return p.Dispose(id, partition.Drop) })
 )

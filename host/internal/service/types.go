@@ -46,7 +46,7 @@ type Deployment struct {
 	Revision uint64
 }
 
-var deploy = atomically("deploy", mesh.Freely, func(p *partition.Partition, d entry.Deploy) (Deployment, *problem.Problem) {
+var deploy = atomically("deploy", mesh.Resend, func(p *partition.Partition, d entry.Deploy) (Deployment, *problem.Problem) {
 	old := p.Catalog().Types[d.Type]
 	changed := old == nil || old.SHA256 != d.SHA256
 	if old != nil {

@@ -60,12 +60,28 @@ type Placement struct {
 	Actors  bool // It is a partition's, and so counts as load.
 }
 
-// Move is a copy that should go to another host.
-type Move struct{ Stream, From, To string }
+// Move is a copy that should go to another host or, with Cancel, stay.
+type Move struct {
+	Stream, From, To string
+	Cancel           bool
+}
+
+// movable reports whether a stream has the hosts that a move takes: all but one that is to leave.
+func (m *Map) movable(p Placement, hosts Hosts) bool {
+	down := slices.DeleteFunc(slices.Clone(p.Hosts), func(name string) bool { return hosts.Named(name) != nil })
+	return len(down) == 0 || len(down) == 1 && m.Wishes[down[0]] == Remove
+}
 
 // Rearrange returns the next copy to move: off a host that is to leave, or else
 // from the fullest to the emptiest. A host that is merely down keeps its copies.
+// One moves at a time.
 func (m *Map) Rearrange(placements []Placement, hosts Hosts) (_ Move, needed bool) {
+	for _, p := range placements {
+		if len(p.Hosts) > Copies {
+			stuck := !m.movable(p, hosts)
+			return Move{Stream: p.Stream, Cancel: stuck}, stuck
+		}
+	}
 	held := map[string]int{}
 	for _, h := range hosts {
 		if m.Wishes[h.Name] != Remove {
@@ -84,11 +100,11 @@ func (m *Map) Rearrange(placements []Placement, hosts Hosts) (_ Move, needed boo
 	gain := 1
 	for _, p := range placements {
 		i := slices.IndexFunc(emptiestFirst, func(name string) bool { return !slices.Contains(p.Hosts, name) })
-		if i < 0 {
+		if i < 0 || !m.movable(p, hosts) {
 			continue
 		}
 		for _, from := range p.Hosts {
-			move := Move{p.Stream, from, emptiestFirst[i]}
+			move := Move{Stream: p.Stream, From: from, To: emptiestFirst[i]}
 			if m.Wishes[from] == Remove {
 				return move, true
 			}

@@ -73,12 +73,31 @@ func (hosts Hosts) Named(name string) *Host {
 	return nil
 }
 
-// Owner returns the host with the latest claim to a partition, or nil.
-func (hosts Hosts) Owner(id int) (owner *Host, owned *Copy) {
+// Owner is a host with its part in the partition that it owns.
+type Owner struct {
+	*Host
+	Owned *Copy
+}
+
+// Owners returns, by partition, the host with the latest claim.
+func (hosts Hosts) Owners() map[int]Owner {
+	owners := map[int]Owner{}
 	for _, h := range hosts {
-		if c := h.Copy(id); c != nil && c.Epoch != 0 && (owned == nil || c.Epoch > owned.Epoch) {
-			owner, owned = h, c
+		for i := range h.Copies {
+			if c := &h.Copies[i]; c.Epoch != 0 && (owners[c.ID].Host == nil || c.Epoch > owners[c.ID].Owned.Epoch) {
+				owners[c.ID] = Owner{h, c}
+			}
 		}
 	}
-	return owner, owned
+	return owners
+}
+
+// Furthest returns the last record of a partition that any host has applied.
+func (hosts Hosts) Furthest(id int) (seq uint64) {
+	for _, h := range hosts {
+		if c := h.Copy(id); c != nil {
+			seq = max(seq, c.Seq)
+		}
+	}
+	return seq
 }

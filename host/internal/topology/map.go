@@ -177,10 +177,11 @@ func (m *Map) Want(host string, wish Wish, members []string) *problem.Problem {
 
 // Advance moves each split on as far as the hosts' reports allow.
 func (m *Map) Advance(hosts Hosts) {
+	owners := hosts.Owners()
 	everyHalf := func(id int, is func(*Copy) bool) bool {
 		halves := m.Halves(id)
 		return halves != nil && !slices.ContainsFunc(halves, func(half *Partition) bool {
-			_, owned := hosts.Owner(half.ID)
+			owned := owners[half.ID].Owned
 			return owned == nil || !is(owned)
 		})
 	}

@@ -183,3 +183,21 @@ func TestAHostThatOthersCannotReachIsGivenNothing(t *testing.T) {
 		t.Errorf("%+v", move)
 	}
 }
+
+func TestAMoveNeedsEveryHostButTheOneThatLeaves(t *testing.T) {
+	m := &topology.Map{Wishes: map[string]topology.Wish{"dead": topology.Remove}}
+	for _, tc := range []struct {
+		on   []string
+		want topology.Move
+	}{
+		{[]string{"h00", "h01", "dead"}, topology.Move{Stream: "P0", From: "dead", To: "h02"}},
+		{[]string{"h00", "down", "dead"}, topology.Move{}},
+		{[]string{"h00", "h01", "dead", "h02"}, topology.Move{}},
+		{[]string{"h00", "h01", "dead", "down"}, topology.Move{Stream: "P0", Cancel: true}},
+	} {
+		got, needed := m.Rearrange([]topology.Placement{{Stream: "P0", Hosts: tc.on, Actors: true}}, willing(3))
+		if needed != (tc.want != topology.Move{}) || needed && got != tc.want {
+			t.Errorf("on %q: got %+v, %t", tc.on, got, needed)
+		}
+	}
+}

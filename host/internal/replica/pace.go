@@ -1,0 +1,55 @@
+package replica
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/wasmactor/wasmactor/store/state"
+)
+
+// Work that walks a whole partition rests as long as it works, in spells so short that no commit waits for a core.
+const (
+	spell     = time.Millisecond
+	rowsALook = 256
+)
+
+type pacer struct {
+	ctx     context.Context
+	rows    int
+	resumed time.Time
+}
+
+func newPacer(ctx context.Context) *pacer { return &pacer{ctx: ctx, resumed: time.Now()} }
+
+// row returns an error once the work should end.
+func (p *pacer) row() error {
+	if p.rows++; p.rows%rowsALook != 0 {
+		return nil
+	}
+	if worked := time.Since(p.resumed); worked > spell {
+		time.Sleep(min(worked, 2*spell)) // Any longer was spent waiting.
+		p.resumed = time.Now()
+	}
+	return p.ctx.Err()
+}
+
+type pacedDisk struct {
+	state.Disk
+	*pacer
+}
+
+func (d pacedDisk) Scan(from, to []byte, visit func(key, value []byte) bool) (ended error) {
+	err := d.Disk.Scan(from, to, func(key, value []byte) bool {
+		ended = d.row()
+		return ended == nil && visit(key, value)
+	})
+	return cmp.Or(err, ended)
+}
+
+type pacedEraser struct {
+	state.Eraser
+	*pacer
+}
+
+func (e pacedEraser) Remove(key []byte) error { return cmp.Or(e.Eraser.Remove(key), e.row()) }
