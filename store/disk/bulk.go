@@ -6,28 +6,6 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 )
 
-// View is the database as it was at one moment, which is always between two generations.
-type View struct{ snapshot *pebble.Snapshot }
-
-// View keeps rows that are replaced from being freed, until it is closed.
-func (d *DB) View() View { return View{d.db.NewSnapshot()} }
-
-// Get implements [state.Disk].
-func (v View) Get(key []byte, found func([]byte)) error {
-	return v.Scan(key, append(key[:len(key):len(key)], 0), func(_, value []byte) bool {
-		found(value)
-		return false
-	})
-}
-
-// Scan implements [state.Disk]. With nil bounds it visits every row.
-func (v View) Scan(from, to []byte, visit func(key, value []byte) bool) error {
-	return scan(v.snapshot, from, to, visit)
-}
-
-// Close lets go of the view.
-func (v View) Close() error { return v.snapshot.Close() }
-
 // bulkSize is how much a [Bulk] writes at a time.
 const bulkSize = 1 << 20
 

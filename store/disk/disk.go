@@ -26,6 +26,7 @@ const (
 	// The cache is filled only by reads, and pays for the memtables too. A host's partitions divide sharedCache.
 	ownCache    = 32 << 20
 	sharedCache = 160 << 20
+	scanCache   = 2 << 20
 )
 
 // DB implements [state.Disk]. Get, Refresh and Close must take turns; the rest
@@ -41,11 +42,21 @@ type DB struct {
 
 // Open opens or creates the database in dir. fs is nil for the real file system.
 func Open(dir string, fs vfs.FS, span entry.Range, log *slog.Logger) (*DB, error) {
-	cache := pebble.NewCache(ownCache + sharedCache/entry.Slots*int64(span.Width()))
+	return open(dir, fs, ownCache+sharedCache/entry.Slots*int64(span.Width()), false, log)
+}
+
+// OpenToScan opens a [DB.Clone] that is to be read through once, and so needs next to no cache.
+func OpenToScan(dir string, log *slog.Logger) (*DB, error) {
+	return open(dir, nil, scanCache, true, log)
+}
+
+func open(dir string, fs vfs.FS, cacheSize int64, readOnly bool, log *slog.Logger) (*DB, error) {
+	cache := pebble.NewCache(cacheSize)
 	defer cache.Unref() // The database holds it from here on.
 	d := &DB{cache: cache}
 	opts := &pebble.Options{
 		FS:                          fs,
+		ReadOnly:                    readOnly,
 		DisableWAL:                  true,
 		FormatMajorVersion:          pebble.FormatTableFormatV6,
 		Cache:                       cache,
@@ -108,13 +119,9 @@ func (d *DB) Refresh() {
 	}
 }
 
-// Scan implements [state.Disk].
-func (d *DB) Scan(from, to []byte, visit func(key, value []byte) bool) error {
-	return scan(d.db, from, to, visit)
-}
-
-func scan(r pebble.Reader, from, to []byte, visit func(key, value []byte) bool) (err error) {
-	it, err := r.NewIter(&pebble.IterOptions{LowerBound: from, UpperBound: to})
+// Scan implements [state.Disk]. With nil bounds it visits every row.
+func (d *DB) Scan(from, to []byte, visit func(key, value []byte) bool) (err error) {
+	it, err := d.db.NewIter(&pebble.IterOptions{LowerBound: from, UpperBound: to})
 	if err != nil {
 		return err
 	}

@@ -56,6 +56,9 @@ func (s *State) Seal() *Generation {
 	return g
 }
 
+// Position is that of a sealed generation's last entry.
+func (g *Generation) Position() uint64 { return g.meta.position }
+
 // Unwritten counts the sealed generations.
 func (s *State) Unwritten() int { return len(s.sealed) }
 

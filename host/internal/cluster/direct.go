@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/wasmactor/wasmactor/host/internal/mesh"
 	"github.com/wasmactor/wasmactor/host/internal/topology"
@@ -77,7 +78,7 @@ func (r *run) arrangeHolders() {
 func (r *run) removeStrays(unwanted func(id int) bool) {
 	found, _ := os.ReadDir(r.dir.State()) // With no folder there are none.
 	for _, f := range found {
-		id, err := strconv.Atoi(strings.TrimPrefix(strings.TrimSuffix(f.Name(), filepath.Ext(f.Name())), "P"))
+		id, err := strconv.Atoi(strings.TrimFunc(f.Name(), func(r rune) bool { return !unicode.IsDigit(r) }))
 		if !f.IsDir() || err == nil && unwanted(id) {
 			if err := os.RemoveAll(filepath.Join(r.dir.State(), f.Name())); err != nil {
 				r.logger.Warn("some state that is no longer needed cannot be deleted", "cause", err)

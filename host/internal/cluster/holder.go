@@ -218,7 +218,7 @@ func (h *holder) make() error {
 	parent.lending.RLock()
 	defer parent.lending.RUnlock()
 	if r := parent.current(); r != nil && r.Progress().Closed {
-		return r.Bequeath(h.ctx, h.config.Dir)
+		return r.Clone(h.ctx, h.config.Dir)
 	}
 	return errUnborn
 }

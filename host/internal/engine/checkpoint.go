@@ -86,18 +86,24 @@ func (s *Session) writeCheckpoint() error {
 		return err
 	}
 	s.endGeneration()
-	for s.sleep(replica.Beat / 50) {
-		whole, err := r.Checkpoint(s.running, position, store)
-		if errors.Is(err, replica.ErrUnwritten) {
-			continue
-		} else if err == nil {
-			s.do(func(*partition.Partition) { s.checkpoint = whole })
-			s.commitDue.Send()
-		}
-		for err == nil && r.Progress().Checkpoint != *whole && s.sleep(replica.Beat/50) {
-			continue
-		}
-		return err
+	if !s.until(func() bool { return r.HasWritten(position) }) {
+		return nil
 	}
-	return nil
+	whole, err := r.Checkpoint(s.running, store)
+	if err == nil {
+		s.do(func(*partition.Partition) { s.checkpoint = whole })
+		s.commitDue.Send()
+		s.until(func() bool { return r.Progress().Checkpoint == *whole })
+	}
+	return err
+}
+
+// until reports whether done came true while the session ran.
+func (s *Session) until(done func() bool) bool {
+	for !done() {
+		if !s.sleep(replica.Beat / 50) {
+			return false
+		}
+	}
+	return true
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
@@ -19,8 +20,8 @@ import (
 // MaxModule bounds a module's size.
 const MaxModule = 64 << 20
 
-// linger is how long a module outlasts its last user, so that a deploy, a
-// hand-over or a split finds it loaded. Its code is several times the size of its file.
+// linger is how long a module outlasts its last user on a host that is running guests, so that
+// a deploy, a hand-over or a split finds it loaded. Its code is several times the size of its file.
 const linger = 2 * time.Second
 
 // modules lets all partitions share each compiled module.
@@ -29,6 +30,7 @@ type modules struct {
 	loaded map[string]*module
 	// preparing is held for a new module, whose compiling takes every core and many times its size in memory.
 	preparing sync.Mutex
+	ranAt     atomic.Int64 // When a guest last finished a job.
 }
 
 type module struct {
@@ -57,7 +59,15 @@ func (e *Engine) borrow(ctx context.Context, hash string, fetch func() ([]byte, 
 		e.release(hash, m)
 		return nil, nil, err
 	}
-	return m.compiled, func() { time.AfterFunc(linger, func() { e.release(hash, m) }) }, nil
+	return m.compiled, func() { e.giveBack(hash, m) }, nil
+}
+
+func (e *Engine) giveBack(hash string, m *module) {
+	if time.Since(time.Unix(0, e.modules.ranAt.Load())) < linger {
+		time.AfterFunc(linger, func() { e.release(hash, m) })
+	} else {
+		e.release(hash, m)
+	}
 }
 
 func (e *Engine) release(hash string, m *module) {

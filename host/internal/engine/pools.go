@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"time"
+
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/pool"
@@ -46,6 +48,7 @@ func (s *Session) finish(jobs []*turn.Job) {
 			s.engine.warn("a behaviour failed", "actor", job.Actor.String(), "code", job.Problem.Code, "detail", job.Problem.Detail)
 		}
 	}
+	s.engine.modules.ranAt.Store(time.Now().UnixNano())
 	defer s.engine.poller.pollIfDue()
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -25,27 +25,28 @@ import (
 // segmentSize is about what a segment adds to the commit that carries it.
 const segmentSize = 256 << 10
 
-// ErrUnwritten means that the disk has yet to reach the position that was asked for.
-var ErrUnwritten = errors.New("the state is not on disk yet")
-
 // ErrNoCheckpoint means that there is none to restore from.
 var ErrNoCheckpoint = errors.New("the journal has no checkpoint")
 
 // Checkpoint passes the state on disk to store, a segment at a time. It may be called from any goroutine.
-func (r *Replica) Checkpoint(ctx context.Context, atLeast uint64, store func(*entry.Segment) error) (_ *entry.Checkpoint, err error) {
-	view := r.Disk.View()
-	defer func() { err = errors.Join(err, view.Close()) }()
+func (r *Replica) Checkpoint(ctx context.Context, store func(*entry.Segment) error) (whole *entry.Checkpoint, _ error) {
+	err := r.view(ctx, func(view pacedDisk) (err error) {
+		whole, err = encode(view, store)
+		return err
+	})
+	return whole, err
+}
+
+func encode(view state.Disk, store func(*entry.Segment) error) (*entry.Checkpoint, error) {
 	s, mark, err := state.Open(view)
 	if err != nil {
 		return nil, err
-	} else if s.Position() < atLeast {
-		return nil, ErrUnwritten
 	}
 	cut := &segmenter{Checkpoint: entry.Checkpoint{Of: s.Position(), Mark: mark}, store: store}
 	segments := bufio.NewWriterSize(cut, segmentSize)
 	rows := s2.NewWriter(segments, s2.WriterConcurrency(1), s2.WriterBlockSize(segmentSize))
 	var head []byte
-	unread := pacedDisk{view, newPacer(ctx)}.Scan(nil, nil, func(key, value []byte) bool {
+	unread := view.Scan(nil, nil, func(key, value []byte) bool {
 		head = binary.AppendUvarint(append(binary.AppendUvarint(head[:0], uint64(len(key))), key...), uint64(len(value)))
 		if _, err = rows.Write(head); err == nil {
 			_, err = rows.Write(value)
@@ -53,7 +54,7 @@ func (r *Replica) Checkpoint(ctx context.Context, atLeast uint64, store func(*en
 		return err == nil
 	})
 	if unread != nil {
-		return nil, cmp.Or(ctx.Err(), error(state.Failure{Err: unread}))
+		return nil, state.Failure{Err: unread}
 	}
 	return &cut.Checkpoint, cmp.Or(err, rows.Close(), segments.Flush())
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"os"
 	"sync/atomic"
 	"time"
 
@@ -42,6 +43,7 @@ type Replica struct {
 
 	written  record.Mark // Where the disk's state ends.
 	follower *journal.Follower
+	position atomic.Uint64 // Of the last generation written.
 	progress atomic.Pointer[Progress]
 
 	wroteAt, unflushedSince time.Time
@@ -72,6 +74,7 @@ func Open(cfg Config) (_ *Replica, err error) {
 	if err != nil {
 		return nil, errors.Join(err, r.Disk.Close())
 	}
+	_ = os.RemoveAll(r.viewDir()) // Left by a crash. If it stays, the next view says so.
 	r.startShedding()
 	return r, nil
 }
@@ -147,8 +150,15 @@ func (r *Replica) Write(g *state.Generation, mark record.Mark) error {
 	if r.wroteAt = time.Now(); r.unflushedSince.IsZero() {
 		r.unflushedSince = r.wroteAt
 	}
-	return r.Disk.Write(g, mark)
+	if err := r.Disk.Write(g, mark); err != nil {
+		return err
+	}
+	r.position.Store(g.Position())
+	return nil
 }
+
+// HasWritten reports whether a generation since Open has reached a position. It may be called from any goroutine.
+func (r *Replica) HasWritten(position uint64) bool { return r.position.Load() >= position }
 
 // Written lets the State read the oldest generation from the disk.
 func (r *Replica) Written() {

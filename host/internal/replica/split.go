@@ -24,8 +24,8 @@ func build(dir string, fill func(draft string) error) error {
 	return os.Rename(draft, dir)
 }
 
-// Bequeath gives a half its folder, once [Progress.Closed]. It may be called from any goroutine.
-func (r *Replica) Bequeath(ctx context.Context, dir string) error {
+// Clone makes a folder of all that is written, as for a half once [Progress.Closed]. It may be called from any goroutine.
+func (r *Replica) Clone(ctx context.Context, dir string) error {
 	if err := flushed(ctx, r.Disk); err != nil {
 		return err
 	}
@@ -53,9 +53,10 @@ func (r *Replica) shedGently(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	view, out := r.Disk.View(), r.Disk.Bulk()
-	pace := newPacer(ctx)
-	return errors.Join(state.Shed(pacedDisk{view, pace}, r.Range, pacedEraser{out, pace}), out.Close(), view.Close())
+	return r.view(ctx, func(view pacedDisk) error {
+		out := r.Disk.Bulk()
+		return errors.Join(state.Shed(view, r.Range, pacedEraser{out, view.pacer}), out.Close())
+	})
 }
 
 // HasShed reports whether the disk holds only the partition's own rows. It may be called from any goroutine.

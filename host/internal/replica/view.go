@@ -3,8 +3,11 @@ package replica
 import (
 	"cmp"
 	"context"
+	"errors"
+	"os"
 	"time"
 
+	"github.com/wasmactor/wasmactor/store/disk"
 	"github.com/wasmactor/wasmactor/store/state"
 )
 
@@ -14,13 +17,27 @@ const (
 	rowsALook = 256
 )
 
+func (r *Replica) viewDir() string { return r.Dir + "-view" }
+
+// view lets walk read the state as it is on disk now. It reads a clone, since
+// a walk through the partition's own database would fill and flush its cache.
+func (r *Replica) view(ctx context.Context, walk func(pacedDisk) error) (err error) {
+	defer func() { err = cmp.Or(ctx.Err(), errors.Join(err, os.RemoveAll(r.viewDir()))) }()
+	if err := r.Clone(ctx, r.viewDir()); err != nil {
+		return err
+	}
+	db, err := disk.OpenToScan(r.viewDir(), r.Logger)
+	if err != nil {
+		return err
+	}
+	return errors.Join(walk(pacedDisk{db, &pacer{ctx: ctx, resumed: time.Now()}}), db.Close())
+}
+
 type pacer struct {
 	ctx     context.Context
 	rows    int
 	resumed time.Time
 }
-
-func newPacer(ctx context.Context) *pacer { return &pacer{ctx: ctx, resumed: time.Now()} }
 
 // row returns an error once the work should end.
 func (p *pacer) row() error {
