@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/build"
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/languages"
 )
 
 type buildCmd struct {
@@ -15,13 +15,13 @@ type buildCmd struct {
 }
 
 func (buildCmd) Help() string {
-	return "The same source and Go version give the same bytes, wherever the folder is."
+	return "The same source and tools give the same bytes, wherever the folder is."
 }
 
 func (buildCmd) examples() string { return `wasmactord build examples/order-wasm -o order.wasm` }
 
 func (c *buildCmd) Run(ctx context.Context) error {
-	wasm, err := build.Module(ctx, c.Dir)
+	wasm, err := languages.Build(ctx, c.Dir, os.Stderr)
 	if err != nil {
 		return err
 	}

@@ -2,8 +2,9 @@ package main
 
 import (
 	"context"
+	"os"
 
-	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/build"
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/languages"
 )
 
 type deployCmd struct {
@@ -18,7 +19,7 @@ wasmactord deploy examples/counter --as visits`
 }
 
 func (c *deployCmd) Run(ctx context.Context) error {
-	wasm, err := build.FileOrFolder(ctx, c.Source)
+	wasm, err := languages.FileOrFolder(ctx, c.Source, os.Stderr)
 	if err != nil {
 		return err
 	}

@@ -8,8 +8,8 @@ import (
 	"os"
 	"sync"
 
-	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/build"
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/devloop"
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/languages"
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/sample"
 	"github.com/wasmactor/wasmactor/host"
 	"github.com/wasmactor/wasmactor/host/client"
@@ -37,7 +37,7 @@ func (c *devCmd) Run(ctx context.Context) error {
 		return fmt.Errorf("--listen %q is not a loopback address and port, such as 127.0.0.1:8080; "+
 			"dev has no token, so use `wasmactord serve` to be reached from other machines", c.Listen)
 	}
-	if len(c.Dirs) == 0 && build.IsBehaviour(".") {
+	if len(c.Dirs) == 0 && languages.IsBehaviour(".") {
 		c.Dirs = []string{"."}
 	}
 	cfg, err := c.config(c.Data)

@@ -30,7 +30,7 @@ func readPage(t *testing.T, name string) string {
 func TestTheDocsShowEveryCommand(t *testing.T) {
 	page := readPage(t, "docs/cli.md")
 	for _, node := range newParser(&cli{}, nil).Model.Children {
-		if !strings.Contains(page, "$ wasmactord "+node.Name) {
+		if !node.Hidden && !strings.Contains(page, "$ wasmactord "+node.Name) {
 			t.Errorf("no session shows %s", node.Name)
 		}
 		for _, sub := range node.Children {

@@ -27,6 +27,7 @@ type cli struct {
 	Build  buildCmd  `cmd:"" group:"Behaviours" help:"Compile a behaviour to a Wasm file."`
 	Deploy deployCmd `cmd:"" group:"Behaviours" help:"Upload a behaviour to a host."`
 	Types  typesCmd  `cmd:"" group:"Behaviours" help:"List and show deployed types, and change their settings."`
+	World  worldCmd  `cmd:"" hidden:"" help:"Lend the host's rules to an SDK's tests, over standard input and output."`
 
 	Ask    askCmd    `cmd:"" group:"Actors" help:"Send a command and print the reply."`
 	Tell   tellCmd   `cmd:"" group:"Actors" help:"Queue a command durably and print its message id."`

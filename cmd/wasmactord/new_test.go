@@ -81,6 +81,6 @@ func TestNewRefusesWithoutWriting(t *testing.T) {
 	sh.fails("not empty", "new", "taken")
 	sh.fails("new or empty folder", "new", "taken/notes.txt")
 	sh.wantNo("taken/go.mod")
-	sh.fails("--lang rust is not available", "new", "other", "--lang", "rust")
+	sh.fails("--lang cobol is not available", "new", "other", "--lang", "cobol")
 	sh.wantNo("other")
 }

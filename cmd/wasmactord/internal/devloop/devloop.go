@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/build"
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/languages"
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/term"
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/watch"
 	"github.com/wasmactor/wasmactor/host"
@@ -41,18 +41,19 @@ func Start(ctx context.Context, dirs, ignored []string, out io.Writer) (*Loop, e
 }
 
 func (l *Loop) add(ctx context.Context, dir string, ignored []string) error {
-	if err := build.Check(dir); err != nil {
+	language, err := languages.Of(dir)
+	if err != nil {
 		return err
 	}
 	// Watch first, or a save during the build would be missed.
-	changes, err := watch.New(dir, ignored)
+	changes, err := watch.New(dir, ignored, language.Outputs)
 	if err != nil {
 		return err
 	}
 	f := &folder{dir: dir, changes: changes}
 	l.folders = append(l.folders, f)
 	l.say(f, "building "+dir)
-	f.first, err = build.Module(ctx, dir)
+	f.first, err = languages.Build(ctx, dir, l.out)
 	return err
 }
 
@@ -90,7 +91,7 @@ func (l *Loop) Follow(ctx context.Context, h *host.Host) {
 func (l *Loop) nextSave(ctx context.Context, h *host.Host, f *folder) {
 	watchErr := f.changes.Wait(ctx)
 	var d host.Deployment
-	wasm, err := build.Module(ctx, f.dir)
+	wasm, err := languages.Build(ctx, f.dir, l.out)
 	if err == nil {
 		d, err = h.Deploy(ctx, "", wasm)
 	}

@@ -4,13 +4,14 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"io"
 	"log/slog"
 	"net"
 	"os"
 	"path/filepath"
 
-	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/build"
-	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/scaffold"
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/languages"
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/languages/golang"
 	"github.com/wasmactor/wasmactor/host"
 	"github.com/wasmactor/wasmactor/host/client"
 )
@@ -25,11 +26,11 @@ func RunOnOwnHost(ctx context.Context, p Plan) (_ Result, err error) {
 	defer os.RemoveAll(dir)
 
 	project := filepath.Join(dir, "tally")
-	if p.Type, err = scaffold.Create(project, "go"); err != nil {
+	if p.Type, err = languages.Create(project, &golang.Language); err != nil {
 		return Result{}, err
 	}
 	p.Command, p.Body = "add", []byte(`{"by":1}`)
-	wasm, err := build.Module(ctx, project)
+	wasm, err := languages.Build(ctx, project, io.Discard)
 	if err != nil {
 		return Result{}, err
 	}

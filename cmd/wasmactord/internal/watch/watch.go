@@ -25,14 +25,14 @@ var notSources = []string{"~", "#", ".swp", ".swx", ".tmp", ".log", ".out", ".wa
 // Folder watches a folder and those below it. Watching folders, not files, is
 // what sees editors that save by renaming.
 type Folder struct {
-	root    string
-	ignored []string
-	watcher *fsnotify.Watcher
+	root                  string
+	ignored, ignoredNames []string
+	watcher               *fsnotify.Watcher
 }
 
-// New starts to watch root, but for hidden names and the ignored folders.
-func New(root string, ignored []string) (_ *Folder, err error) {
-	f := &Folder{}
+// New starts to watch root, but for hidden names, the ignored folders, and whatever has one of the ignored names.
+func New(root string, ignored, ignoredNames []string) (_ *Folder, err error) {
+	f := &Folder{ignoredNames: ignoredNames}
 	if f.root, err = resolve(root); err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func (f *Folder) ignores(path string) bool {
 		return false
 	}
 	name := filepath.Base(path)
-	return strings.HasPrefix(name, ".") || name == "node_modules" ||
+	return strings.HasPrefix(name, ".") || name == "node_modules" || slices.Contains(f.ignoredNames, name) ||
 		slices.ContainsFunc(notSources, func(ending string) bool { return strings.HasSuffix(name, ending) }) ||
 		slices.ContainsFunc(f.ignored, func(dir string) bool {
 			dir, err := resolve(dir) // only now, since it may not have existed at the start

@@ -21,7 +21,7 @@ func TestSavesAreSeenAndNoiseIsNot(t *testing.T) {
 		must(os.MkdirAll(filepath.Dir(name), 0o755))
 		must(os.WriteFile(name, []byte("package main"), 0o644))
 	}
-	f, err := New(".", []string{"data", ""})
+	f, err := New(".", []string{"data", ""}, nil)
 	must(err)
 	defer f.Close()
 	changesWithin := func(d time.Duration) bool {

@@ -1,4 +1,4 @@
-package scaffold
+package golang
 
 import (
 	"go/parser"

@@ -1,0 +1,70 @@
+// Package golang starts and builds behaviours in Go.
+package golang
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"go/build"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/wasmactor/wasmactor"
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/toolchain"
+)
+
+//go:embed all:template
+var template embed.FS
+
+var goTool = toolchain.Tool{Program: "go", Install: "install Go 1.26 or later"}
+
+// Language is Go.
+var Language = toolchain.Language{
+	Name: "go", Aliases: []string{"golang"}, Marks: "Go source", Test: []string{"go test ./..."},
+	Detect: func(dir string) bool {
+		_, err := inspect(dir)
+		_, none := errors.AsType[*build.NoGoError](err)
+		return !none
+	},
+	IsBehaviour: func(dir string) bool {
+		pkg, _ := inspect(dir)
+		return pkg.IsCommand() && slices.ContainsFunc(pkg.Imports, func(path string) bool {
+			return strings.HasPrefix(path, wasmactor.Module+"/guest-sdk/")
+		})
+	},
+	Build: compile, Scaffold: scaffold,
+}
+
+func inspect(dir string) (*build.Package, error) {
+	target := build.Default
+	target.GOOS, target.GOARCH, target.CgoEnabled = "wasip1", "wasm", false
+	return target.ImportDir(dir, 0)
+}
+
+func compile(ctx context.Context, job toolchain.Job) ([]byte, error) {
+	if pkg, err := inspect(job.Dir); err == nil && !pkg.IsCommand() { // Other errors are the compiler's to explain.
+		return nil, fmt.Errorf("it is package %s; a behaviour is package main", pkg.Name)
+	}
+	module := filepath.Join(job.Scratch, "behaviour.wasm")
+	// No path, commit or build id goes in, so that unchanged code is no new version.
+	if _, err := goTool.Run(ctx, job.Dir, []string{"GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0", "GOTMPDIR=" + job.Scratch},
+		"build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=", "-o", module, "."); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(module)
+}
+
+func scaffold(dir, typeName string) error {
+	needs, err := sdkNeeds()
+	if err != nil {
+		return err
+	}
+	if err := toolchain.Copy(dir, template, "template", "{{type}}", typeName, "{{module}}", wasmactor.Module, "{{sdk}}", toolchain.SDKDir,
+		"{{go}}", needs.goVersion, "{{require}}\n", needs.require, "{{sums}}\n", needs.sums); err != nil {
+		return err
+	}
+	return toolchain.Copy(filepath.Join(dir, toolchain.SDKDir), wasmactor.SDK, ".")
+}
