@@ -17,6 +17,8 @@ type Language struct {
 	Detect func(dir string) bool
 	// IsBehaviour reports whether a folder that was detected uses the SDK.
 	IsBehaviour func(dir string) bool
+	// Available says, quickly and building nothing, which tool is missing and how to install it.
+	Available func() error
 	// Build returns the module. The same source and tools give the same bytes, wherever the folder is.
 	Build func(context.Context, Job) ([]byte, error)
 	// Outputs names the folders that its tools write inside a project, which are no reason to build again.

@@ -25,6 +25,18 @@ type Failed struct {
 func (f *Failed) Error() string { return fmt.Sprintf("%v\n%s", f.Err, bytes.TrimSpace(f.Output)) }
 func (f *Failed) Unwrap() error { return f.Err }
 
+// Available says how to install the tool, unless it is on PATH.
+func (t Tool) Available() error {
+	if _, err := exec.LookPath(t.Program); err != nil {
+		return t.missing()
+	}
+	return nil
+}
+
+func (t Tool) missing() error {
+	return fmt.Errorf("this needs the %s command on PATH; %s", t.Program, t.Install)
+}
+
 // Run runs the tool in dir, with more environment variables, and returns its standard output.
 func (t Tool) Run(ctx context.Context, dir string, env []string, args ...string) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
@@ -36,7 +48,7 @@ func (t Tool) Run(ctx context.Context, dir string, env []string, args ...string)
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case errors.Is(err, exec.ErrNotFound):
-		return nil, fmt.Errorf("this needs the %s command on PATH; %s", t.Program, t.Install)
+		return nil, t.missing()
 	case err != nil:
 		return nil, &Failed{fmt.Errorf("%s: %w", t.Program, err), append(stdout.Bytes(), stderr.Bytes()...)}
 	}

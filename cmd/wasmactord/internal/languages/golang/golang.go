@@ -35,7 +35,7 @@ var Language = toolchain.Language{
 			return strings.HasPrefix(path, wasmactor.Module+"/guest-sdk/")
 		})
 	},
-	Build: compile, Scaffold: scaffold,
+	Available: goTool.Available, Build: compile, Scaffold: scaffold,
 }
 
 func inspect(dir string) (*build.Package, error) {
