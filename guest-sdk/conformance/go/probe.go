@@ -59,6 +59,7 @@ func (p Probe) log(ctx *actor.Context, c Log) actor.Decision {
 var probe = actor.Define("probe",
 	actor.Decide(Probe.append), actor.Apply(Probe.appended), actor.Query("count", Probe.count),
 	actor.Decide(Probe.reject), actor.Decide(Probe.echo), actor.DecideWith(Probe.log),
+	actor.Decide(Probe.draw), actor.Apply(Probe.drawn),
 
 	actor.Decide(Probe.crash), actor.DecideWith(Probe.crashUntil),
 	actor.Decide(Probe.spin), actor.Decide(Probe.hog), actor.Decide(Probe.recurse),
