@@ -185,6 +185,7 @@ func (f *function) misc() {
 	r := f.r
 	switch op := r.byte(); op {
 	case miscMemoryInit:
+		f.usesData = true
 		r.u32()
 		skipMemoryIndex(r)
 		f.payByLength(memoryLengthShift)
@@ -205,7 +206,10 @@ func (f *function) misc() {
 	case miscTableGrow: // Tables never shrink, so maxTableSize bounds the sum of its lengths.
 		r.u32()
 		f.debt += costLeave
-	case miscDataDrop, miscElemDrop, miscTableSize:
+	case miscDataDrop:
+		f.usesData = true
+		r.u32()
+	case miscElemDrop, miscTableSize:
 		r.u32()
 	default:
 		if op > miscTableFill {

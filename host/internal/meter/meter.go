@@ -38,6 +38,8 @@ type Module struct {
 	Wasm []byte
 	// InitialMemory is the size in bytes that its memory starts with.
 	InitialMemory int64
+
+	usesData bool
 }
 
 // Rewrite meters wasm. Every error is the module's fault and says what was found.
@@ -49,7 +51,7 @@ func Rewrite(wasm []byte) (*Module, error) {
 	if err := m.read(wasm); err != nil {
 		return nil, err
 	}
-	return &Module{Wasm: m.write(len(wasm)), InitialMemory: int64(m.memoryPages) * pageSize}, nil
+	return &Module{Wasm: m.write(len(wasm)), InitialMemory: int64(m.memoryPages) * pageSize, usesData: m.usesData}, nil
 }
 
 const (

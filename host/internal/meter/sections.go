@@ -18,6 +18,7 @@ type module struct {
 	memoryPages uint32
 	locals      uint64
 	bodies      int
+	usesData    bool // Some instruction names a data segment.
 
 	vectors [sectionTag]vector // The sections that are changed.
 	copied  [sectionTag][]byte // The others.

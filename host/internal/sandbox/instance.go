@@ -74,6 +74,11 @@ func (i *Instance) start() *Fault {
 		return trapf("the module cannot start: %s", clip(err.Error(), maxDetail))
 	}
 	i.guest, i.gauges = guest, newGauges(guest)
+	if image, memory := i.module.image, guest.Memory(); image.Pages > 0 {
+		pages, _ := memory.Grow(0)
+		memory.Grow(image.Pages - pages) // It is within the limit.
+		image.Write(i.memory.bytes)
+	}
 	i.buffer, i.run = guest.ExportedFunction(abi.ExportBuffer), guest.ExportedFunction(abi.ExportRun)
 
 	// Runtimes key their hash tables now, which callers must not be able to predict.

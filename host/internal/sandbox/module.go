@@ -1,11 +1,16 @@
 package sandbox
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/wasmactor/wasmactor/host/internal/meter"
+)
 
 // Module is a compiled behaviour. It is safe for concurrent use.
 type Module struct {
 	owner         *Runtime
 	program       *program
+	image         meter.Image
 	initialMemory int64
 	log           *moduleLog
 

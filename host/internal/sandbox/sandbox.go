@@ -73,11 +73,12 @@ func (r *Runtime) Compile(ctx context.Context, wasm []byte) (*Module, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrInvalidModule, err)
 	}
-	p, err := r.compile(ctx, metered.Wasm)
+	code, image := metered.Detach()
+	p, err := r.compile(ctx, code)
 	if err != nil {
 		return nil, err
 	}
-	m := &Module{owner: r, program: p, initialMemory: metered.InitialMemory, log: newModuleLog(r.logger), users: 1}
+	m := &Module{owner: r, program: p, image: image, initialMemory: metered.InitialMemory, log: newModuleLog(r.logger), users: 1}
 
 	r.mu.Lock()
 	defer r.mu.Unlock()

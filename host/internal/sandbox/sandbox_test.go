@@ -165,3 +165,30 @@ func TestTheCacheDropsOnlyItsOwnOldEntries(t *testing.T) {
 		t.Errorf("%d entries are left, %v; want %d and the other directory", len(left), err, maxCacheEntries)
 	}
 }
+
+func TestModulesThatDifferOnlyInDataShareTheirCode(t *testing.T) {
+	const page, far = 64 << 10, 4*64<<10 + 100
+	dir := t.TempDir()
+	for pages, text := range map[int]string{5: "first", 7: "other"} {
+		m := behaviour(w.I32(far) + w.I32(5) + w.Call(fnResult))
+		m.Sections = map[byte]string{5: w.Vector("\x00" + w.U(pages)), 11: w.Vector("\x00" + w.I32(far) + w.End + w.Sized(text))}
+		compiled, err := newRuntime(t, Config{CacheDir: dir}).Compile(t.Context(), m.Bytes())
+		must(t, err)
+		i := start(t, compiled)
+		if results, err := i.Run([]Call{call("read", "")}, nil); err != nil || string(results[0]) != text || i.MemorySize() != int64(pages*page) {
+			t.Errorf("got %q and %d bytes of memory, %v; want %q and %d pages", results, i.MemorySize(), err, text, pages)
+		}
+	}
+	if entries, _ := os.ReadDir(dir); len(entries) != 1 {
+		t.Errorf("the cache has %d entries", len(entries))
+	}
+}
+
+func TestDataOutsideTheMemoryIsAFault(t *testing.T) {
+	for _, at := range []int32{-1, -64, 64<<10 - 2, 1 << 30} {
+		m := behaviour(echo)
+		m.Sections = map[byte]string{11: w.Vector("\x00" + w.I32(at) + w.End + w.Sized("data"))}
+		_, err := compile(t, m).Instantiate(testMemory)
+		wantFault(t, err, CodeTrap, "cannot start")
+	}
+}

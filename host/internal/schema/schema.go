@@ -41,6 +41,7 @@ var validatingLarge sync.Mutex
 // Schema is a compiled JSON Schema. It is safe for concurrent use.
 type Schema struct {
 	compiled *jsonschema.Schema
+	refs     *references
 	plain    bool    // Whether bodies of one shape all get one verdict.
 	bounds   []int64 // Every minimum and maximum, in order.
 	fitting  atomic.Pointer[map[string]bool]
@@ -65,6 +66,7 @@ func Compile(text []byte) (*Schema, error) {
 	if s.compiled, err = compiler.Compile(url); err != nil {
 		return nil, err
 	}
+	s.refs = takeOverReferences(s.compiled)
 	s.plain = s.compiled.DraftVersion >= 2020 && s.survey(doc)
 	slices.Sort(s.bounds)
 	s.bounds = slices.Compact(s.bounds)
@@ -146,11 +148,15 @@ func (s *Schema) validate(body []byte) *problem.Problem {
 	if err != nil {
 		return malformed(body, err)
 	}
-	misfit, ok := errors.AsType[*jsonschema.ValidationError](s.compiled.Validate(value))
+	finished, verdict := s.refs.validate(s.compiled, value, len(body))
+	if !finished {
+		return problem.New(problem.Invalid, "invalid_body", "the body takes too long to check against the schema; nest it less deeply, or simplify the schema")
+	}
+	misfit, ok := errors.AsType[*jsonschema.ValidationError](verdict)
 	if !ok {
 		return nil
 	}
-	causes := leaves(misfit, nil)
+	causes := leaves(misfit, map[*jsonschema.ValidationError]bool{}, nil)
 	slices.SortStableFunc(causes, func(a, b *jsonschema.ValidationError) int {
 		return cmp.Or(len(a.InstanceLocation)-len(b.InstanceLocation), slices.Compare(a.InstanceLocation, b.InstanceLocation))
 	})
@@ -180,12 +186,16 @@ func describe(fault jsonschema.ErrorKind) string {
 	return fault.LocalizedString(message.NewPrinter(language.English))
 }
 
-func leaves(e *jsonschema.ValidationError, found []*jsonschema.ValidationError) []*jsonschema.ValidationError {
-	if len(e.Causes) == 0 {
+// leaves meets a remembered verdict many times, and one with no kind where only yes or no was asked.
+func leaves(e *jsonschema.ValidationError, seen map[*jsonschema.ValidationError]bool, found []*jsonschema.ValidationError) []*jsonschema.ValidationError {
+	if seen[e] || e.ErrorKind == nil {
+		return found
+	}
+	if seen[e] = true; len(e.Causes) == 0 {
 		return append(found, e)
 	}
 	for _, cause := range e.Causes {
-		found = leaves(cause, found)
+		found = leaves(cause, seen, found)
 	}
 	return found
 }
