@@ -68,7 +68,7 @@ func TestACheckoutThatTimesOutIsUndoneEvenIfTheChargeComesLater(t *testing.T) {
 	wallet.Reaches("/mailbox", `{"depth":2}`)
 	h.Crash(t)
 	saga.Insist("start", basket("w"), Key("k")).FailsAs(422, "timeout")
-	notBefore(t, time.Now(), deadline)
+	NotBefore(t, time.Now(), deadline)
 	warehouse.Reaches("", stock(10))
 	h.TypeOf(t, order).Actor("c").Reaches("", `{"state":{"status":"cancelled"}}`)
 
@@ -82,8 +82,11 @@ func TestACheckoutThatTimesOutIsUndoneEvenIfTheChargeComesLater(t *testing.T) {
 
 func TestCheckoutsThroughKillsAreEachDoneOrUndone(t *testing.T) {
 	Parallel(t)
+	checkOutThroughKills(t, StartHost(t, checkout, order, inventory, payment))
+}
+
+func checkOutThroughKills(t *testing.T, h *Host) {
 	const tea, cents = 1_000_000, 1_000_000_000
-	h := StartHost(t, checkout, order, inventory, payment)
 	warehouse, wallet := h.TypeOf(t, inventory).Actor("main"), h.TypeOf(t, payment).Actor("rich")
 	warehouse.Ask("restock", ToJSON(Object{"sku": "tea", "qty": tea})).Is(200)
 	wallet.Ask("top_up", ToJSON(Object{"amount_cents": cents})).Is(200)

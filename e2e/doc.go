@@ -6,4 +6,8 @@
 // draws at random logs its seed; -seed repeats the draws. The tests of fsync
 // need strace, and are skipped without it. E2E_BINARY names a wasmactord to test,
 // instead of building one.
+//
+// A test of a language is skipped if its tools are missing, and so is Python's,
+// whose engine takes minutes to build. E2E_LANGUAGES=all, or a list such as
+// go,python, runs exactly those.
 package e2e

@@ -1,14 +1,6 @@
 package e2e
 
 import (
-	"errors"
-	"flag"
-	"fmt"
-	"net/http"
-	"os"
-	"path/filepath"
-	"slices"
-	"syscall"
 	"testing"
 
 	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
@@ -23,69 +15,25 @@ var (
 	checkout  = &Module{Name: "checkout", Dir: "examples/checkout/checkout"}
 	inventory = &Module{Name: "inventory", Dir: "examples/checkout/inventory"}
 	payment   = &Module{Name: "payment", Dir: "examples/checkout/payment"}
-
-	// probes has the probe of each SDK. Each must pass the conformance suite.
-	probes = []*Module{probe}
 )
 
 var shared *Host
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("test.parallel", "6") // Tests mostly wait. The command line overrides this.
-	flag.Parse()
-	dir, err := os.MkdirTemp("", "wasmactor-e2e-")
-	if err == nil {
-		if err = setUp(dir); err == nil {
-			m.Run()
-		}
-		err = errors.Join(err, tearDown(dir))
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-}
-
-func setUp(dir string) error {
-	if err := Build(dir); err != nil {
-		return err
-	}
-	h := HostIn(filepath.Join(dir, "data"))
-	if err := h.Launch(); err != nil {
-		return fmt.Errorf("%w\n%s", err, h.Output)
-	}
-	shared = h
-	for _, m := range append([]*Module{counter, doubler, order, account, checkout, inventory, payment}, probes...) {
-		if err := m.Build(dir); err != nil {
-			return err
-		}
-		versions := [][]byte{m.Wasm}
-		if slices.Contains(probes, m) {
-			versions = [][]byte{m.Rebuilt, m.Wasm}
-		}
-		for _, wasm := range versions {
-			if r := h.Try("PUT", "/v1/types/"+m.Name+"/module", string(wasm)); r.Status != http.StatusCreated {
-				return fmt.Errorf("deploying %s: %s", m.Dir, r)
+	Main(m, func(h *Host) error {
+		shared = h
+		for _, m := range []*Module{probe, counter, doubler, order, account, checkout, inventory, payment} {
+			if err := h.Install(m); err != nil {
+				return err
 			}
 		}
-	}
-	return nil
-}
-
-func tearDown(dir string) (err error) {
-	if shared != nil {
-		if code := shared.End(syscall.SIGTERM); code != 0 {
-			err = fmt.Errorf("the shared host exited with status %d:\n%s", code, shared.Output.Tail())
-		}
-	}
-	return errors.Join(err, os.RemoveAll(dir))
+		// Compiled once here, it is in the cache for every host.
+		return h.Install(&Module{Name: "rebuilt", Wasm: probe.Rebuilt})
+	})
 }
 
 // ownType deploys a module on the shared host under a new name, with settings for this test alone.
 func ownType(t *testing.T, m *Module, settings string) ActorType {
 	t.Helper()
-	k := shared.Type(t, Unique(m.Name))
-	k.Deploy(m.Wasm)
-	k.Set(settings)
-	return k
+	return shared.OwnType(t, m, settings)
 }

@@ -34,8 +34,8 @@ func TestAnOrderIsSetToCancelItselfUntilItIsPaid(t *testing.T) {
 	a.Ask("create", anOrder).Is(200)
 	a.Get("/timers").Has(`{"items":[{"command":"cancel"}]}`)
 	set := a.Timers()[0].Due.Add(-30 * time.Minute)
-	notBefore(t, set, before)
-	notBefore(t, time.Now(), set)
+	NotBefore(t, set, before)
+	NotBefore(t, time.Now(), set)
 	a.Ask("pay", `{"payment_id":"p-1","amount_cents":500}`).Is(200)
 	Equal(t, "timers", len(a.Timers()), 0)
 }

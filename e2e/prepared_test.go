@@ -86,7 +86,7 @@ func TestAnEndpointIsAskedUntilItDecides(t *testing.T) {
 	cancelled := a.Tell("append", Value("cancelled"), Prepare, cancels.checks(), Param("check_after", "500ms"))
 	cancelled.Becomes("cancelled")
 	a.Logs("committed")
-	notBefore(t, a.Events()[0].Time, start.Add(4*500*time.Millisecond))
+	NotBefore(t, a.Events()[0].Time, start.Add(4*500*time.Millisecond))
 	for _, question := range commits.questions() {
 		Equal(t, "the question", Parse(question), Parse(ToJSON(
 			With(With(a.Mail("append", Value("committed")), "message_id", committed.ID), "idempotency_key", "k"))))

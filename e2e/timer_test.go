@@ -109,8 +109,8 @@ func TestScheduledTellsArriveByTheirTimeAndNotEarly(t *testing.T) {
 	a.Tell("append", Value("delay"), Param("delay", "400ms"))
 	distant := a.Tell("append", Value("distant"), Param("at", "2100-01-02T03:04:05.678Z"))
 	a.Logs("past", "at", "delay")
-	notBefore(t, a.Events()[1].Time, at)
-	notBefore(t, a.Events()[2].Time, delayedTo)
+	NotBefore(t, a.Events()[1].Time, at)
+	NotBefore(t, a.Events()[2].Time, delayedTo)
 	Equal(t, "the due time", distant.Is("scheduled").Due.UTC().Format(time.RFC3339Nano), "2100-01-02T03:04:05.678Z")
 }
 

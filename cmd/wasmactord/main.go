@@ -23,11 +23,12 @@ type cli struct {
 	Bench   benchCmd   `cmd:"" group:"Hosts" help:"Measure commands per second and their latency."`
 	Cluster clusterCmd `cmd:"" group:"Hosts" help:"Show a cluster, split its partitions, and drain or remove its hosts."`
 
-	New    newCmd    `cmd:"" group:"Behaviours" help:"Create a behaviour project."`
-	Build  buildCmd  `cmd:"" group:"Behaviours" help:"Compile a behaviour to a Wasm file."`
-	Deploy deployCmd `cmd:"" group:"Behaviours" help:"Upload a behaviour to a host."`
-	Types  typesCmd  `cmd:"" group:"Behaviours" help:"List and show deployed types, and change their settings."`
-	World  worldCmd  `cmd:"" hidden:"" help:"Lend the host's rules to an SDK's tests, over standard input and output."`
+	New       newCmd       `cmd:"" group:"Behaviours" help:"Create a behaviour project."`
+	Build     buildCmd     `cmd:"" group:"Behaviours" help:"Compile a behaviour to a Wasm file."`
+	Deploy    deployCmd    `cmd:"" group:"Behaviours" help:"Upload a behaviour to a host."`
+	Types     typesCmd     `cmd:"" group:"Behaviours" help:"List and show deployed types, and change their settings."`
+	Languages languagesCmd `cmd:"" group:"Behaviours" help:"List the languages, and the tools that are missing for each."`
+	World     worldCmd     `cmd:"" hidden:"" help:"Lend the host's rules to an SDK's tests, over standard input and output."`
 
 	Ask    askCmd    `cmd:"" group:"Actors" help:"Send a command and print the reply."`
 	Tell   tellCmd   `cmd:"" group:"Actors" help:"Queue a command durably and print its message id."`

@@ -25,6 +25,15 @@ type ActorType struct {
 func (h *Host) Type(t *testing.T, name string) ActorType { return ActorType{t, h, name} }
 func (h *Host) TypeOf(t *testing.T, m *Module) ActorType { return h.Type(t, m.Name) }
 
+// OwnType deploys a module under a new name, with settings for this test alone.
+func (h *Host) OwnType(t *testing.T, m *Module, settings string) ActorType {
+	t.Helper()
+	k := h.Type(t, Unique(m.Name))
+	k.Deploy(m.Wasm)
+	k.Set(settings)
+	return k
+}
+
 func (k ActorType) Deploy(wasm []byte) {
 	k.t.Helper()
 	k.Host.Deploy(k.t, k.Name, wasm)

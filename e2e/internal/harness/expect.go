@@ -38,3 +38,11 @@ func Unless(ok bool, format string, args ...any) error {
 	}
 	return fmt.Errorf(format, args...)
 }
+
+// NotBefore allows for the host's clock having whole milliseconds.
+func NotBefore(t *testing.T, got, due time.Time) {
+	t.Helper()
+	if got.Before(due.Truncate(time.Millisecond)) {
+		t.Fatalf("it happened at %s, %s early", got, due.Sub(got))
+	}
+}

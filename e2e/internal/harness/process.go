@@ -14,7 +14,10 @@ import (
 func Command(name string, args ...string) *exec.Cmd {
 	cmd := exec.Command(name, args...)
 	cmd.Dir, cmd.SysProcAttr, cmd.WaitDelay = Root, diesWithTheTests, 5*time.Second
-	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(v string) bool { return strings.HasPrefix(v, "WASMACTOR_") })
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(v string) bool {
+		// The engines in the build cache take too long to make again.
+		return strings.HasPrefix(v, "WASMACTOR_") && !strings.HasPrefix(v, "WASMACTOR_BUILD_CACHE=")
+	})
 	return cmd
 }
 

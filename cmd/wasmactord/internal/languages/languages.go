@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/languages/c"
@@ -18,6 +19,9 @@ import (
 )
 
 var all = []*toolchain.Language{&golang.Language, &rust.Language, &typescript.Language, &python.Language, &c.Language}
+
+// All returns every language.
+func All() []*toolchain.Language { return slices.Clone(all) }
 
 // Of returns the language of a behaviour's folder, or says why it cannot be one.
 func Of(dir string) (found *toolchain.Language, _ error) {
