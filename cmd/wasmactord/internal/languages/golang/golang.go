@@ -50,8 +50,9 @@ func compile(ctx context.Context, job toolchain.Job) ([]byte, error) {
 	}
 	module := filepath.Join(job.Scratch, "behaviour.wasm")
 	// No path, commit or build id goes in, so that unchanged code is no new version.
+	// Function names stay in, for the stack of an endless loop.
 	if _, err := goTool.Run(ctx, job.Dir, []string{"GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0", "GOTMPDIR=" + job.Scratch},
-		"build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=", "-o", module, "."); err != nil {
+		"build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-w -buildid=", "-o", module, "."); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(module)
