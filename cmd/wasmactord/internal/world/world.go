@@ -106,7 +106,10 @@ func (w *world) do(r *request) (any, error) {
 		}
 		return m, err
 	case "message":
-		return w.sent[r.Message], nil
+		if m := w.sent[r.Message]; m != nil {
+			return m, nil
+		}
+		return nil, fmt.Errorf("no ask or tell of this test has the id %q", r.Message)
 	case "read":
 		state, err := h.Read(actor, r.Name, r.Body)
 		return jsontext.Value(state), err
