@@ -41,6 +41,38 @@ func TestABadModuleChangesNothing(t *testing.T) {
 	k.Fresh().Ask("add", `{"by":1}`).Replies(Value(1))
 }
 
+// foreignModule has the ABI's exports, under a version's marker, and imports one function.
+func foreignModule(marker, from, name string) string {
+	sized := func(s string) string { return string([]byte{byte(len(s))}) + s } // All is under 128 bytes.
+	return "\x00asm\x01\x00\x00\x00" +
+		"\x01" + sized("\x03\x60\x00\x00\x60\x01\x7f\x01\x7f\x60\x01\x7f\x00") + // types: (), (i32) i32, (i32)
+		"\x02" + sized("\x01"+sized(from)+sized(name)+"\x00\x02") +
+		"\x03" + sized("\x03\x00\x01\x02") + // functions
+		"\x05" + sized("\x01\x00\x01") + // memory
+		"\x07" + sized("\x04"+sized("memory")+"\x02\x00"+sized(marker)+"\x00\x01"+sized("wasmactor_buffer")+"\x00\x02"+sized("wasmactor_run")+"\x00\x03") +
+		"\x0a" + sized("\x03"+sized("\x00\x0b")+sized("\x00\x41\x00\x0b")+sized("\x00\x0b")) // code
+}
+
+func TestAModuleBuiltForSomethingElseIsToldWhatItIsAndWhatToDo(t *testing.T) {
+	Parallel(t)
+	const abi1 = "wasmactor_abi_1"
+	path := "/v1/types/" + Unique("foreign")
+	for module, words := range map[string][]string{
+		"\x00asm\x0d\x00\x01\x00": {"component", "build for wasip1 or wasm32-unknown-unknown"},
+
+		foreignModule("wasmactor_abi_2", "wasi_snapshot_preview1", "proc_exit"): {"ABI version 2", "version 1", "use an SDK"},
+		foreignModule("_start", "wasi_snapshot_preview1", "proc_exit"):          {"_start", "reactor"},
+		foreignModule(abi1, "__wbindgen_placeholder__", "__wbindgen_describe"):  {"__wbindgen_describe", "WASI preview 1"},
+		foreignModule(abi1, "env", "emscripten_notify_memory_growth"):           {"emscripten_notify_memory_growth", "WASI preview 1"},
+		foreignModule(abi1, "wasi:cli/exit@0.2.0", "exit"):                      {"wasi:cli/exit@0.2.0", "WASI preview 1"},
+	} {
+		refusal := shared.Do(t, "PUT", path+"/module", module)
+		refusal.FailsAs(400, "invalid_module")
+		t.Log(refusal.Fails(400, words...).Detail)
+	}
+	shared.Get(t, path).Fails(404)
+}
+
 func TestOtherCodeFoldsTheEventsAgainWhateverSnapshotsThereAre(t *testing.T) {
 	Parallel(t)
 	const events = 5000
