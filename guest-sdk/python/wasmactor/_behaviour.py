@@ -1,0 +1,103 @@
+"""How an author declares an actor type."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, Generic, Literal, TypeVar, overload
+
+from wasmactor._decision import Decision, Directive
+
+S = TypeVar("S")
+Decider = TypeVar("Decider", bound=Callable[..., Decision])
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """A handler as it was written. Its type hints are read later, when every name in them exists."""
+
+    noun: Literal["command", "event", "query"]
+    function: Callable[..., Any]
+    name: str | None = None
+    aliases: Sequence[str] = ()
+    private: bool = False
+    allow_unknown_fields: bool = False
+    replies: Any = None
+
+
+class Behaviour(Generic[S]):
+    """One actor type. Mistakes in its handlers are reported, all together, by a build or by any test.
+
+    Each actor starts from a deep copy of `initial`. `on_failure` and `retry_after` are the type's defaults for
+    a tell that fails. Builds with the same `snapshot_version` and state type read each other's snapshots:
+    change it whenever an applier changes what it computes.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        initial: S,
+        *,
+        on_failure: Directive | None = None,
+        retry_after: Sequence[timedelta] | None = None,
+        snapshot_version: str = "",
+    ) -> None:
+        self.name = name
+        self._initial = initial
+        self._on_failure = on_failure
+        self._retry_after = retry_after
+        self._snapshot_version = snapshot_version
+        self._declarations: list[Declaration] = []
+
+    def _declare(self, function: Any, noun: Literal["command", "event", "query"], **options: Any) -> Any:
+        def decorate(function: Function) -> Function:
+            self._declarations.append(Declaration(noun, function, **options))
+            return function
+
+        return decorate if function is None else decorate(function)
+
+    @overload
+    def decide(self, function: Decider, /) -> Decider: ...
+    @overload
+    def decide(
+        self,
+        /,
+        *,
+        private: bool = ...,
+        allow_unknown_fields: bool = ...,
+        aliases: Sequence[str] = ...,
+        replies: Any = ...,
+    ) -> Callable[[Decider], Decider]: ...
+    def decide(self, function: Any = None, /, **options: Any) -> Any:
+        """Handle a command with `def f(state, command: C) -> Decision`, which may take a Context as well.
+
+        It must not change the state. Only actors and timers may send a `private` command. `aliases` are other
+        names for it. `replies` publishes the reply's type, and a reply of another then fails the turn.
+        """
+        _check_options(options, "private", "allow_unknown_fields", "aliases", "replies")
+        return self._declare(function, "command", **options)
+
+    @overload
+    def apply(self, function: Function, /) -> Function: ...
+    @overload
+    def apply(self, /, *, aliases: Sequence[str]) -> Callable[[Function], Function]: ...
+    def apply(self, function: Any = None, /, *, aliases: Sequence[str] = ()) -> Any:
+        """Fold an event with `def f(state, event: E)`, which changes the state or returns the next one.
+
+        It is all that a replay runs. `aliases` are names that the event was once stored under.
+        """
+        return self._declare(function, "event", aliases=aliases)
+
+    @overload
+    def query(self, function: Function, /) -> Function: ...
+    @overload
+    def query(self, /, *, name: str) -> Callable[[Function], Function]: ...
+    def query(self, function: Any = None, /, *, name: str | None = None) -> Any:
+        """Answer a read with `def name(state) -> R`, which may take a dataclass of arguments, and a Context."""
+        return self._declare(function, "query", name=name)
+
+
+def _check_options(options: dict[str, Any], *known: str) -> None:
+    for option in options:
+        if option not in known:
+            raise TypeError(f"there is no option {option!r}; use {', '.join(known)}")
