@@ -96,6 +96,10 @@ func compare(ctx context.Context, o options) error {
 		}
 	}
 
+	if err := os.Setenv("INSTALLED", "1"); err != nil { // So that no run builds again.
+		return err
+	}
+
 	// Peers alternate, so that a drift in the machine's speed touches them alike.
 	var runs []run
 	for round := range o.rounds {

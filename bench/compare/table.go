@@ -4,20 +4,23 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 )
 
-// subjectFor names the peer that another is compared with: a cluster with a cluster.
-func subjectFor(peer string) string {
-	if strings.HasSuffix(peer, "-cluster") {
-		return "wasmactord-cluster"
-	}
-	return "wasmactord"
+// comparisons say how many times faster than a peer its subject is meant to be,
+// on keyed orders, if there is a target.
+var comparisons = []struct {
+	subject, peer string
+	target        float64
+}{
+	{"wasmactord", "restate", 10},
+	{"wasmactord", "postgres", 3},
+	{"wasmactord", "workerd", 0},
+	{"wasmactord-cluster", "restate-cluster", 5},
+	{"wasmactord-rust", "wasmactord", 1},
+	{"wasmactord-c", "wasmactord", 1},
+	{"wasmactord-ts", "workerd", 8},
+	{"wasmactord-python", "restate", 4},
 }
-
-// targets are how many times faster than a peer its subject is meant to be, on
-// keyed orders.
-var targets = map[string]float64{"restate": 10, "postgres": 3, "restate-cluster": 5}
 
 // A run is one line of bench/measure.
 type run struct {
@@ -79,31 +82,25 @@ func printTable(w io.Writer, cells []cell) {
 	}
 }
 
-// printRatios compares each peer with its subject, each at its best median.
+// printRatios makes each comparison whose two sides were measured, each at its best median.
 func printRatios(w io.Writer, cells []cell, withTargets bool) {
-	var others []string
 	best := map[string]float64{}
 	for _, c := range cells {
-		peer := c[0].Peer
-		best[peer] = max(best[peer], c.median(rate))
-		if peer != subjectFor(peer) && !slices.Contains(others, peer) {
-			others = append(others, peer)
-		}
+		best[c[0].Peer] = max(best[c[0].Peer], c.median(rate))
 	}
 	fmt.Fprintln(w)
-	for _, peer := range others {
-		subject := subjectFor(peer)
-		if best[subject] == 0 {
+	for _, c := range comparisons {
+		if best[c.subject] == 0 || best[c.peer] == 0 {
 			continue
 		}
-		ratio := best[subject] / best[peer]
-		fmt.Fprintf(w, "%s / %s = %.0f / %.0f = %.2f×", subject, peer, best[subject], best[peer], ratio)
-		if target, ok := targets[peer]; ok && withTargets {
+		ratio := best[c.subject] / best[c.peer]
+		fmt.Fprintf(w, "%s / %s = %.0f / %.0f = %.2f×", c.subject, c.peer, best[c.subject], best[c.peer], ratio)
+		if c.target > 0 && withTargets {
 			verdict := "met"
-			if ratio < target {
+			if ratio < c.target {
 				verdict = "missed"
 			}
-			fmt.Fprintf(w, " (target %g×: %s)", target, verdict)
+			fmt.Fprintf(w, " (target %g×: %s)", c.target, verdict)
 		}
 		fmt.Fprintln(w)
 	}
