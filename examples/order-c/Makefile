@@ -1,0 +1,1 @@
+include ../../guest-sdk/c/test.mk
