@@ -1,0 +1,20 @@
+//! Tests behaviours under plain `cargo test`, through the same encoding as in Wasm.
+//!
+//! [`given`] tests one actor and needs nothing else. [`World`] tests several, over time.
+//! Both compare values as JSON, and fail by panicking.
+
+mod compare;
+mod connection;
+mod guest;
+mod outcome;
+mod scenario;
+mod sent;
+mod story;
+mod view;
+mod world;
+
+pub use guest::Guest;
+pub use scenario::{Scenario, given};
+pub use sent::Sent;
+pub use view::{Letter, Mailbox, Problem, Timer};
+pub use world::World;
