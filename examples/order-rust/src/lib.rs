@@ -59,6 +59,12 @@ struct Reply {
     status: Status,
 }
 
+impl Status {
+    fn reply(self) -> Reply {
+        Reply { status: self }
+    }
+}
+
 #[data]
 #[derive(Default)]
 struct Order {
@@ -82,13 +88,13 @@ impl Order {
             ),
             (Created, Command::Pay(payment)) => emit(Event::Paid(payment))
                 .cancel_timer("unpaid")
-                .reply(Reply { status: Paid }),
+                .reply(Paid.reply()),
             (Paid, Command::Ship { tracking }) => {
-                emit(Event::Shipped { tracking }).reply(Reply { status: Shipped })
+                emit(Event::Shipped { tracking }).reply(Shipped.reply())
             }
             (Created, Command::Cancel) => emit(Event::Cancelled)
                 .cancel_timer("unpaid")
-                .reply(Reply { status: Cancelled }),
+                .reply(Cancelled.reply()),
             (New, _) => reject("not_created", "the order does not exist; create it first"),
             // The code names the status, so that a caller who repeats a command can tell whether it worked.
             (status, _) => reject(
@@ -113,9 +119,7 @@ impl Order {
 
     #[query]
     fn status(&self) -> Reply {
-        Reply {
-            status: self.status,
-        }
+        self.status.reply()
     }
 }
 
@@ -138,9 +142,7 @@ fn create(basket: Basket) -> Decision<Order> {
     }
     emit(Event::Created(basket))
         .start_timer("unpaid", TIME_TO_PAY, Command::Cancel)
-        .reply(Reply {
-            status: Status::Created,
-        })
+        .reply(Status::Created.reply())
 }
 
 fn total(items: &[Item]) -> Option<i64> {

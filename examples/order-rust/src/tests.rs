@@ -37,9 +37,7 @@ fn paying_cancels_the_timer() {
         .when(Command::Pay(payment(500)))
         .emitted([Event::Paid(payment(500))])
         .did(accept().cancel_timer("unpaid"))
-        .replied(Reply {
-            status: Status::Paid,
-        });
+        .replied(Status::Paid.reply());
 }
 
 #[test]
@@ -67,9 +65,11 @@ fn the_wire_names_are_those_of_every_language() {
 fn only_an_unpaid_order_can_be_cancelled() {
     given::<Order>([Event::Created(tea())])
         .when(Command::Cancel)
-        .then(emit(Event::Cancelled).cancel_timer("unpaid").reply(Reply {
-            status: Status::Cancelled,
-        }))
+        .then(
+            emit(Event::Cancelled)
+                .cancel_timer("unpaid")
+                .reply(Status::Cancelled.reply()),
+        )
         .when(Command::Pay(payment(500)))
         .rejected("order_cancelled");
     given::<Order>([Event::Created(tea()), Event::Paid(payment(500))])
@@ -112,24 +112,21 @@ fn items_are_checked() {
         .when(Command::Create(basket(&[(1, i64::MAX), (1, 1)])))
         .rejected("total_overflow");
     order.when(Command::Create(basket(&[(1, i64::MAX), (9, 0)])));
-    order.when(Command::Pay(payment(i64::MAX))).replied(Reply {
-        status: Status::Paid,
-    });
+    order
+        .when(Command::Pay(payment(i64::MAX)))
+        .replied(Status::Paid.reply());
 }
 
 #[test]
 fn an_unpaid_order_cancels_itself() {
     let world = World::new::<Order>();
-    world.ask("order/1", Command::Create(tea())).replied(Reply {
-        status: Status::Created,
-    });
-    world.advance(29 * MINUTE).restart().query(
-        "order/1",
-        "status",
-        Reply {
-            status: Status::Created,
-        },
-    );
+    world
+        .ask("order/1", Command::Create(tea()))
+        .replied(Status::Created.reply());
+    world
+        .advance(29 * MINUTE)
+        .restart()
+        .query("order/1", "status", Status::Created.reply());
     world
         .advance(MINUTE)
         .events("order/1", [Event::Created(tea()), Event::Cancelled]);

@@ -1,4 +1,4 @@
-//! `#[actor]`.
+//! Expands `#[actor]`.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};

@@ -1,4 +1,4 @@
-//! `#[data]`.
+//! Expands `#[data]`.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};

@@ -2,7 +2,7 @@
 
 use crate::json::quote;
 use crate::read::Mode;
-use crate::shape::{Field, Shape, Variant};
+use crate::shape::{Expand, Field, Shape, Variant};
 
 /// The schema of what a type reads in this mode.
 pub fn input(shape: &Shape, mode: Mode) -> String {
@@ -25,7 +25,7 @@ struct Writer {
     /// The types being described, outermost first.
     open: Vec<&'static str>,
     /// The types that contain themselves, and so go in `$defs`.
-    recursive: Vec<(&'static str, fn() -> Shape)>,
+    recursive: Vec<(&'static str, Expand)>,
 }
 
 impl Writer {
@@ -91,7 +91,7 @@ impl Writer {
         }
     }
 
-    fn named(&mut self, name: &'static str, expand: fn() -> Shape) -> String {
+    fn named(&mut self, name: &'static str, expand: Expand) -> String {
         if let Some(reference) = self.reference(name) {
             return reference;
         }

@@ -32,8 +32,10 @@ pub enum Shape {
     /// A type whose JSON a serde attribute decides.
     Custom(Box<Shape>),
     /// A declared type. It is expanded on demand, because it may contain itself.
-    Named(&'static str, fn() -> Shape),
+    Named(&'static str, Expand),
 }
+
+pub type Expand = fn() -> Shape;
 
 pub struct Field {
     pub name: &'static str,

@@ -23,7 +23,7 @@ func compile(ctx context.Context, job toolchain.Job) ([]byte, error) {
 	if isFirstBuild(ctx, job.Dir) {
 		fmt.Fprintln(job.Progress, "fetching and compiling the Rust SDK and its dependencies; later builds reuse them")
 	}
-	env, config, err := addFlags(pathFlags())
+	env, config, err := addFlags([]string{hideHome(), "-Csymbol-mangling-version=v0"}) // Those names demangle to plain paths.
 	if err != nil {
 		return nil, err
 	}
@@ -57,11 +57,11 @@ func isFirstBuild(ctx context.Context, dir string) bool {
 	return err != nil
 }
 
-// pathFlags keep the author's home out of the file names that dependencies' panics carry.
+// hideHome keeps the author's home out of the file names that dependencies' panics carry.
 // Cargo already names a workspace's own files from its root.
-func pathFlags() []string {
+func hideHome() string {
 	home, _ := os.UserHomeDir()
-	return []string{"--remap-path-prefix=" + cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(home, ".cargo")) + "=/cargo"}
+	return "--remap-path-prefix=" + cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(home, ".cargo")) + "=/cargo"
 }
 
 // addFlags adds to the author's own flags. Cargo takes those from one place only, the environment first.
