@@ -1,0 +1,86 @@
+import { test } from "node:test";
+import { hours, raw } from "wasmactor";
+import { given } from "wasmactor/test";
+import probe from "./probe.ts";
+
+const value = raw("1");
+const message = { type: "x", id: "1", command: "go", body: raw('{"n":1}') };
+
+test("values come back unchanged", (t) => {
+  for (const text of ["null", "18446744073709551616", "1e400", '"\\u00e9 \\n"', '{"b":[],"a":{}}']) {
+    const value = raw(text);
+    given(t, probe)
+      .when("echo", { value })
+      .replied(value)
+      .when("append", { value })
+      .state({ log: [value] })
+      .query("count", { count: 1 });
+  }
+});
+
+test("failing", (t) => {
+  const p = given(t, probe);
+  p.when("reject").rejected("probe_rejected");
+  p.when("crash").panicked("fail.ts:8");
+  p.when("recurse").panicked("descend");
+  p.with({ attempt: 1 }).when("crash_until", { attempt: 2, value }).panicked("asked to crash");
+  p.with({ attempt: 2 }).when("crash_until", { attempt: 2, value }).emitted(["appended", { value }]);
+  p.when("log", { text: "hello" }).emitted().logged("hello");
+});
+
+test("sending", (t) => {
+  const p = given(t, probe).with({ self: "twin/a" });
+  p.when("send", { to: [message, { ...message, id: "2", delay_ms: 5n }] });
+  p.caused((d) => d.tell("x/1", "go", { n: 1 }).tell("x/2", "go", { n: 1 }, { after: 5 })).nothingElse();
+  p.when("relay", { to: "b", hops: 1n }).caused((d) => d.tell("twin/b", "relay", { hops: 0, to: "a" }));
+  p.when("relay", { to: "b", hops: 0n }).nothingElse();
+});
+
+test("calls append their end", (t) => {
+  given(t, probe)
+    .when("call", { ...message, timeout_ms: 1000n })
+    .caused((d) => d.ask("x/1", "go", { n: 1 }, { callback: "answered", timeout: 1000 }))
+    .whenAnswered("x/1", "answered", {}, null)
+    .whenAskFailed("x/1", "answered", {}, "timeout")
+    .state({ log: [{ reply: null }, { error: "timeout" }] });
+});
+
+test("a check-back gets the verdict that the log ends in", (t) => {
+  const question = { ...message, message_id: "m", idempotency_key: "" };
+  const p = given(t, probe).when("check_back", question).replied({ decision: "unknown" });
+  for (const decision of ["commit", "cancel"]) {
+    p.when("append", { value: raw(`"${decision}"`) });
+    p.when("check_back", question).replied({ decision });
+  }
+});
+
+test("timers", (t) => {
+  const p = given(t, probe);
+  p.when("remind", { name: "a", after_ms: 1000n, value }).caused((d) => d.startTimer("a", 1000, "append", { value }));
+  p.when("remind", { name: "a", every_ms: 50n, value }).caused((d) =>
+    d.startTimer("a", { after: 0, every: 50 }, "append", { value }),
+  );
+  p.when("remind", { name: "a", cron: "@daily", value }).caused((d) =>
+    d.startTimer("a", { cron: "@daily" }, "append", { value }),
+  );
+  p.when("forget", { name: "a" }).caused((d) => d.cancelTimer("a"));
+});
+
+test("waiting", (t) => {
+  const p = given(t, probe).when("hold").when("hold");
+  p.caused((d) => d.deferReply()).state({ log: [] });
+  p.when("stash_until", { count: 1, value }).stashed(hours(1));
+  p.when("release", { value }).caused((d) => d.replyTo("m1", 1).replyTo("m2", 1));
+  p.when("release", { value }).nothingElse();
+});
+
+test("supervising", (t) => {
+  const p = given(t, probe);
+  p.when("spawn", { id: "kid" }).caused((d) => d.spawn("probe/kid", { callback: "child_failed" }));
+  p.whenChildFailed("probe/kid", "child_failed", {}, "panic").nothingElse();
+  p.when("direct", { id: "kid", directive: "resume" }).caused((d) => d.direct("probe/kid", "resume"));
+  p.when("direct", { id: "kid", directive: "dance" }).rejected("unknown_directive");
+  p.when("watch", { type: "x", id: "1" }).caused((d) => d.watch("x/1", { callback: "ended" }));
+  p.whenEnded("x/1", "ended").state({ log: [{ child_failed: "kid" }, { ended: "1" }] });
+  p.when("stop").caused((d) => d.stop());
+});

@@ -1,0 +1,109 @@
+import type { Definition } from "../behaviour.ts";
+import { Misfit } from "../codec/misfit.ts";
+import type { Fields } from "../codec/put.ts";
+import { pack, unpack, type Table } from "../codec/snapshot.ts";
+import { stringify } from "../codec/stringify.ts";
+import { Op, Status, type Frame, type Runtime } from "./abi.ts";
+import { LazyContext } from "./context.ts";
+import { isHidden, manifestOf } from "./manifest.ts";
+import { newsOf } from "./news.ts";
+import { resultOf } from "./result.ts";
+import { cannotWait, tablesOf, type Entry, type Kind } from "./tables.ts";
+
+/** One instance of a behaviour: the states of some actors, under handles. */
+export interface Guest {
+  run: (op: Op, handle: number, name: string, data: string) => Frame;
+  /** The title of the handler that is running, if one is. */
+  running: () => string | undefined;
+}
+
+const ok = (data: string): Frame => [Status.Ok, data, []];
+const done = ok("");
+const invalid = (detail: string): Frame => [Status.Invalid, detail];
+const notLoaded = (handle: number) => invalid(`handle ${handle} holds no state; load it first`);
+
+/** Throws for a mistake in the definition. */
+export function createGuest(behaviour: Definition, runtime: Runtime): Guest {
+  const tables = tablesOf(behaviour);
+  const manifest = manifestOf(behaviour, tables);
+  const states: unknown[] = [];
+  const context = new LazyContext(runtime);
+  let entry: Entry | undefined;
+
+  function run(op: Op, handle: number, name: string, data: string): Frame {
+    entry = undefined;
+    try {
+      if (op === Op.Apply) return call("event", handle, name, data);
+      if (op === Op.Decide) return call("command", handle, name, data);
+      return op === Op.Query ? call("query", handle, name, data) : manage(op, handle, data);
+    } catch (thrown) {
+      return [Status.Panicked, runtime.explain(thrown, running())];
+    }
+  }
+
+  function call(kind: Kind, handle: number, name: string, data: string): Frame {
+    const state = states[handle];
+    if (state === undefined) return notLoaded(handle);
+    entry = tables[kind].get(name);
+    if (!entry) return invalid(`unknown ${kind} "${name}"; this behaviour has [${[...tables[kind].keys()].join(" ")}]`);
+    const { handler, news } = entry;
+    let input: unknown;
+    try {
+      input = entry.codec.decode(data || "{}");
+    } catch (thrown) {
+      if (thrown instanceof Misfit) return invalid(`${kind} "${name}": ${thrown.toString()}`);
+      throw thrown;
+    }
+    if (kind === "event") {
+      // An applier that throws may have changed the state half way, so it is lost.
+      states[handle] = undefined;
+      const next = handler(state, input);
+      if (next === undefined) throw new TypeError("the applier returned nothing; return the next state");
+      if (next instanceof Promise) throw new TypeError(`the applier returned a promise, but ${cannotWait}`);
+      states[handle] = next;
+      return done;
+    }
+    context.reset();
+    if (kind === "query") return ok(stringify(handler(state, input, context)));
+    if (news) {
+      if (context.fields[10] !== news.notice) return invalid(`command "${name}" is a callback, so only the host can deliver it`);
+      input = { ...(input as Fields), [news.field]: newsOf(context.fields, news.reply) };
+    }
+    return resultOf(handler(state, input, context), tables.command);
+  }
+
+  function manage(op: Op, handle: number, data: string): Frame {
+    const state = states[handle];
+    switch (op) {
+      case Op.Load:
+        try {
+          states[handle] = unpack(data ? (JSON.parse(data) as Table) : tables.initial);
+        } catch (error) {
+          if (error instanceof SyntaxError || error instanceof TypeError)
+            return invalid(`the snapshot cannot be read: ${error.message}`);
+          throw error;
+        }
+        return done;
+      case Op.Drop:
+        if (state !== undefined) states[handle] = undefined;
+        return done;
+      case Op.State:
+        return state === undefined ? notLoaded(handle) : ok(stringify(shown(state)));
+      case Op.Snapshot:
+        return state === undefined ? notLoaded(handle) : ok(JSON.stringify(pack(state)));
+      case Op.Describe:
+        return ok(manifest);
+      default:
+        return invalid(`unknown operation ${op}; rebuild with a newer SDK`);
+    }
+  }
+
+  /** Where the state is a dictionary, its keys are data, and none is hidden. */
+  function shown(state: unknown): unknown {
+    if (tables.stateShape.is === "record" || state === null || Object.getPrototypeOf(state) !== Object.prototype) return state;
+    return Object.fromEntries(Object.entries(state as Fields).filter(([field]) => !isHidden(field)));
+  }
+
+  const running = () => entry?.title;
+  return { run, running };
+}

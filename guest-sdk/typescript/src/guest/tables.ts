@@ -1,0 +1,104 @@
+import type { CommandOptions, Definition, Handler, Part } from "../behaviour.ts";
+import { codecOf, type Codec } from "../codec/codec.ts";
+import { Misfit } from "../codec/misfit.ts";
+import type { Mode, NoticeName, Shape, Signature } from "../codec/shape.ts";
+import { pack, type Table } from "../codec/snapshot.ts";
+import { accepted, Decision } from "../decision.ts";
+import { Effect, Notice } from "./abi.ts";
+
+/** A handler, ready to run. */
+export interface Entry {
+  /** For messages, as in `command "pay" (order.ts:12)`. */
+  title: string;
+  handler: Handler;
+  signature: Signature;
+  mode: Mode;
+  codec: Codec;
+  private: boolean;
+  news: { notice: Notice; field: string; reply: Codec } | undefined;
+}
+
+export type Kind = "event" | "command" | "query";
+
+export type Tables = Record<Kind, Map<string, Entry>> & { initial: Table; stateShape: Shape };
+
+const notices: Record<NoticeName, Notice> = { answer: Notice.Answer, ended: Notice.Ended, childFailed: Notice.ChildFailed };
+
+export const cannotWait = "a turn cannot wait; make it an ordinary function, and use ask and a callback for what takes time";
+
+/** Throws for a mistake in the definition. */
+export function tablesOf({ parts }: Definition): Tables {
+  const tables: Tables = { event: new Map(), command: new Map(), query: new Map(), initial: [], stateShape: { is: "any" } };
+  const emit: Record<string, (event?: unknown) => Decision> = {};
+
+  for (const part of parts) {
+    if (part.kind === "state") {
+      if (part.initial === undefined)
+        throw new TypeError("the behaviour has no initial state; pass one to actor, after the name");
+      tables.initial = pack(part.initial);
+      tables.stateShape = signatureOf(part, "state").input;
+      continue;
+    }
+    const handlers = part.kind === "command" ? part.handlers(emit as never) : part.handlers;
+    for (const name of Object.keys(part.options ?? {})) {
+      if (!Object.hasOwn(handlers, name))
+        throw new TypeError(`there are options for the ${part.kind} "${name}", but no handler; check its name`);
+    }
+    for (const [name, handler] of Object.entries(handlers)) {
+      const options = part.options?.[name] ?? {};
+      const entry = entryOf(part.kind, name, handler, signatureOf(part, name), options);
+      for (const known of [name, ...(options.aliases ?? [])]) {
+        const other = tables[part.kind].get(known);
+        if (other) throw new TypeError(`${entry.title} and ${other.title} both handle "${known}"; remove or rename one`);
+        tables[part.kind].set(known, entry);
+      }
+      if (part.kind === "event") emit[name] = emitter(name, entry.signature.input);
+    }
+  }
+  return tables;
+}
+
+function signatureOf(part: Part, name: string): Signature {
+  if (!part.signatures) {
+    throw new TypeError(
+      "the behaviour's types were not read; build it with `wasmactord build`, and test it with `wasmactor-ts test`",
+    );
+  }
+  // A name that is made at run time has its collection's type.
+  const signature = Object.hasOwn(part.signatures, name) ? part.signatures[name] : part.signatures["*"];
+  return signature ?? { place: "", input: { is: "any" } };
+}
+
+function entryOf(kind: Kind, name: string, handler: Handler, signature: Signature, options: CommandOptions): Entry {
+  const title = `${kind} "${name}"${signature.place && ` (${signature.place})`}`;
+  if (typeof handler !== "function") throw new TypeError(`${title} is not a function`);
+  if (handler.constructor.name === "AsyncFunction") throw new TypeError(`${title} is async, but ${cannotWait}`);
+  const notice =
+    signature.notice ?? (options.callback && { name: options.callback, field: options.callback, reply: { is: "any" } as const });
+  if (notice && !Object.hasOwn(notices, notice.name)) {
+    throw new TypeError(`${title}: callback must be one of ${Object.keys(notices).join(", ")}`);
+  }
+  // A callback's body was written by this actor, perhaps by an earlier build.
+  const mode = kind === "event" || notice ? "lenient" : options.allowUnknownFields ? "open" : "strict";
+  const news = notice && { notice: notices[notice.name], field: notice.field, reply: codecOf(notice.reply, "lenient") };
+  return {
+    title,
+    handler,
+    signature,
+    mode,
+    codec: codecOf(signature.input, mode),
+    private: Boolean(options.private || news),
+    news,
+  };
+}
+
+function emitter(name: string, shape: Shape): (event?: unknown) => Decision {
+  const codec = codecOf(shape, "open");
+  return (event = {}) => {
+    try {
+      return new Decision(accepted, [Effect.Emit, name, codec.encode(event)]);
+    } catch (thrown) {
+      throw Misfit.blame(thrown, `event "${name}"`);
+    }
+  };
+}
