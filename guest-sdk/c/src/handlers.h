@@ -8,15 +8,12 @@ typedef struct wa_handler {
     wa_text name;
     const wa_part *part;
 } wa_handler;
+WA_COLLECTION_(wa_handler_list, wa_handler);
 
 // An alias is a handler too, after the one with the part's own name.
 typedef struct wa_table {
     const char *noun;
-    struct {
-        const wa_handler *at;
-        size_t len;
-        wa_handler *room_;
-    } handlers;
+    wa_handler_list handlers;
 } wa_table;
 
 typedef struct wa_handlers {

@@ -83,7 +83,8 @@ static bool skip_string(wa_scanner *s, bool *has_escapes) {
         }
         if (*at != '\\') continue;
         *has_escapes = true;
-        if (++at == s->end || (*at == 'u' ? hex_at(at + 1, s->end) < 0 : !escaped_by(*at))) break;
+        at++;
+        if (at == s->end || (*at == 'u' ? hex_at(at + 1, s->end) < 0 : !escaped_by(*at))) break;
     }
     return wa_scan_fail(s, malformed);
 }

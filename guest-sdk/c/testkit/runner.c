@@ -9,11 +9,9 @@ typedef struct registered {
     void (*run)(void);
 } registered;
 
-static struct {
-    const registered *at;
-    size_t len;
-    registered *room_;
-} tests;
+WA_COLLECTION_(registry, registered);
+
+static registry tests;
 
 static jmp_buf *escape;
 static const char *failure;

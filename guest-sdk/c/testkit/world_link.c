@@ -12,11 +12,10 @@
 
 extern char **environ;
 
-typedef struct guests {
-    wa_guest *const *at;
-    size_t len;
-    wa_guest **room_;
-} guests;
+typedef struct slot {
+    wa_guest *guest;
+} slot;
+WA_COLLECTION_(guests, slot);
 
 static struct {
     pid_t process;
@@ -55,7 +54,7 @@ static void start(void) {
 
 static void free_all(guests all) {
     for (size_t i = 0; i < all.len; i++) {
-        if (all.at[i]) wa_guest_free(all.at[i]);
+        if (all.at[i].guest) wa_guest_free(all.at[i].guest);
     }
 }
 
@@ -70,13 +69,13 @@ void wa_end_world(void) {
 }
 
 int wa_world_guest(wa_behaviour *behaviour) {
-    wa_push(&world.deployed, wa_guest_new(behaviour()));
+    wa_push(&world.deployed, {wa_guest_new(behaviour())});
     return (int)world.deployed.len - 1;
 }
 
 wa_text wa_world_name(wa_value message, bool is_event) {
     for (size_t i = world.deployed.len; message.type && i-- > 0;) {
-        const wa_handlers *handlers = &world.deployed.at[i]->handlers;
+        const wa_handlers *handlers = &world.deployed.at[i].guest->handlers;
         const wa_table *table = is_event ? &handlers->events : &handlers->commands;
         if (wa_handler_of(table, message.type)) return wa_name_in(table, message);
     }
@@ -90,9 +89,9 @@ static void serve(char *line) {
     size_t number = strtoul(line, &line, 10);
     size_t instance = strtoul(line, &line, 10);
     if (number >= world.deployed.len) wa_test_fail("the world named a guest that was never deployed");
-    while (world.instances.len <= instance) wa_push(&world.instances, NULL);
-    wa_guest **guest = wa_edit(&world.instances, instance);
-    if (!*guest) *guest = wa_guest_new(world.deployed.at[number]->handlers.definition);
+    while (world.instances.len <= instance) wa_push(&world.instances, {NULL});
+    wa_guest **guest = &wa_edit(&world.instances, instance)->guest;
+    if (!*guest) *guest = wa_guest_new(world.deployed.at[number].guest->handlers.definition);
 
     const char *hex = line + 1;
     size_t len = strcspn(hex, "\n") / 2;

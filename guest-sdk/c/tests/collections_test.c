@@ -58,7 +58,7 @@ WA_TEST(changing_a_copy_leaves_the_original) {
     *wa_put(&map, wa_str("a")) = 1;
     Counts copy = map;
     *wa_put(&copy, wa_str("a")) = 2;
-    wa_check(*wa_get(&map, wa_str("a")) == 1);
+    wa_check_same(WA_OF(Counts, &map), JSON({"a" : 1}));
 }
 
 WA_TEST(a_queue_does_not_move_at_every_push) {

@@ -16,19 +16,29 @@ void wa_platform_panic(const char *detail) { end("panic: ", detail); }
 
 void wa_platform_out_of_memory(void) { end("", "an allocation failed"); }
 
-void abort(void) { end("", "abort() was called"); }
+// The build has the compiler check a behaviour's pointers and array indexes, and call these.
+typedef struct place {
+    const char *file;
+    int line;
+} place;
 
-// Address 0 can be written in Wasm, so an unchecked null from malloc would corrupt memory that actors share.
-// The build has the linker send every call here.
-void *__real_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size);
-void *__real_realloc(void *memory, size_t size);
+void __ubsan_handle_type_mismatch_v1_abort(const place *at, uintptr_t pointer) {
+    (void)pointer;
+    wa_panic_at("a dereference", at->file, at->line, "a null pointer was used");
+}
+
+void __ubsan_handle_out_of_bounds_abort(const place *at, uintptr_t index) {
+    (void)index;
+    wa_panic_at("a subscript", at->file, at->line, "an index is outside its array");
+}
 
 static void *checked(void *memory, bool wanted) {
     if (!memory && wanted) wa_platform_out_of_memory();
     return memory;
 }
 
-void *__wrap_malloc(size_t size) { return checked(__real_malloc(size), size); }
-void *__wrap_calloc(size_t count, size_t size) { return checked(__real_calloc(count, size), count && size); }
-void *__wrap_realloc(void *memory, size_t size) { return checked(__real_realloc(memory, size), size); }
+// checked.h sends a behaviour's calls here.
+void wa_abort(void) { end("", "abort() was called"); }
+void *wa_checked_malloc(size_t size) { return checked(malloc(size), size); }
+void *wa_checked_calloc(size_t count, size_t size) { return checked(calloc(count, size), count && size); }
+void *wa_checked_realloc(void *memory, size_t size) { return checked(realloc(memory, size), size); }

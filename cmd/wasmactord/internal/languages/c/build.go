@@ -18,18 +18,15 @@ import (
 const stackBytes = 256 << 10
 
 var (
-	cFlags   = []string{"-std=gnu2x", "-O2", "-UNDEBUG"}
-	cxxFlags = []string{"-std=gnu++20", "-O2", "-UNDEBUG", "-fno-exceptions"}
+	cFlags   = []string{"-std=gnu2x", "-O2", "-UNDEBUG", "-fno-stack-protector"}
+	cxxFlags = []string{"-std=gnu++20", "-O2", "-UNDEBUG", "-fno-stack-protector", "-fno-exceptions"}
 	// Wasm would let a null pointer or a wrong index reach memory that actors share.
 	authorFlags = []string{
 		"-I.", "-Werror=return-type", "-Werror=unused-result", "-Werror=implicit-function-declaration",
-		"-fsanitize=null,array-bounds", "-fsanitize-trap=null,array-bounds", "-fmacro-backtrace-limit=1",
+		"-fsanitize=null,array-bounds", "-fno-sanitize-trap=all", "-fno-sanitize-recover=all", "-fmacro-backtrace-limit=1",
 	}
-	// Function names stay, for the detail of a failure. With -O, clang would run whatever wasm-opt it finds.
-	linkFlags = []string{
-		"-mexec-model=reactor", "-Wl,--strip-debug,--stack-first,-z,stack-size=" + strconv.Itoa(stackBytes),
-		"-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc",
-	}
+	// With -O here, clang would run whatever wasm-opt it finds.
+	linkFlags = []string{"-mexec-model=reactor", "-Wl,-z,stack-size=" + strconv.Itoa(stackBytes), "-o", "behaviour.wasm"}
 )
 
 func build(ctx context.Context, job toolchain.Job) ([]byte, error) {
@@ -50,7 +47,7 @@ func build(ctx context.Context, job toolchain.Job) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	flags = append(flags, "-I"+filepath.Join(sdk, "include"))
+	flags = append(flags, "-I"+filepath.Join(sdk, "include"), "-include", filepath.Join(sdk, "wasm", "checked.h"))
 	for i, source := range sources(job.Dir, "c", "cpp", "cc", "zig") {
 		object := filepath.Join(job.Scratch, fmt.Sprintf("%d-%s.o", i, filepath.Base(source)))
 		if err := compileOwn(ctx, job, cc, flags, source, object); err != nil {
@@ -58,13 +55,17 @@ func build(ctx context.Context, job toolchain.Job) ([]byte, error) {
 		}
 		objects = append(objects, object)
 	}
-	if _, err := cc.run(ctx, job.Scratch, hasCXX, slices.Concat(linkFlags, objects, []string{"-o", "behaviour.wasm"})...); err != nil {
+	if _, err := cc.run(ctx, job.Scratch, hasCXX, slices.Concat(linkFlags, cc.link, objects)...); err != nil {
 		if strings.Contains(err.Error(), "undefined symbol: wa_exported") {
 			return nil, errors.New("no file has WA_EXPORT; add WA_EXPORT(name) after the WA_BEHAVIOUR")
 		}
 		return nil, err
 	}
-	return os.ReadFile(filepath.Join(job.Scratch, "behaviour.wasm"))
+	module, err := os.ReadFile(filepath.Join(job.Scratch, "behaviour.wasm"))
+	if err != nil {
+		return nil, err
+	}
+	return withoutDebugging(module)
 }
 
 // compileOwn compiles one of the author's files. It is named by a relative path, which is what __FILE__ gives.

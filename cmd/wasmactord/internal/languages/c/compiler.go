@@ -31,6 +31,7 @@ type compiler struct {
 	toolchain.Tool
 	// The arguments that every command starts with, for C and for C++.
 	c, cxx []string
+	link   []string
 }
 
 func (c compiler) run(ctx context.Context, dir string, cxx bool, args ...string) ([]byte, error) {
@@ -56,7 +57,10 @@ func clangs() (all []compiler) {
 		}
 		for _, target := range []string{"wasm32-wasi", "wasm32-wasip1"} { // Newer libraries have only the second name.
 			flags := []string{"--target=" + target, "-mbulk-memory", "-msign-ext", "-mnontrapping-fptoint"}
-			all = append(all, compiler{toolchain.Tool{Program: program}, flags, append([]string{"--driver-mode=g++"}, flags...)})
+			all = append(all, compiler{
+				Tool: toolchain.Tool{Program: program}, c: flags, cxx: append([]string{"--driver-mode=g++"}, flags...),
+				link: []string{"-Wl,--stack-first"}, // Zig does so unasked.
+			})
 		}
 	}
 	return all
@@ -75,7 +79,7 @@ func findCompiler(ctx context.Context, cxx bool) (compiler, error) {
 	}
 	if _, err := exec.LookPath(zig.Program); err == nil {
 		flags := []string{"--target=wasm32-wasi", "-mcpu=" + zigCPU}
-		return compiler{zig, append([]string{"cc"}, flags...), append([]string{"c++"}, flags...)}, nil
+		return compiler{Tool: zig, c: append([]string{"cc"}, flags...), cxx: append([]string{"c++"}, flags...)}, nil
 	}
 	install := installC
 	if cxx {
