@@ -100,6 +100,7 @@ def test_a_callback_keeps_its_fields_and_gets_the_news() -> None:
         (lambda: emit(Went), "instance of a dataclass"),
         (lambda: emit(Went(2**63)), "n: it must be from"),
         (lambda: reply(float("nan")), "finite"),
+        (lambda: reply({"lone": "\ud800"}), "surrogates"),
         (lambda: reply(Go()).defer_reply(), "one reply"),
         (lambda: reply("text"), "not as declared"),
         (lambda: reject("no", "").stop(), "nothing can follow"),

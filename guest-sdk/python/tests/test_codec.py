@@ -2,6 +2,7 @@
 
 import enum
 import json
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
@@ -47,6 +48,8 @@ class Everything:
     pair: tuple[int, JSON]
     tags: frozenset[str]
     counts: dict[int, list[Int32]]
+    letters: Counter[str]
+    groups: defaultdict[Colour, tuple[str, ...]]
     tree: Tree | None
     anything: Any = field(metadata={"wire_name": "{'any\"}"})
 
@@ -105,6 +108,8 @@ def everything(r: Random) -> Everything:
         pair=(integer(r), JSON("".join(tokens(r)))),
         tags=frozenset(text(r) for _ in range(3)),
         counts={integer(r): [r.randrange(99)] for _ in range(2)},
+        letters=Counter(text(r)),
+        groups=defaultdict(tuple, {Colour.BLUE: tuple(text(r))}),
         tree=r.choice([None, tree(r)]),
         anything=r.choice([None, 2**70, [1.5, {text(r): True}]]),
     )
@@ -175,7 +180,7 @@ def test_a_misfit_value_names_its_field() -> None:
 
 
 def test_events_are_read_leniently() -> None:
-    assert codec_for(Basket, Mode.LENIENT).decode('{"lines":[{"gone":1}],"old":2}') == Basket([Line(0, "none")])
+    assert codec_for(Basket, Mode.LENIENT).decode('{"lines":[{"gone":1}],"old":2}') == Basket([Line(1, "none")])
     blank = codec_for(Everything, Mode.LENIENT).decode("{}")
     assert (blank.colour, blank.tree, blank.pair, blank.moment.year) == (Colour.RED, None, (0, JSON()), 1)
 

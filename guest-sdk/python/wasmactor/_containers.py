@@ -113,9 +113,9 @@ class Table(Codec):
 
     expected = "an object"
 
-    def __init__(self, mode: Mode, key: Codec, item: Codec) -> None:
+    def __init__(self, mode: Mode, make: Callable[[dict[Any, Any]], Any], key: Codec, item: Codec) -> None:
         super().__init__(mode)
-        self.key, self.item, self.parts = key, item, [key, item]
+        self.make, self.key, self.item, self.parts = make, key, item, [key, item]
 
     def scan(self, text: str, at: int) -> tuple[Any, int]:
         return scan_object(text, at, lambda _: self.item.scan) if self.keeps_text else scan_value(text, at)
@@ -131,7 +131,7 @@ class Table(Codec):
                 table[key] = self.item.read(found[name])
             except MisfitError as misfit:
                 raise misfit.under(name) from None
-        return table
+        return table if self.make is dict else self.make(table)
 
     def write(self, value: Any) -> str:
         if not isinstance(value, Mapping):
@@ -146,7 +146,7 @@ class Table(Codec):
         return f"{{{','.join(members)}}}"
 
     def zero(self) -> Any:
-        return {}
+        return self.make({})
 
     def schema(self, definitions: Definitions) -> Schema:
         return {"type": "object", "additionalProperties": self.item.schema(definitions)}

@@ -81,7 +81,7 @@ class Guest:
     def _answer(self, handler: Handler, found: object) -> bytes:
         try:
             return frame(OK, handler.reply_codec.write(found) if handler.reply_codec else dump(found), [])
-        except MisfitError as misfit:
+        except (MisfitError, UnicodeEncodeError) as misfit:
             raise MisuseError(f"{handler.place}: cannot encode its result: {misfit}") from None
 
     def _result(self, handler: Handler, decision: object) -> bytes:
@@ -112,7 +112,10 @@ class Guest:
         if answers > 1:
             raise MisuseError(f"{handler.place}: a decision may have one reply or one defer_reply; remove the others")
         effects.reverse()
-        return frame(OK, reply, effects)
+        try:
+            return frame(OK, reply, effects)
+        except UnicodeEncodeError as error:
+            raise MisuseError(f"{handler.place}: cannot encode its reply: {error}") from None
 
     def _check_callback(self, handler: Handler, name: str, notice: int) -> None:
         receiver = self.definition.commands.get(name)

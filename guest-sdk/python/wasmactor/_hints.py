@@ -31,6 +31,13 @@ _ARRAYS: dict[Any, type] = {
     collections.deque: collections.deque,
     collections.abc.Sequence: list,
 }
+_TABLES: dict[Any, Any] = {
+    dict: dict,
+    collections.Counter: collections.Counter,
+    collections.OrderedDict: collections.OrderedDict,
+    collections.defaultdict: functools.partial(collections.defaultdict, None),  # JSON does not carry a factory.
+    collections.abc.Mapping: dict,
+}
 
 _records: dict[tuple[type, Mode], Record] = {}
 
@@ -95,14 +102,16 @@ class _Builder:
             return Row(self.mode, [self.build(argument) for argument in arguments])
         if kind in _ARRAYS:
             return Array(self.mode, _ARRAYS[kind], self.build(arguments[0] if arguments else Any))
-        if kind in (dict, collections.abc.Mapping):
+        if kind in _TABLES:
+            if kind is collections.Counter and arguments:
+                arguments += (int,)
             key, item = (self.build(argument) for argument in arguments or (Any, Any))
             if isinstance(key, Anything):
                 key = String(self.mode)
             named = isinstance(key, Choice) and all(type(value) is str for value in key.options)
             if not (named or isinstance(key, String | Integer | Spelled)):
                 raise TypeError("a dict's keys must be strings or integers")
-            return Table(self.mode, key, item)
+            return Table(self.mode, _TABLES[kind], key, item)
         return None
 
     def _single(self, hint: Any) -> Codec | None:

@@ -47,7 +47,7 @@ scan_value = _scanner(parse_float=Numeral)
 _skip_value = _scanner(parse_float=len, parse_int=len)
 
 _SPACE = " \t\r\n"
-_STRING_OR_SPACE = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+")|[ \t\r\n]+')
+_STRING_OR_SPACE = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")|[ \t\r\n]+')
 _ANY_SPACE = re.compile(r"[ \t\r\n]")
 
 

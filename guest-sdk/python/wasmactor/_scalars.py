@@ -64,7 +64,7 @@ class Integer(Codec):
         return str(self._bounded(int(value)))
 
     def zero(self) -> int:
-        return 0
+        return min(max(0, self.bounds.minimum), self.bounds.maximum)
 
     def schema(self, definitions: Definitions) -> Schema:
         return {"type": "integer", "minimum": self.bounds.minimum, "maximum": self.bounds.maximum}

@@ -21,7 +21,7 @@ def prepare() -> bool:
     """Do all that is the same for every behaviour. wasmactord caches the result."""
     sys.set_int_max_str_digits(0)  # Fuel bounds the cost.
     ambient.follow_the_operation()
-    imports.import_codecs()
+    imports.import_what_the_interpreter_would()
     gc.collect()
     return True
 

@@ -9,7 +9,6 @@ import importlib.util
 import inspect
 import linecache
 import sys
-import warnings  # noqa: F401 - the interpreter imports it to show a warning.
 from collections.abc import Iterator
 from types import CodeType, ModuleType
 from typing import NoReturn
@@ -17,12 +16,14 @@ from typing import NoReturn
 _CODECS = "ascii latin-1 cp1252 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be unicode-escape"
 
 # What the standard library imports only when one of these names is used.
-_IMPORTED_BY = {"strptime": "_strptime", "most_common": "heapq", "idna": "encodings.idna"}
+_IMPORTED_BY = {"strptime": "_strptime", "most_common": "heapq", "uuid3": "hashlib", "uuid5": "hashlib"}
 
 _IMPORT_NAME = dis.opmap["IMPORT_NAME"]
 
 
-def import_codecs() -> None:
+def import_what_the_interpreter_would() -> None:
+    for name in ("warnings", "_pylong"):  # To show a warning, and to divide or print a very long integer.
+        importlib.import_module(name)
     for name in _CODECS.split():
         codecs.lookup(name)
 
@@ -44,9 +45,6 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
 
 def _import_what_functions_would(module: ModuleType, code: CodeType) -> None:
     for inner in _nested(code):
-        for name, needed in _IMPORTED_BY.items():
-            if name in inner.co_names or name in inner.co_consts:
-                importlib.import_module(needed)
         if not inner.co_flags & inspect.CO_NEWLOCALS or _IMPORT_NAME not in inner.co_code[::2]:
             continue
         steps = [step for step in dis.get_instructions(inner) if step.opname != "EXTENDED_ARG"]
@@ -76,6 +74,9 @@ def seal() -> None:
                 with open(file, "rb") as source:
                     text = importlib.util.decode_source(source.read())
                 linecache.cache[file] = (lambda text=text: text,)
+                for word, needed in _IMPORTED_BY.items():
+                    if word in text:
+                        importlib.import_module(needed)
                 if file.startswith("/app/"):
                     _import_what_functions_would(module, compile(text, file, "exec", dont_inherit=True))
     sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not importlib.machinery.PathFinder]

@@ -52,7 +52,7 @@ func (e *engine) load(ctx context.Context, progress io.Writer, m mounts, entry s
 // started returns the memory of an interpreter that has imported the SDK, which is most of the work of a build.
 func (e *engine) started(ctx context.Context, progress io.Writer, m mounts) ([]byte, error) {
 	const image = "memory"
-	dir, err := toolchain.Cached(ctx, progress, "python-sdk", append(contents(m.sdk), e.Wasm), func(dir string) error {
+	dir, err := toolchain.Cached(ctx, progress, "python-sdk", append(contents(m.sdk), []byte(filepath.Base(e.dir))), func(dir string) error {
 		fmt.Fprintln(progress, "loading the SDK into the Python engine, which happens once")
 		var bootstrap bytes.Buffer
 		if _, _, err := e.step(ctx, m.config().WithStdout(&bootstrap), nil, exportFreeze); err != nil {

@@ -125,7 +125,7 @@ func TestPythonInTheEngine(t *testing.T) {
 		}
 	}
 
-	same("the library", query("library", 0), `["grüß dich","1/2","0.3","Sun","d5bedfc8"]`)
+	same("the library", query("library", 0), `["grüß dich","1/2","0.3","Sun","d5bedfc8",30103]`)
 	same("the log", strings.Join(g.logs, "\n"), "2 3 of them")
 	detail := g.do(abi.Op{Kind: abi.OpQuery, Name: "unloaded"}).Detail
 	if !regexp.MustCompile(`(?s)top of your module.*File "ambient.py", line \d+, in unloaded\n +importlib.import_module`).MatchString(detail) {

@@ -61,6 +61,7 @@ def library(_: State) -> list[object]:
         Decimal("0.1") * 3,
         datetime.strptime("2030-02-03", "%Y-%m-%d").strftime("%a"),
         hashlib.sha256("\N{EURO SIGN}".encode("utf-16-le")).hexdigest()[:8],
+        len(str(2**99999)),
     ]
 
 
