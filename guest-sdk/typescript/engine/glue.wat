@@ -68,8 +68,8 @@
 
   ;; Leaves room for the error's own work within the host's limit on the native stack.
   (global $max_stack i32 (i32.const 262144))
-  ;; QuickJS polls every 10,000 calls and branches. An empty loop gets here on a tenth of the default fuel.
-  (global $stalled_polls i32 (i32.const 300))
+  ;; QuickJS polls every 10,000 calls and branches. Even a loop of dear steps gets here on the default fuel.
+  (global $stalled_polls i32 (i32.const 10))
 
   (func (export "wasmactor_abi_1"))
 

@@ -3,7 +3,7 @@ import { Behaviour } from "../behaviour.ts";
 import type { Runtime } from "../guest/abi.ts";
 import { createConsole } from "../guest/console.ts";
 import { describeFailure, located } from "../guest/failure.ts";
-import { createGuest } from "../guest/guest.ts";
+import { createGuest, type Guest } from "../guest/guest.ts";
 import { seeded } from "../guest/random.ts";
 import { structuredClone } from "./clone.ts";
 import { glue, Request } from "./glue.ts";
@@ -18,20 +18,36 @@ export function start(load: () => unknown): void {
     if (!(behaviour instanceof Behaviour))
       throw new TypeError("its default export is not a behaviour; write `export default actor(...)`");
     const { run, running } = createGuest(behaviour, runtime);
-    // The host ends an instance that is out of fuel or memory, and quotes what it has printed.
-    glue(Request.Serve, run, (uncatchable) => {
-      if (uncatchable !== undefined) print(describeFailure(uncatchable, running(), trace));
-      else if (running()) print(located("this turn is taking long", trace(new Error().stack ?? ""), running()));
-    });
+    glue(Request.Serve, run, reporter(running));
   } catch (thrown) {
     print(describeFailure(thrown, undefined, trace));
     glue(Request.Abort);
   }
 }
 
+/** The host ends an instance that is out of fuel or memory without warning, but quotes what it has printed. */
+function reporter(running: Guest["running"]): (uncatchable?: unknown) => void {
+  // Once is enough, since the host tries a failed turn again in a fresh instance.
+  const reported = new Set<string>();
+  return (uncatchable) => {
+    const handler = running();
+    if (uncatchable !== undefined) {
+      print(describeFailure(uncatchable, handler, trace));
+    } else if (handler && !reported.has(handler)) {
+      reported.add(handler);
+      print(located("this turn is taking long", trace(new Error().stack ?? ""), handler));
+    }
+  };
+}
+
 const runtime: Runtime = {
   context: () => glue(Request.Context),
-  explain: (thrown, handler) => describeFailure(thrown, handler, trace),
+  explain(thrown, handler) {
+    if (thrown !== null) return describeFailure(thrown, handler, trace);
+    // QuickJS throws null if it has no room for an error. Only the host can tell that from the author's null.
+    print(`panic: ${describeFailure(thrown, handler, trace)}`);
+    return glue(Request.Abort);
+  },
 };
 
 const print = (text: string) => glue(Request.Print, `${text}\n`);
