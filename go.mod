@@ -63,3 +63,8 @@ require (
 	golang.org/x/exp v0.0.0-20230626212559-97b1e661b5df // indirect
 	google.golang.org/protobuf v1.33.0 // indirect
 )
+
+ignore (
+	./target
+	node_modules
+)
