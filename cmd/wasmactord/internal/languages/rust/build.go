@@ -20,10 +20,14 @@ func compile(ctx context.Context, job toolchain.Job) ([]byte, error) {
 	if err := checkTools(ctx, job.Dir); err != nil {
 		return nil, err
 	}
-	if isFirstBuild(ctx, job.Dir) {
+	workspace, err := inspect(ctx, job.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(filepath.Join(workspace.TargetDir, target, "release")); err != nil {
 		fmt.Fprintln(job.Progress, "fetching and compiling the Rust SDK and its dependencies; later builds reuse them")
 	}
-	env, config, err := addFlags([]string{hideHome(), "-Csymbol-mangling-version=v0"}) // Those names demangle to plain paths.
+	env, config, err := addFlags(append(hideFolders(workspace.Root), "-Csymbol-mangling-version=v0")) // Those demangle to plain paths.
 	if err != nil {
 		return nil, err
 	}
@@ -44,24 +48,26 @@ func compile(ctx context.Context, job toolchain.Job) ([]byte, error) {
 	return wasm, err
 }
 
-// isFirstBuild leaves a broken manifest for the build to explain.
-func isFirstBuild(ctx context.Context, dir string) bool {
-	var metadata struct {
-		TargetDirectory string `json:"target_directory"`
-	}
-	text, err := cargo.Run(ctx, dir, nil, "metadata", "--no-deps", "--format-version=1")
-	if err != nil || json.Unmarshal(text, &metadata) != nil {
-		return false
-	}
-	_, err = os.Stat(filepath.Join(metadata.TargetDirectory, target, "release"))
-	return err != nil
+type workspace struct {
+	Root      string `json:"workspace_root"`
+	TargetDir string `json:"target_directory"`
 }
 
-// hideHome keeps the author's home out of the file names that dependencies' panics carry.
-// Cargo already names a workspace's own files from its root.
-func hideHome() string {
+func inspect(ctx context.Context, dir string) (w workspace, err error) {
+	text, err := cargo.Run(ctx, dir, nil, "metadata", "--no-deps", "--format-version=1")
+	if err == nil {
+		err = json.Unmarshal(text, &w)
+	}
+	return w, err
+}
+
+// hideFolders keeps this machine's paths out of the file names that panics carry.
+func hideFolders(root string) []string {
 	home, _ := os.UserHomeDir()
-	return "--remap-path-prefix=" + cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(home, ".cargo")) + "=/cargo"
+	return []string{
+		"--remap-path-prefix=" + root + "=",
+		"--remap-path-prefix=" + cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(home, ".cargo")) + "=/cargo",
+	}
 }
 
 // addFlags adds to the author's own flags. Cargo takes those from one place only, the environment first.
