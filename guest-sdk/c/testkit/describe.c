@@ -73,7 +73,7 @@ wa_text wa_describe_effect(wa_reader *effects) {
         [WA_EFFECT_STOP] = {"stop", ""},
     };
     uint8_t kind = wa_read_u8(effects);
-    if (kind < WA_EFFECT_EMIT || kind > WA_EFFECT_STOP) wa_test_fail("the kit knows no effect %d", kind);
+    if (kind > WA_EFFECT_STOP || !kinds[kind].fields) wa_test_fail("the kit knows no effect %d", kind);
     wa_reader in = {.rest = wa_read_bytes(effects)};
     wa_texts fields = {0};
     for (const char *letter = kinds[kind].fields; *letter; letter++)

@@ -18,12 +18,14 @@ import (
 const stackBytes = 256 << 10
 
 var (
-	cFlags   = []string{"-std=gnu2x", "-O2", "-UNDEBUG", "-fno-stack-protector"}
-	cxxFlags = []string{"-std=gnu++20", "-O2", "-UNDEBUG", "-fno-stack-protector", "-fno-exceptions"}
-	// Wasm would let a null pointer or a wrong index reach memory that actors share.
+	cFlags      = []string{"-std=gnu2x", "-O2", "-UNDEBUG", "-fno-stack-protector"}
+	cxxFlags    = []string{"-std=gnu++20", "-O2", "-UNDEBUG", "-fno-stack-protector", "-fno-exceptions"}
 	authorFlags = []string{
-		"-I.", "-Werror=return-type", "-Werror=unused-result", "-Werror=implicit-function-declaration",
-		"-fsanitize=null,array-bounds", "-fno-sanitize-trap=all", "-fno-sanitize-recover=all", "-fmacro-backtrace-limit=1",
+		"-I.", "-fmacro-backtrace-limit=1",
+		// A build that succeeds shows no warnings. The last of these is what keeps a decider's state const.
+		"-Werror=return-type", "-Werror=unused-result", "-Werror=implicit-function-declaration", "-Werror=incompatible-pointer-types",
+		// Wasm would let a null pointer or a wrong index reach memory that actors share.
+		"-fsanitize=null,array-bounds", "-fno-sanitize-trap=all", "-fno-sanitize-recover=all",
 	}
 	// With -O here, clang would run whatever wasm-opt it finds.
 	linkFlags = []string{"-mexec-model=reactor", "-Wl,-z,stack-size=" + strconv.Itoa(stackBytes), "-o", "behaviour.wasm"}

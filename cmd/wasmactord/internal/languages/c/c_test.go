@@ -1,6 +1,7 @@
 package c
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -114,11 +115,16 @@ func TestAFaultNamesTheAuthorsCode(t *testing.T) {
 	checkFaults(t)
 }
 
-func TestZigStandsInForAMissingClang(t *testing.T) {
+func onlyZig(t *testing.T) {
+	t.Helper()
 	dir := t.TempDir()
 	must(t, os.Symlink(needsZig(t), filepath.Join(dir, zig.Program)))
 	t.Setenv("PATH", dir)
 	t.Setenv("WASI_SDK_PATH", "")
+}
+
+func TestZigStandsInForAMissingClang(t *testing.T) {
+	onlyZig(t)
 	checkFaults(t)
 }
 
@@ -141,11 +147,27 @@ func TestHandlersInZig(t *testing.T) {
 	mentions(t, err, "below zero")
 }
 
+func TestZigsOutputDoesNotDependOnTheFolder(t *testing.T) {
+	onlyZig(t)
+	var modules [2][]byte
+	for i := range modules {
+		dir := t.TempDir()
+		err := os.CopyFS(dir, os.DirFS(filepath.Join(testdata, "zig")))
+		must(t, err)
+		modules[i], err = compile(t, dir)
+		must(t, err)
+	}
+	if !bytes.Equal(modules[0], modules[1]) {
+		t.Errorf("two folders gave different modules, of %d and %d bytes", len(modules[0]), len(modules[1]))
+	}
+}
+
 func TestMistakesDoNotCompile(t *testing.T) {
 	needsCompiler(t, false)
 	for name, tc := range map[string]struct{ old, mistake, want string }{
 		"a rejection that is not returned": {"return wa_reject", "wa_reject", "behaviour.c:6:"},
 		"a decider that changes the state": {"    wa_emit", "    state->total++; wa_emit", "behaviour.c:7:"},
+		"a decider that drops the const":   {"    wa_emit", "    State *own = state; own->total++; wa_emit", "behaviour.c:7:"},
 		"a decider that changes a list": {
 			"    wa_emit", "    WA_LIST(Ints, int); const Ints ints = {0}; wa_push(&ints, 1); wa_emit", "behaviour.c:7:",
 		},
