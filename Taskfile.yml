@@ -13,15 +13,37 @@ tasks:
     cmd: go build -trimpath -o bin/ ./cmd/wasmactord
 
   test:
-    desc: Run the tests
+    desc: Run the Go tests, which skip Python and any language whose tools are missing
     cmds:
       - go test {{.CLI_ARGS}} ./...
       - cmd: go -C bench/drive test {{.CLI_ARGS}} ./...
         platforms: [linux]
 
+  test:languages:
+    desc: Install every language's tools, and run all the tests, each SDK's own included
+    cmd: .ci/run test
+
   lint:
-    desc: Check the formatting, and lint the Go code and the scripts
+    desc: Check the formatting, and lint the Go code, the scripts and the SDKs
     cmd: .ci/run lint
+
+  engines:
+    desc: Build the TypeScript and Python engines into the build cache, unless they are there
+    deps: [build]
+    cmds:
+      - for: [ts, python]
+        cmd: bin/wasmactord build examples/order-{{.ITEM}} -o bin/order-{{.ITEM}}.wasm
+
+  engines:check:
+    desc: Build the engines again in an empty cache, and show that the modules have the same bytes
+    deps: [engines]
+    cmds:
+      - for: [ts, python]
+        cmd: |
+          cache=$(mktemp -d) && trap 'rm -rf "$cache"' EXIT
+          WASMACTOR_BUILD_CACHE=$cache bin/wasmactord build examples/order-{{.ITEM}} -o "$cache/again.wasm"
+          cmp bin/order-{{.ITEM}}.wasm "$cache/again.wasm"
+          echo "{{.ITEM}}: the same bytes"
 
   dev:
     desc: Serve the order example on 127.0.0.1:8080, or the folders given after --
@@ -40,6 +62,16 @@ tasks:
   bench:features:
     desc: Measure restarts, memory, timers, backlogs and messages between actors (names after --)
     cmd: go run ./bench/features {{.CLI_ARGS}}
+
+  bench:languages:
+    desc: Measure the order in all five languages against Restate and workerd (options after --, try -h)
+    cmds:
+      - go run ./bench/compare -peers wasmactord,wasmactord-rust,wasmactord-c,wasmactord-ts,wasmactord-python,restate,workerd {{.CLI_ARGS}}
+      - go run ./bench/guests
+
+  bench:guests:
+    desc: Measure each language's module, memory, turn and save in dev (options after --, try -h)
+    cmd: go run ./bench/guests {{.CLI_ARGS}}
 
   bench:cluster:
     desc: Measure three hosts against a three-node Restate (options after --, try -h)
