@@ -3,10 +3,17 @@ package conformance
 import (
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
+)
+
+var (
+	// sourceLine matches `fail.go:21`, and Python's `"fail.py", line 21`.
+	sourceLine    = regexp.MustCompile(`\w\.[a-z]+(:|", line )[1-9]`)
+	probeFunction = regexp.MustCompile(`(?i)spin|hog|recurse|descend|probe`)
 )
 
 func aFailingGuestHarmsNobody(t *testing.T, m *Module) {
@@ -27,7 +34,9 @@ func aFailingGuestHarmsNobody(t *testing.T, m *Module) {
 			time.Sleep(20 * time.Millisecond)
 		}
 		p := (<-answer).Fails(500, k.Name+"/"+culprit.ID, command)
-		t.Logf("%s: %s", p.Code, p.Detail)
+		if _, cause, _ := strings.Cut(p.Detail, `"`+command+`"`); !sourceLine.MatchString(cause) && !probeFunction.MatchString(cause) {
+			t.Errorf("%s names no line or function of the probe: %s", command, p.Detail)
+		}
 		if !slices.Contains(codes, p.Code) {
 			t.Errorf("%s failed with %+v, want one of %q", command, p, codes)
 		}
@@ -37,9 +46,6 @@ func aFailingGuestHarmsNobody(t *testing.T, m *Module) {
 	neighbour.Logs(Numbers(calls)...)
 	Equal(t, "dead letters of failed asks", len(k.DeadLetters()), 0)
 }
-
-// sourceLine matches `fail.go:21`, and Python's `"fail.py", line 21`.
-var sourceLine = regexp.MustCompile(`\w\.[a-z]+(:|", line )[1-9]`)
 
 func aCrashNamesItsLine(t *testing.T, m *Module) {
 	a := shared.TypeOf(t, m).Fresh()
