@@ -26,6 +26,7 @@ const (
 // journal. Each step may be cut short, repeated, or taken late by a deposed steward.
 func (r *run) stewardLoop() {
 	var placedAt time.Time
+	var placedFor uint64
 	var failures spell
 	for sleep(r.ctx, stewardPause, r.toSteward) {
 		h := r.all()[topology.Control]
@@ -42,8 +43,12 @@ func (r *run) stewardLoop() {
 		case m == nil:
 			err = r.found(s.Session)
 		default:
-			if err = r.advance(s.Session, m); err == nil && time.Since(placedAt) > placePause {
-				placedAt, err = time.Now(), r.place(s.Session)
+			// A standalone host's streams change only with the map.
+			revision := s.Catalog().Revision
+			if err = r.advance(s.Session, m); err == nil && time.Since(placedAt) > placePause && (r.clustered() || revision != placedFor) {
+				if placedAt, err = time.Now(), r.place(s.Session); err == nil {
+					placedFor = revision
+				}
 			}
 		}
 		switch {
@@ -130,7 +135,10 @@ func (r *run) place(s *engine.Session) error {
 	for _, p := range found {
 		id, notPartition := strconv.Atoi(strings.TrimPrefix(p.Stream, "P"))
 		if notPartition == nil && m.Gone(id) {
-			return r.server.DeleteStream(ctx, p.Stream)
+			if err := r.server.DeleteStream(ctx, p.Stream); err != nil {
+				return err
+			}
+			continue
 		}
 		placements = append(placements, topology.Placement{Stream: p.Stream, Hosts: p.Hosts, Actors: notPartition == nil, Settled: p.Settled})
 	}

@@ -3,15 +3,15 @@ package cluster
 import (
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"time"
 )
 
-const (
-	// burst is how many bytes of entries make it worth giving memory back when they end.
-	burst = 2 << 20
-	// That is done after so many calm seconds, and again once JetStream has let go of its buffers.
-	calmSeconds, restSeconds = 3, 12
-)
+// burst is how many bytes of entries make it worth giving memory back when they end.
+const burst = 2 << 20
+
+// tidyAfter is the calm seconds after which that is done. JetStream keeps its buffers for ten, and a trim fills some anew.
+var tidyAfter = []int{3, 12, 20}
 
 // tidyLoop gives memory back when a burst of work has ended.
 func (r *run) tidyLoop() {
@@ -22,14 +22,14 @@ func (r *run) tidyLoop() {
 		if calm++; handled-before > burst/100 {
 			calm = 0
 		}
-		if handled-rested > burst && (calm == calmSeconds || calm == restSeconds) {
+		if handled-rested > burst && slices.Contains(tidyAfter, calm) {
 			for _, h := range r.all() {
 				h.dropCache()
 			}
 			runtime.GC() // Pooled buffers survive one collection.
 			debug.FreeOSMemory()
 		}
-		if calm == restSeconds {
+		if calm == slices.Max(tidyAfter) {
 			rested = handled
 		}
 	}
