@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"os"
@@ -94,17 +93,16 @@ func Open(ctx context.Context, cfg Config) (*Host, error) {
 // Convert makes a stopped standalone host's data directory that of a cluster's
 // host. Opened with new, empty peers, it then founds a cluster with its data.
 func Convert(ctx context.Context, cfg Config, name string) error {
-	if _, err := os.Stat(filepath.Join(cfg.DataDir, "journal")); err != nil {
-		return fmt.Errorf("%s is not the data directory of a standalone host: %w", cfg.DataDir, err)
-	}
-	// Opening it checks the journal, and brings an older format up to date.
-	cfg.Cluster = nil
-	h, err := Open(ctx, cfg)
-	if err == nil {
-		err = h.Close()
-	}
-	if err != nil {
-		return err
+	// Opening it checks the journal, and brings an older format up to date. With no journal, datadir says what is wrong.
+	if _, err := os.Stat(filepath.Join(cfg.DataDir, "journal")); err == nil {
+		cfg.Cluster = nil
+		h, err := Open(ctx, cfg)
+		if err == nil {
+			err = h.Close()
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return datadir.Convert(cfg.DataDir, name)
 }

@@ -65,7 +65,7 @@ func hostState(h client.Host) string {
 
 func printPartitions(c client.Cluster) error {
 	out := term.NewTable(os.Stdout,
-		[]string{"PARTITION", "STATE", "OWNER", "SHARE", "ACTORS", "JOURNAL", "LAG", "STANDBYS"}, "No partitions.")
+		[]string{"PARTITION", "STATE", "OWNER", "SHARE", "ACTORS", "JOURNAL", "LAG", "STANDBYS"}, "The partitions are not known yet.")
 	for _, p := range c.Partitions {
 		err := out.Add(p.ID, partitionState(p), p.Owner, fmt.Sprintf("%.1f%%", 100*p.Share),
 			p.Actors, humanize.IBytes(p.JournalBytes), p.Lag, standbys(p))

@@ -88,7 +88,9 @@ func TestAConvertedHostFormsAClusterThatKeepsItsData(t *testing.T) {
 	sh.ok("endpoints", "set", "shop", "http://127.0.0.1:1/check", "--server", alone.url)
 	sh.fails("in use", "cluster", "convert", "--data", "a", "--name", "a")
 	alone.stop(syscall.SIGTERM)
-	sh.prints("wasmactord serve --data a --name a", "cluster", "convert", "--data", "a", "--name", "a")
+	for range 2 {
+		sh.prints("wasmactord serve --data a --name a", "cluster", "convert", "--data", "a", "--name", "a")
+	}
 
 	addresses := freeAddresses(t, 3)
 	sh = sh.with(secretVariable+"=only-for-this-test-on-loopback", "WASMACTOR_PEERS="+strings.Join(addresses, ","))

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -63,10 +64,12 @@ func TestWhatCannotJoinSaysWhy(t *testing.T) {
 		m.secret = "not-" + c.secret
 		c.turnsAway(m, "secret")
 	})
-	c.step("a duplicate name", func(*testing.T) {
+	c.step("a duplicate name", func(t *testing.T) {
 		m := c.newcomer()
 		m.name = hosts[1].name
 		c.turnsAway(m, "name", m.name)
+		_, err := os.Stat(filepath.Join(m.Dir, "format.json"))
+		Equal(t, "its directory is free for another name", os.IsNotExist(err), true)
 	})
 	c.terminate(last)
 	c.step("a directory from another cluster", func(t *testing.T) {

@@ -86,10 +86,8 @@ func (d *Dir) open(name string) error {
 
 func (d *Dir) create() error {
 	// The host deletes a state folder that it cannot read, so it must be its own.
-	for _, taken := range []string{d.Journal(), d.State(), d.SetAside()} {
-		if entries, _ := os.ReadDir(taken); len(entries) > 0 {
-			return fmt.Errorf("%s exists but %s does not; restore that file, or choose an empty directory", taken, d.stampPath())
-		}
+	if taken := d.taken(); taken != "" {
+		return fmt.Errorf("%s exists but %s does not; restore that file, or choose an empty directory", taken, d.stampPath())
 	}
 	s := stamp{Format: Format, Mode: standalone, Name: d.Name}
 	if d.Clustered {
@@ -99,6 +97,24 @@ func (d *Dir) create() error {
 		return err
 	}
 	return syncDir(filepath.Dir(filepath.Clean(d.Path)))
+}
+
+// Release makes a directory that has never been in a cluster or held data free for another name or mode.
+func (d *Dir) Release() error {
+	if d.Membership().ID != "" || d.taken() != "" {
+		return nil
+	}
+	return os.Remove(d.stampPath())
+}
+
+// taken returns a folder that holds data, or "".
+func (d *Dir) taken() string {
+	for _, folder := range []string{d.Journal(), d.State(), d.SetAside()} {
+		if entries, _ := os.ReadDir(folder); len(entries) > 0 {
+			return folder
+		}
+	}
+	return ""
 }
 
 // onlyWitness is where format 1 noted the end of its one stream.

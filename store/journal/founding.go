@@ -65,7 +65,11 @@ func (m *member) await(ctx context.Context, what string, done func() (bool, erro
 			return context.Cause(ctx)
 		}
 		if time.Now().After(due) {
-			m.server.log.Warn(what, "trouble", err)
+			if err != nil {
+				m.server.log.Warn(what, "trouble", err)
+			} else {
+				m.server.log.Warn(what)
+			}
 			due = time.Now().Add(patience)
 		}
 	}

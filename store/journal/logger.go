@@ -11,12 +11,13 @@ import (
 	"github.com/wasmactor/wasmactor/store/journal/internal/admission"
 )
 
-// noise marks what NATS says about routes, which the host says better and less
+// noise marks what NATS says about routes and quorums, which the host says better and less
 // often, about options that were chosen knowingly, and about its routine.
 var noise = []string{
 	" - rid:", "connect to route", "Waiting for routing",
 	"Maximum payloads over", "Plaintext passwords", "failed to be ready for connections",
 	"Metalayer blocking snapshot", "resetting first sequence", "Stream state outdated", "prior state file",
+	"our server was removed", "has NO quorum, stalled", "Catchup for stream",
 }
 
 // logger passes on what NATS says, which is also the only way to hear of some failures.

@@ -27,6 +27,7 @@ const (
 	recoveryPause = time.Second
 	// startPatience is how long a host that has just started holds requests, in the hope of joining.
 	startPatience = 3 * time.Second
+	shortSecret   = 16
 )
 
 // Config is what a node needs. Its engine's clock is set here.
@@ -65,7 +66,9 @@ func Open(ctx context.Context, cfg Config) (_ *Node, err error) {
 		if err := cfg.Cluster.Check(); err != nil {
 			return nil, err
 		}
-		cfg.Now = n.clock.now
+		if cfg.Now = n.clock.now; len(cfg.Cluster.Secret) < shortSecret {
+			n.logger.Warn("the cluster's secret is short, and whoever guesses it can read and write everything; use 32 random characters")
+		}
 	}
 	if n.dir, err = datadir.Open(cfg.DataDir, cfg.Name); err != nil {
 		return nil, err
@@ -137,6 +140,8 @@ func hopeless(err error) bool {
 // shut frees what outlasts runs, and words why for an operator.
 func (n *Node) shut(cause error) error {
 	switch {
+	case errors.Is(cause, journal.ErrRefused):
+		cause = errors.Join(cause, n.dir.Release())
 	case !errors.Is(cause, record.ErrDamaged):
 	case n.clustered():
 		cause = fmt.Errorf("%w; the host stops rather than give wrong answers, so move %s aside and start it again to copy from the others", cause, n.dir.Path)

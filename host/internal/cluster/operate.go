@@ -55,6 +55,9 @@ func (n *Node) Want(ctx context.Context, host string, w topology.Wish) *problem.
 func (n *Node) memberNames() (names []string) {
 	if r := n.run.Load(); r != nil {
 		names = slices.Clone(r.members())
+	} else {
+		known := n.dir.Membership()
+		names = slices.DeleteFunc(slices.Clone(known.Hosts), func(name string) bool { return slices.Contains(known.Removed, name) })
 	}
 	for _, h := range n.Mesh.Hosts() {
 		names = append(names, h.Name)
@@ -74,6 +77,9 @@ func (n *Node) Describe() view.Cluster {
 		shown := view.Host{Name: name, Draining: m.Wishes[name] != "", Removing: m.Wishes[name] == topology.Remove}
 		if h := hosts.Named(name); h != nil {
 			shown.Up, shown.Draining, shown.Note = true, shown.Draining || h.Shedding, h.Note
+		}
+		if shown.Up && len(m.Partitions) == 0 && name == n.dir.Name {
+			shown.Note = "it is waiting for the other hosts, and cannot list the partitions until it has joined them"
 		}
 		v.Hosts = append(v.Hosts, shown)
 	}

@@ -163,8 +163,8 @@ func (m *Map) Want(host string, wish Wish, members []string) *problem.Problem {
 	case wish == Remove && len(staying) < Copies:
 		return problem.New(problem.Conflict, "too_few_hosts",
 			"each partition needs three hosts, and without %s there would be %d; add a host first, or replace this one by starting an empty one under its name", host, len(staying))
-	case wish == Drain && len(staying) == 0:
-		return problem.New(problem.Conflict, "too_few_hosts", "%s is the only host, so no other can take its partitions", host)
+	case wish == Drain && !slices.ContainsFunc(staying, func(name string) bool { return m.Wishes[name] == "" }):
+		return problem.New(problem.Conflict, "too_few_hosts", "%s is the only host that is not drained, so none can take its partitions; resume or add another first", host)
 	case wish == "":
 		delete(m.Wishes, host)
 	case m.Wishes == nil:

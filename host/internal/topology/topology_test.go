@@ -201,3 +201,12 @@ func TestAMoveNeedsEveryHostButTheOneThatLeaves(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLastHostThatCanOwnIsNotDrained(t *testing.T) {
+	m, members := new(topology.Map), []string{"a", "b", "c"}
+	for i, name := range members {
+		if refusal := m.Want(name, topology.Drain, members); (refusal != nil) != (i == 2) {
+			t.Errorf("draining %s: %v", name, refusal)
+		}
+	}
+}

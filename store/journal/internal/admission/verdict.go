@@ -125,8 +125,9 @@ func (v view) rejoin(out *verdict, others []Card, peers []reply) {
 			out.fellows = append(out.fellows, card)
 		}
 	}
-	out.admit = len(out.fellows) > 0
-	out.waits = append(out.waits, "waiting for another host of this directory's cluster")
+	if out.admit = len(out.fellows) > 0; !out.admit {
+		out.waits = append(out.waits, "waiting for another host of this directory's cluster")
+	}
 	if r, odd := oddOneOut(peers); odd && !out.admit && r.outcome == otherCluster {
 		out.refusal = r.trouble(v.dir)
 	}
