@@ -40,7 +40,7 @@ func TestClusterShowsHostsAndPartitions(t *testing.T) {
 		"hosts":[{"name":"a","up":true},{"name":"b","up":true,"draining":true,"note":"its clock is 3s ahead"},{"name":"c","removing":true}],
 		"partitions":[
 			{"id":1,"owner":"a","actors":12,"lag":7,"share":0.75,"journal_bytes":2097152,"splitting":true,
-			 "replicas":[{"host":"a"},{"host":"b"},{"host":"c","lag":7}]},
+			 "replicas":[{"host":"a"},{"host":"b"},{"host":"c","up":true,"lag":7}]},
 			{"id":2,"owner":"","epoch":9007199254740993,"share":0.25}]}`)
 	sh.prints(`HOST  STATE          OWNS  COPIES  NOTE
 a     up             1     1       -
