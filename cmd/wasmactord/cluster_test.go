@@ -40,7 +40,7 @@ func TestClusterShowsHostsAndPartitions(t *testing.T) {
 		"hosts":[{"name":"a","up":true},{"name":"b","up":true,"draining":true,"note":"its clock is 3s ahead"},{"name":"c","removing":true}],
 		"partitions":[
 			{"id":1,"owner":"a","actors":12,"lag":7,"share":0.75,"journal_bytes":2097152,"splitting":true,
-			 "replicas":[{"host":"a"},{"host":"b"},{"host":"c","up":true,"lag":7}]},
+			 "replicas":[{"host":"a","up":true},{"host":"b","up":true,"lag":7},{"host":"c"}]},
 			{"id":2,"owner":"","epoch":9007199254740993,"share":0.25}]}`)
 	sh.prints(`HOST  STATE          OWNS  COPIES  NOTE
 a     up             1     1       -
@@ -48,7 +48,7 @@ b     up,draining    0     1       its clock is 3s ahead
 c     down,removing  0     1       -
 
 PARTITION  STATE      OWNER  SHARE  ACTORS  JOURNAL  LAG  STANDBYS
-1          splitting  a      75.0%  12      2.0 MiB  7    b, c (7 behind)
+1          splitting  a      75.0%  12      2.0 MiB  7    b (7 behind), c (down)
 2          unowned    -      25.0%  0       0 B      0    -`, "cluster")
 	sh.prints(`"epoch":9007199254740993`, "cluster", "--json")
 }
