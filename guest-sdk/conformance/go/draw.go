@@ -18,6 +18,7 @@ type (
 
 func (p Probe) draw(Draw) actor.Decision { return actor.Emit(Drawn{}).Reply(Count{len(p.Log) + 1}) }
 
+// Of Go's generators only crypto/rand follows the seed; math/rand is seeded once for an instance.
 func (p Probe) drawn(Drawn) Probe {
 	now := strconv.FormatInt(time.Now().UnixMilli(), 10)
 	p.Log = append(p.Log, actor.JSON(`{"time_ms":`+now+`,"random":"`+rand.Text()+`"}`))
