@@ -1,7 +1,9 @@
 package main
 
 import (
-	"crypto/rand"
+	crypto "crypto/rand"
+	rand1 "math/rand"
+	"math/rand/v2"
 	"strconv"
 	"time"
 
@@ -18,9 +20,9 @@ type (
 
 func (p Probe) draw(Draw) actor.Decision { return actor.Emit(Drawn{}).Reply(Count{len(p.Log) + 1}) }
 
-// Of Go's generators only crypto/rand follows the seed; math/rand is seeded once for an instance.
 func (p Probe) drawn(Drawn) Probe {
 	now := strconv.FormatInt(time.Now().UnixMilli(), 10)
-	p.Log = append(p.Log, actor.JSON(`{"time_ms":`+now+`,"random":"`+rand.Text()+`"}`))
+	random := crypto.Text() + strconv.Itoa(rand.Int()) + strconv.Itoa(rand1.Int())
+	p.Log = append(p.Log, actor.JSON(`{"time_ms":`+now+`,"random":"`+random+`"}`))
 	return p
 }

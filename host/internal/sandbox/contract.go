@@ -97,14 +97,29 @@ func explainMissingMarker(exports map[string]api.FunctionDefinition) error {
 // maxName bounds a name that a module chose, where an error quotes it.
 const maxName = 80
 
+// remedy guesses from an unknown import which tool made the module.
+func remedy(from, name string) string {
+	switch has := func(mark string) bool { return strings.Contains(from+" "+name, mark) }; {
+	case has("wbindgen"), has("__wbg"):
+		return `build it without wasm-bindgen, and without any crate's "js" feature`
+	case has("emscripten"):
+		return "build it with clang and wasi-libc instead of Emscripten"
+	case from == "gojs":
+		return "build it with GOOS=wasip1 instead of js"
+	case strings.HasPrefix(from, "wasi"):
+		return "build it for wasip1 or wasm32-unknown-unknown"
+	}
+	return "link that function into the module, and build it with `wasmactord build`"
+}
+
 func checkImports(m wazero.CompiledModule) error {
 	for _, f := range m.ImportedFunctions() {
 		from, name, _ := f.Import()
 		what := fmt.Sprintf("the import %q from %q", clip(name, maxName), clip(from, maxName))
 		offered, ok := hostModules[from][name]
 		if !ok {
-			return fmt.Errorf("%s is unknown; a behaviour may import only WASI preview 1 and the functions of %q in docs/abi.md",
-				what, abi.ImportModule)
+			return fmt.Errorf("%s is unknown; a behaviour may import only WASI preview 1 and the functions of %q in docs/abi.md, so %s",
+				what, abi.ImportModule, remedy(from, name))
 		}
 		if err := offered.check(what, f); err != nil {
 			return err

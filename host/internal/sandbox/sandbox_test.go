@@ -37,6 +37,9 @@ func TestAnInvalidModuleIsToldWhy(t *testing.T) {
 		`"wasmactor_buffer" has the type (i64)`:   changed(fnBuffer, func(f *w.Func) { f.Params = "I" }),
 		`"fetch" from "wasmactor" is unknown`:     renamed(fnLog, "fetch"),
 		"declare it as (i32, i32, i32) -> ()":     changed(fnLog, func(f *w.Func) { f.Params = "i" }),
+		`without wasm-bindgen`:                    changed(fnLog, func(f *w.Func) { f.From = "__wbindgen_placeholder__" }),
+		`instead of Emscripten`:                   changed(fnLog, func(f *w.Func) { f.From, f.Name = "env", "emscripten_resize_heap" }),
+		`build it for wasip1`:                     changed(fnLog, func(f *w.Func) { f.From = "wasi:io/poll@0.2.0" }),
 		`"log" from "env" is unknown`:             changed(fnLog, func(f *w.Func) { f.From = "env" }),
 	} {
 		if _, err := r.Compile(t.Context(), wasm); !errors.Is(err, ErrInvalidModule) || !strings.Contains(err.Error(), want) {

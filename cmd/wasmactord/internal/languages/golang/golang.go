@@ -4,6 +4,7 @@ package golang
 import (
 	"context"
 	"embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"go/build"
@@ -18,6 +19,9 @@ import (
 
 //go:embed all:template
 var template embed.FS
+
+//go:embed random.go.tmpl
+var random []byte
 
 var goTool = toolchain.Tool{Program: "go", Install: "install Go 1.26 or later"}
 
@@ -49,13 +53,24 @@ func compile(ctx context.Context, job toolchain.Job) ([]byte, error) {
 		return nil, fmt.Errorf("it is package %s; a behaviour is package main", pkg.Name)
 	}
 	module := filepath.Join(job.Scratch, "behaviour.wasm")
+	overlay, err := addRandom(job)
+	if err != nil {
+		return nil, err
+	}
 	// No path, commit or build id goes in, so that unchanged code is no new version.
 	// Function names stay in, for the stack of an endless loop.
 	if _, err := goTool.Run(ctx, job.Dir, []string{"GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0", "GOTMPDIR=" + job.Scratch},
-		"build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-w -buildid=", "-o", module, "."); err != nil {
+		"build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-w -buildid= -checklinkname=0", "-overlay", overlay, "-o", module, "."); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(module)
+}
+
+// addRandom returns an overlay that adds a file to the behaviour's package, and leaves its folder alone.
+func addRandom(job toolchain.Job) (overlay string, _ error) {
+	source, overlay := filepath.Join(job.Scratch, "random.go"), filepath.Join(job.Scratch, "overlay.json")
+	text, err := json.Marshal(map[string]map[string]string{"Replace": {filepath.Join(job.Dir, "wasmactor_random.go"): source}})
+	return overlay, errors.Join(err, os.WriteFile(source, random, 0o600), os.WriteFile(overlay, text, 0o600))
 }
 
 func scaffold(dir, typeName string) error {
