@@ -148,6 +148,7 @@ static bool decode_struct(decoder *d, const wa_type *type, char *into) {
         const wa_field *field = field_named(type, key);
         if (field) {
             seen |= UINT64_C(1) << (field - type->fields);
+            if (field->optional && field->type->kind != WA_KIND_JSON && wa_take_word(&d->s, "null")) continue;
             if (!decode(d, field->type, into + field->offset)) return in_field(d, key);
         } else if (d->mode == WA_STRICT) {
             return fail(d, "is not a known field") || in_field(d, key);

@@ -27,8 +27,9 @@ static void write_fields(wa_buffer *out, const wa_type *type, bool closed) {
         if (field->hidden) continue;
         wa_write_string(out, count++ ? "," : ",\"properties\":{");
         wa_write_quoted(out, wa_view(wa_field_name(field)));
-        wa_write_u8(out, ':');
-        wa_write_schema(out, field->type, closed);
+        wa_write_string(out, ":{");
+        write_keywords(out, field->type, closed, field->optional);
+        wa_write_u8(out, '}');
     }
     if (count) wa_write_u8(out, '}');
     count = 0;

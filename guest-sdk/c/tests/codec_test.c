@@ -132,6 +132,17 @@ WA_TEST(a_misfit_is_named_by_its_path) {
     wa_check(wa_is(again(basket, "{\"lines\":null,\"other\":1}"), "{\"lines\":[],\"size\":null}"));
 }
 
+WA_STRUCT(Extras, (int, n, WA_OPTIONAL), (wa_text, text, WA_OPTIONAL), (Size, size, WA_OPTIONAL),
+          (Line, line, WA_OPTIONAL), (Lines, lines, WA_OPTIONAL), (wa_json, any, WA_OPTIONAL));
+
+WA_TEST(null_leaves_an_optional_field_out) {
+    Extras extras = {0};
+    wa_text nulls = wa_str("{\"n\": null,\"text\":null,\"size\":null,\"line\":null,\"lines\":null,\"any\":null}");
+    wa_check(!wa_read_json(nulls, WA_TYPE(Extras), WA_STRICT, &extras));
+    wa_check(wa_is(wa_encode(WA_OF(Extras, &extras)).text, "{\"any\":null}"));
+    check_mentions(problem(WA_TYPE(Basket), WA_STRICT, "{\"lines\":null}"), "lines: must be an array");
+}
+
 WA_TEST(key_order_does_not_show) {
     wa_check(wa_is(again(WA_TYPE(Shelves), "{\"b\":[],\"a\":[]}"), "{\"a\":[],\"b\":[]}"));
 }
@@ -143,7 +154,7 @@ WA_TEST(a_schema_follows_the_declaration) {
     wa_check_same(wa_json_value((wa_json){wa_keep(&out)}), JSON({
         "type": "object", "required": ["lines"], "additionalProperties": false, "properties": {
             "size": {"type": ["string", "null"], "enum": ["small", "large", null]},
-            "note": {"type": "integer", "minimum": -128, "maximum": 127},
+            "note": {"type": ["integer", "null"], "minimum": -128, "maximum": 127},
             "lines": {"type": "array", "items": {
                 "type": "object", "required": ["sku", "qty"], "additionalProperties": false,
                 "properties": {"sku": {"type": "string"}, "qty": {"type": "integer", "minimum": 0, "maximum": 255}}}}}}));

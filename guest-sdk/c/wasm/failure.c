@@ -16,7 +16,7 @@ void wa_platform_panic(const char *detail) { end("panic: ", detail); }
 
 void wa_platform_out_of_memory(void) { end("", "an allocation failed"); }
 
-// The build has the compiler check a behaviour's pointers and array indexes, and call these.
+// The build has the compiler check a behaviour's pointers, array indexes and signed arithmetic, and call these.
 typedef struct place {
     const char *file;
     int line;
@@ -31,6 +31,17 @@ void __ubsan_handle_out_of_bounds_abort(const place *at, uintptr_t index) {
     (void)index;
     wa_panic_at("a subscript", at->file, at->line, "an index is outside its array");
 }
+
+static void overflowed(const char *operation, const place *at) {
+    wa_panic_at(operation, at->file, at->line, "a signed integer overflowed");
+}
+
+// The operands are unused, but Wasm links a call only to a function of the same type.
+void __ubsan_handle_add_overflow_abort(const place *at, uintptr_t, uintptr_t) { overflowed("an addition", at); }
+void __ubsan_handle_sub_overflow_abort(const place *at, uintptr_t, uintptr_t) { overflowed("a subtraction", at); }
+void __ubsan_handle_mul_overflow_abort(const place *at, uintptr_t, uintptr_t) { overflowed("a multiplication", at); }
+void __ubsan_handle_divrem_overflow_abort(const place *at, uintptr_t, uintptr_t) { overflowed("a division", at); }
+void __ubsan_handle_negate_overflow_abort(const place *at, uintptr_t) { overflowed("a negation", at); }
 
 static void *checked(void *memory, bool wanted) {
     if (!memory && wanted) wa_platform_out_of_memory();

@@ -10,7 +10,7 @@
 // WA_STRUCT(Pay, (wa_text, payment_id), (int64_t, amount_cents)) declares the struct Pay. As a message its name is
 // in snake_case: "pay". After its name a field may have these, in this order:
 #define WA_AS(name) .wire_name = (name) // Its name in JSON, if that is not its own.
-#define WA_OPTIONAL .optional = true    // A command may leave it out. When zero it is not written.
+#define WA_OPTIONAL .optional = true    // A command may leave it out, or give null. When zero it is not written.
 #define WA_HIDDEN .hidden = true        // Of the state: kept in snapshots, and not shown to callers.
 #define WA_STRUCT(T, ...)                                                                                              \
     typedef struct T {                                                                                                 \

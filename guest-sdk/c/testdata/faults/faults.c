@@ -24,6 +24,12 @@ static wa_decision culprit(wa_turn *, const State *, const Do *c) {
     if (wa_is(c->what, "null")) *pointer = 1;
     if (wa_is(c->what, "index")) return wa_reply(WA(int, three[four]));
     if (wa_is(c->what, "nest")) return wa_reply(WA(int, nest(0)));
+    if (wa_is(c->what, "add")) return wa_reply(WA(int64_t, INT64_MAX + four));
+    if (wa_is(c->what, "sub")) return wa_reply(WA(int, INT32_MIN - four));
+    if (wa_is(c->what, "mul")) return wa_reply(WA(int64_t, INT64_MAX *four));
+    if (wa_is(c->what, "negate")) return wa_reply(WA(int, -(INT32_MIN + 4 - four)));
+    if (wa_is(c->what, "divide")) return wa_reply(WA(int64_t, INT64_MIN / (3 - four)));
+    if (wa_is(c->what, "unsigned")) return wa_reply(WA(uint64_t, UINT64_MAX + four));
     return wa_reply(wa_text_value(wa_format("%lld %d", (long long)time(NULL), rand())));
 }
 

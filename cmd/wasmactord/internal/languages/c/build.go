@@ -24,8 +24,8 @@ var (
 		"-I.", "-fmacro-backtrace-limit=1",
 		// A build that succeeds shows no warnings. The last of these is what keeps a decider's state const.
 		"-Werror=return-type", "-Werror=unused-result", "-Werror=implicit-function-declaration", "-Werror=incompatible-pointer-types",
-		// Wasm would let a null pointer or a wrong index reach memory that actors share.
-		"-fsanitize=null,array-bounds", "-fno-sanitize-trap=all", "-fno-sanitize-recover=all",
+		// Wasm would let a null pointer or a wrong index reach memory that actors share, and a wrapped sum be stored.
+		"-fsanitize=null,array-bounds,signed-integer-overflow", "-fno-sanitize-trap=all", "-fno-sanitize-recover=all",
 	}
 	// With -O here, clang would run whatever wasm-opt it finds.
 	linkFlags = []string{"-mexec-model=reactor", "-Wl,-z,stack-size=" + strconv.Itoa(stackBytes), "-o", "behaviour.wasm"}

@@ -84,12 +84,21 @@ func checkFaults(t *testing.T) {
 		"null":   {"null pointer", "faults.c:24"},
 		"index":  {"outside its array", "faults.c:25"},
 		"nest":   {"nest"},
+		"add":    {"signed integer overflowed", "faults.c:27"},
+		"sub":    {"signed integer overflowed", "faults.c:28"},
+		"mul":    {"signed integer overflowed", "faults.c:29"},
+		"negate": {"signed integer overflowed", "faults.c:30"},
+		"divide": {"signed integer overflowed", "faults.c:31"},
 	} {
 		_, err := ask("do", `{"what":"`+what+`"}`)
 		if failure, ok := errors.AsType[*host.Error](err); !ok || failure.Status != 500 {
 			t.Errorf("%s gave %v, want a 500", what, err)
 		}
 		mentions(t, err, words...)
+	}
+
+	if reply, err := ask("do", `{"what":"unsigned"}`); reply != "3" {
+		t.Errorf("an unsigned sum gave %q, %v; want it to wrap to 3", reply, err)
 	}
 
 	// The seed is the host's, so rand shows only that it does not start afresh, as libc's would after each fault.
