@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 import pytest
 
-from wasmactor import Answer, Behaviour, Context, Decision, Directive, Named, accept, emit, reject, reply, stash
+from wasmactor import Answer, Behaviour, Context, Decision, Directive, Int32, Named, accept, emit, reject, reply, stash
 from wasmactor._definition import Definition
 from wasmactor.testing import given
 
@@ -70,6 +70,28 @@ def test_aliases_hidden_fields_and_query_arguments() -> None:
     given(behaviour).state({"seen": []})
 
 
+@dataclass
+class Sums:
+    total: int = 0
+    small: Int32 = 0
+    by_size: dict[int, list[int]] = field(default_factory=dict)
+    anything: Any = None
+
+
+def test_an_integer_of_any_size_in_the_state_can_be_read() -> None:
+    behaviour = Behaviour("test", Sums())
+
+    @behaviour.apply
+    def went(state: Sums, event: Went) -> Sums:
+        n = state.total + event.n
+        return Sums(n, -n, {n: [n]}, Go(n))
+
+    n = 2**64 - 2
+    want = {"total": n, "small": -n, "by_size": {str(n): [n]}, "anything": {"n": n}}
+    given(behaviour, Went(n // 2), Went(n // 2)).state(want).state(Sums(n, -n, {n: [n]}, Go(n)))
+    assert Definition(behaviour).manifest()["state"]["properties"]["total"] == {"type": "integer"}
+
+
 def test_the_context_is_the_turns() -> None:
     behaviour = deciding(lambda _, c: reply([c.self, c.sender, c.parent, c.message_id, c.seq, c.waiting, c.now]))
     now = datetime(2031, 2, 3, 4, 5, 6, 7000, UTC)
@@ -99,6 +121,7 @@ def test_a_callback_keeps_its_fields_and_gets_the_news() -> None:
         (lambda: emit(Go()), "never applied"),
         (lambda: emit(Went), "instance of a dataclass"),
         (lambda: emit(Went(2**63)), "n: it must be from"),
+        (lambda: accept().tell("a/b", Go(2**63)), "n: it must be from"),
         (lambda: reply(float("nan")), "finite"),
         (lambda: reply({"lone": "\ud800"}), "surrogates"),
         (lambda: reply(Go()).defer_reply(), "one reply"),

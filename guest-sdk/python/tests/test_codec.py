@@ -174,6 +174,21 @@ def test_a_misfit_command_names_its_field(body: str, complaint: str) -> None:
     assert str(caught.value) == complaint
 
 
+@dataclass
+class Reading:
+    value: float
+    count: int
+    history: dict[str, list[float]]
+    extra: Any
+
+
+def test_a_float_keeps_the_sign_of_zero() -> None:
+    reading = '{"value":-0,"count":-0,"history":{"a":[-0,0]},"extra":-0}'
+    want = '{"value":-0.0,"count":0,"history":{"a":[-0.0,0.0]},"extra":0}'
+    assert dump(JSON(reading).decode(Reading)) == want
+    assert dump(JSON(f"[{reading},-0]").decode(tuple[Reading, JSON])) == f"[{want},-0]"
+
+
 def test_a_misfit_value_names_its_field() -> None:
     with pytest.raises(ValueError, match=r"lines\[0\].qty: expected an integer, found str 'two'"):
         dump(Basket([Line("two")]))

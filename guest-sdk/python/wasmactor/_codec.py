@@ -4,7 +4,7 @@ import enum
 from collections.abc import Sequence
 from typing import Any
 
-from wasmactor._json import MisfitError, Numeral, parse, scan_value
+from wasmactor._json import MisfitError, Numeral, parse, scan_signed, scan_value
 
 Schema = dict[str, Any]
 
@@ -18,6 +18,7 @@ class Mode(enum.Enum):
     STRICT = "unknown fields are refused"
     OPEN = "unknown fields are ignored"
     LENIENT = "unknown fields are ignored, and missing ones are zero"
+    STATE = "as STRICT, but integers have no bounds: what an applier has left must be readable"
 
 
 class Definitions:
@@ -39,15 +40,17 @@ class Codec:
     parts: Sequence["Codec"] = ()
     # Whether a JSON is somewhere inside, so that `scan` must be used.
     keeps_text = False
+    # Whether a float is somewhere inside, so that -0 must not be scanned as an int.
+    keeps_sign = False
 
     def __init__(self, mode: Mode) -> None:
         self.lenient = mode is Mode.LENIENT
 
     def decode(self, text: str) -> Any:
-        return self.read(parse(text, self.scan if self.keeps_text else scan_value))
+        return self.read(parse(text, self.scan if self.keeps_text or self.keeps_sign else scan_value))
 
     def scan(self, text: str, at: int) -> tuple[Any, int]:
-        return scan_value(text, at)
+        return scan_signed(text, at) if self.keeps_sign else scan_value(text, at)
 
     def read(self, found: Any) -> Any:
         """Turn what was scanned into a value of the type."""

@@ -55,7 +55,7 @@ class Array(Codec):
         self.make, self.item, self.parts = make, item, [item]
 
     def scan(self, text: str, at: int) -> tuple[Any, int]:
-        return scan_array(text, at, lambda _: self.item.scan) if self.keeps_text else scan_value(text, at)
+        return scan_array(text, at, lambda _: self.item.scan) if self.keeps_text else super().scan(text, at)
 
     def read(self, found: Any) -> Any:
         if type(found) is not list:
@@ -118,7 +118,7 @@ class Table(Codec):
         self.make, self.key, self.item, self.parts = make, key, item, [key, item]
 
     def scan(self, text: str, at: int) -> tuple[Any, int]:
-        return scan_object(text, at, lambda _: self.item.scan) if self.keeps_text else scan_value(text, at)
+        return scan_object(text, at, lambda _: self.item.scan) if self.keeps_text else super().scan(text, at)
 
     def read(self, found: Any) -> Any:
         if type(found) is not dict:
@@ -161,7 +161,7 @@ class Anything(Codec):
 
     def read(self, found: Any) -> Any:
         if type(found) is Numeral:
-            return finite(found)
+            return 0 if found == "-0" else finite(found)
         if type(found) is list:
             return _each(self.read, found)
         if type(found) is dict:

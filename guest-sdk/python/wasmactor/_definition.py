@@ -10,7 +10,7 @@ from wasmactor._behaviour import Behaviour, Declaration
 from wasmactor._codec import Mode
 from wasmactor._decision import Directive, millis
 from wasmactor._handler import Handler, place_of
-from wasmactor._hints import codec_for, open_codec
+from wasmactor._hints import codec_for, state_codec
 from wasmactor._names import check_name
 from wasmactor._record import Record
 
@@ -45,7 +45,7 @@ class Definition:
     def _prepare_state(self) -> None:
         if isinstance(self.behaviour._initial, type):
             raise TypeError(f"pass the initial state, such as {self.behaviour._initial.__name__}(), not its class")
-        self.state_codec = open_codec(self.state_type)
+        self.state_codec = state_codec(self.state_type)
         try:
             self.initial = _snapshot.save(self.behaviour._initial)
         except Exception as error:
@@ -69,7 +69,7 @@ class Definition:
                 for name, handler in self.events.items()
             },
             "queries": {name: _describe(handler) for name, handler in self.queries.items()},
-            "state": codec_for(self.state_type, Mode.STRICT).document(),
+            "state": self.state_codec.document(),
         }
         if behaviour._snapshot_version:
             # With the shape in it, forgetting to change the version with the state's type costs only a replay.

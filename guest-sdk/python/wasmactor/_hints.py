@@ -12,7 +12,7 @@ from wasmactor._codec import Codec, Mode
 from wasmactor._containers import Anything, Array, Nullable, Row, Table
 from wasmactor._json import JSON
 from wasmactor._record import Member, Record
-from wasmactor._scalars import Boolean, Choice, Float, Integer, Null, Range, Raw, Spelled, String
+from wasmactor._scalars import Boolean, Choice, Float, Integer, Null, Range, Raw, Spelled, String, Unbounded
 from wasmactor._spellings import spelling_of
 
 _SIMPLE: dict[Any, type[Codec]] = {
@@ -48,6 +48,7 @@ def codec_for(hint: Any, mode: Mode) -> Codec:
     codec = builder.build(hint)
     for inner in codec.reachable():
         inner.keeps_text = any(isinstance(part, Raw) for part in inner.reachable())
+        inner.keeps_sign = any(isinstance(part, Float) for part in inner.reachable())
     _records.update(builder.records)
     return codec
 
@@ -56,6 +57,11 @@ def codec_for(hint: Any, mode: Mode) -> Codec:
 def open_codec(hint: Any) -> Codec:
     """Return the codec that writes a type, and reads it when it is no command or event."""
     return codec_for(hint, Mode.OPEN)
+
+
+@functools.cache
+def state_codec(hint: Any) -> Codec:
+    return codec_for(hint, Mode.STATE)
 
 
 def hints_of(owner: Any) -> dict[str, Any]:
@@ -70,6 +76,7 @@ class _Builder:
 
     def __init__(self, mode: Mode) -> None:
         self.mode = mode
+        self.integer = Unbounded if mode is Mode.STATE else Integer
         self.records: dict[tuple[type, Mode], Record] = {}
 
     def build(self, hint: Any) -> Codec:
@@ -78,7 +85,7 @@ class _Builder:
             bounds = [mark for mark in arguments if isinstance(mark, Range)]
             if bounds and arguments[0] is not int:
                 raise TypeError("only an int can have a Range")
-            return Integer(self.mode, bounds[-1]) if bounds else self.build(arguments[0])
+            return self.integer(self.mode, bounds[-1]) if bounds else self.build(arguments[0])
         if origin in (typing.Union, types.UnionType):
             options = [option for option in arguments if option is not types.NoneType]
             if len(options) > 1:
@@ -118,9 +125,9 @@ class _Builder:
         if hint in _SIMPLE:
             return _SIMPLE[hint](self.mode)
         if hint is int:
-            return Integer(self.mode, Range())
+            return self.integer(self.mode, Range())
         if hint in (Any, object):
-            return Anything(self.mode, open_codec)
+            return Anything(self.mode, state_codec if self.mode is Mode.STATE else open_codec)
         if not isinstance(hint, type):
             return None
         if issubclass(hint, enum.Enum):

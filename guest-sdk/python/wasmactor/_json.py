@@ -29,7 +29,7 @@ class MisfitError(ValueError):
 
 
 class Numeral(str):
-    """A number with a fraction or an exponent, as written: 1e2 is an integer, and a float would round it."""
+    """A number with a fraction or an exponent, or -0, as written: 1e2 is an integer, and a float would round it."""
 
     __slots__ = ()
 
@@ -44,6 +44,7 @@ def _scanner(**number_parsers: Any) -> Scanner:
 
 
 scan_value = _scanner(parse_float=Numeral)
+scan_signed = _scanner(parse_float=Numeral, parse_int=lambda digits: Numeral(digits) if digits == "-0" else int(digits))
 _skip_value = _scanner(parse_float=len, parse_int=len)
 
 _SPACE = " \t\r\n"

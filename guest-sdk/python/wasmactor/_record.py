@@ -31,7 +31,7 @@ class Record(Codec):
 
     def __init__(self, mode: Mode, cls: type) -> None:
         super().__init__(mode)
-        self.cls, self.closed = cls, mode is Mode.STRICT
+        self.cls, self.closed = cls, mode in (Mode.STRICT, Mode.STATE)
         self.members: dict[str, Member] = {}
         self.hidden: list[str] = []
 
@@ -104,7 +104,7 @@ class Record(Codec):
 
     def scan(self, text: str, at: int) -> tuple[Any, int]:
         if not self.keeps_text:
-            return scan_value(text, at)
+            return super().scan(text, at)
         return scan_object(text, at, lambda key: self.members[key].codec.scan if key in self.members else scan_value)
 
     def zero(self) -> Any:

@@ -70,6 +70,20 @@ class Integer(Codec):
         return {"type": "integer", "minimum": self.bounds.minimum, "maximum": self.bounds.maximum}
 
 
+class Unbounded(Integer):
+    """An integer of the state, which is written whatever its size."""
+
+    def __init__(self, mode: Mode, bounds: Range) -> None:
+        super().__init__(mode, bounds)
+        self.plain_if = "type({0}) is int"
+
+    def _bounded(self, number: int) -> int:
+        return number
+
+    def schema(self, definitions: Definitions) -> Schema:
+        return {"type": "integer"}
+
+
 def finite(number: int | str) -> float:
     value = float(str(number))
     if not math.isfinite(value):

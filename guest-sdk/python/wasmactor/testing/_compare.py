@@ -5,6 +5,7 @@ import json
 from typing import Any
 
 from wasmactor import _frames
+from wasmactor._hints import state_codec
 from wasmactor._json import Numeral, quote
 from wasmactor._message import dump, encode
 
@@ -62,6 +63,10 @@ def same(what: str, got: object, want: object) -> None:
 
 def same_json(what: str, got: str, want: object) -> None:
     same(what, canonical(got), canonical(dump(want)))
+
+
+def same_state(what: str, got: str, want: object) -> None:
+    same(what, canonical(got), canonical(state_codec(Any).write(want)))
 
 
 def contents(value: Any, seen: dict[int, tuple[int, Any]] | None = None) -> Any:

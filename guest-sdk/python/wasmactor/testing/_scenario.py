@@ -14,7 +14,7 @@ from wasmactor._frames import HEADER, unpack
 from wasmactor._guest import Guest
 from wasmactor._message import dump, encode
 from wasmactor.testing import _native
-from wasmactor.testing._compare import canonical, contents, same, same_json, show_effect, show_message
+from wasmactor.testing._compare import canonical, contents, same, same_json, same_state, show_effect, show_message
 
 __tracebackhide__ = True
 
@@ -165,7 +165,7 @@ class Scenario:
 
     def state(self, want: object) -> Self:
         """Expect the state as callers see it, which leaves out fields that start with an underscore."""
-        same_json("state", self._actor.must("the state", _frames.STATE).decode(), want)
+        same_state("state", self._actor.must("the state", _frames.STATE).decode(), want)
         return self
 
     def query(self, name: str, want: object, *, arguments: object = None) -> Self:

@@ -9,7 +9,7 @@ from wasmactor._decision import millis
 from wasmactor._definition import Definition
 from wasmactor._json import JSON
 from wasmactor._message import encode
-from wasmactor.testing._compare import canonical, same, same_json, show_message
+from wasmactor.testing._compare import canonical, same, same_json, same_state, show_message
 from wasmactor.testing._pipe import Pipe, RefusedError
 
 __tracebackhide__ = True
@@ -138,7 +138,7 @@ class World:
 
     def state(self, actor: str, want: object) -> Self:
         """Expect an actor's state as callers see it."""
-        same_json(f"state of {actor}", self.read_state(actor).text, want)
+        same_state(f"state of {actor}", self.read_state(actor).text, want)
         return self
 
     def query(self, actor: str, name: str, want: object, *, arguments: object = None) -> Self:
