@@ -19,7 +19,7 @@ export interface Callback {
 /** When a timer fires: once after a delay, on a grid, or by a cron line in an IANA zone (UTC by default). */
 export type Schedule = Duration | { after?: Duration; every: Duration } | { cron: string; zone?: string };
 
-/** The kind of the step that holds the reply, which is no effect. */
+/** The kind of the step that holds the reply, which is no effect: its text, and its value to be checked. */
 export const replyStep = 0;
 
 /**
@@ -52,7 +52,7 @@ export class Decision<R = unknown> {
 
   /** Answers the caller, if one waits. Without it the answer is `{}`. */
   reply<R2>(value: R2): Decision<R2> {
-    return new Decision(this, [replyStep, stringify(value)]);
+    return new Decision(this, [replyStep, stringify(value), value as never]);
   }
 
   /** Keeps the caller waiting for a later turn's `replyTo` or `rejectTo`. After `limit` (24 hours) it gets "no_reply". */

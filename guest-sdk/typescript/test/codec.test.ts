@@ -41,6 +41,14 @@ test("raw JSON loses only its white space", () => {
   assert.equal(items.encode(items.decode('[1.0, "\\u00e9", 1E+2]')), '[1.0,"\\u00e9",1E+2]');
 });
 
+test("a long raw field comes back unchanged", () => {
+  const codec = codecOf({ is: "object", fields: [{ name: "value", shape: { is: "raw" }, optional: false }] }, "strict");
+  for (const item of ["{}", "1.0", '{"b":1,"2":[]}']) {
+    const text = `{"value":[${Array<string>(1000).fill(item).join()}]}`;
+    assert.equal(codec.encode(codec.decode(text)), text);
+  }
+});
+
 test("an integer is read in any spelling, and only within its range", () => {
   forSeeds(2000, (c) => {
     const range = c.pick(...(Object.keys(ranges) as Range[]));

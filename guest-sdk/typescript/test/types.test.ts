@@ -120,7 +120,10 @@ test("the manifest has the schemas of the types", () => {
   assert.deepEqual(commands["paint"], {
     schema: {
       type: "object",
-      properties: { colour: { enum: ["blue", "red"] }, coats: { type: "integer", minimum: -(2 ** 31), maximum: 2 ** 31 - 1 } },
+      properties: {
+        colour: { enum: ["blue", "red"] },
+        coats: { type: ["integer", "null"], minimum: -(2 ** 31), maximum: 2 ** 31 - 1 },
+      },
       required: ["colour"],
       additionalProperties: false,
     },

@@ -4,7 +4,8 @@ import { resolve } from "node:path";
 import type TS from "typescript";
 import { check } from "./check.ts";
 import { ts } from "./compiler.ts";
-import { Mistake } from "./project.ts";
+import { keyEdits, type Edit } from "./keys.ts";
+import { Mistake, sdkPath } from "./project.ts";
 import { signaturesOf } from "./signatures.ts";
 
 /** Checks these files, and bundles them with each behaviour's types written into its definition. */
@@ -27,6 +28,7 @@ export async function bundle(roots: string[], types: string[], options: esbuild.
       ...options,
       ...settings,
       bundle: true,
+      inject: [sdkPath("src/guest/keys.ts")],
       write: false,
       logLevel: "silent",
       plugins: [plugin],
@@ -47,15 +49,22 @@ function withOwnAdvice(message: esbuild.Message): esbuild.PartialMessage {
 
 /** Adds no line break, so that every line keeps its number. */
 function annotate(program: TS.Program, file: TS.SourceFile): string {
-  let text = "";
-  let copied = 0;
+  const edits: Edit[] = [];
   function visit(node: TS.Node): void {
+    const keys = keyEdits(program.getTypeChecker(), node);
+    if (keys) edits.push(...keys.before);
     ts.forEachChild(node, visit);
+    if (keys) edits.push(...keys.after);
     const signatures = ts.isCallExpression(node) && signaturesOf(program, node);
-    if (!signatures) return;
-    text += `${file.text.slice(copied, node.end)}.typed(JSON.parse(${JSON.stringify(JSON.stringify(signatures))}))`;
-    copied = node.end;
+    if (signatures) edits.push([node.end, node.end, `.typed(JSON.parse(${JSON.stringify(JSON.stringify(signatures))}))`]);
   }
   visit(file);
+  let text = "";
+  let copied = 0;
+  // The sort is stable, so edits at one place stay nested as their nodes are.
+  for (const [start, end, replacement] of edits.sort((a, b) => a[0] - b[0])) {
+    text += file.text.slice(copied, start) + replacement;
+    copied = end;
+  }
   return text + file.text.slice(copied);
 }

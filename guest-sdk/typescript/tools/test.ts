@@ -29,7 +29,8 @@ export async function test(words: string[]): Promise<number> {
       mkdirSync(dirname(file.path), { recursive: true });
       writeFileSync(file.path, file.contents);
     }
-    const args = ["--enable-source-maps", "--test", ...flags, ...files.map((file) => file.path)];
+    // In Wasm there is no __proto__ accessor either.
+    const args = ["--enable-source-maps", "--disable-proto=delete", "--test", ...flags, ...files.map((file) => file.path)];
     // In Wasm every host is in UTC.
     return spawnSync(process.execPath, args, { stdio: "inherit", env: { ...process.env, TZ: "UTC" } }).status ?? 1;
   } finally {

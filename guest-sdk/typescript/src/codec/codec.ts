@@ -2,6 +2,8 @@ import { mayBeRounded, type Coder } from "./coder.ts";
 import * as containers from "./containers.ts";
 import { Misfit } from "./misfit.ts";
 import { longNumber, parseExactly } from "./parse.ts";
+import { put, type Fields } from "./put.ts";
+import { RawJson } from "./raw.ts";
 import { integer, literal, scalars } from "./scalars.ts";
 import type { Mode, Shape } from "./shape.ts";
 
@@ -61,6 +63,13 @@ export function codecOf(root: Shape, rootMode: Mode): Codec {
     }
   }
 
+  function isNullable(shape: Shape): boolean {
+    if (shape.is === "union") return shape.of.some(isNullable);
+    if (shape.is === "recursive") return isNullable(shape.of);
+    if (shape.is === "ref") return isNullable(recursive.get(shape.id) as Shape);
+    return shape.is === "any" || shape.is === "raw" || (shape.is === "literal" && shape.value === null);
+  }
+
   const coder = coderOf(root, rootMode);
   const keepsText = kinds.has("raw");
   const untyped = kinds.has("any");
@@ -68,7 +77,8 @@ export function codecOf(root: Shape, rootMode: Mode): Codec {
 
   /** Asks the cheapest question that the type allows, since reading exactly is several times slower. */
   function mayHaveLost(text: string, json: unknown): boolean {
-    if (keepsText && JSON.stringify(json) !== text) return true;
+    if (keepsText && (root.is === "object" && text.length > longText ? rewrite(json, coder) : JSON.stringify(json)) !== text)
+      return true;
     // A typed integer notices that it is too large, but not that a fraction was rounded away.
     return (untyped || (whole && text.includes("."))) && longNumber.test(text);
   }
@@ -92,6 +102,20 @@ export function codecOf(root: Shape, rootMode: Mode): Codec {
   };
 }
 
+/** From here on, writing a value a second time costs more than avoiding it. */
+const longText = 1000;
+
+/** Does what `JSON.stringify` does, and leaves each raw field as its text, so that reading it need not write it again. */
+function rewrite(json: unknown, coder: Coder): string {
+  if (typeof json !== "object" || json === null || Array.isArray(json)) return JSON.stringify(json);
+  const fields = Object.entries(json).map(([key, value]) => {
+    const text = JSON.stringify(value);
+    if (coder.child?.(key)?.raw) put(json as Fields, key, new RawJson(text));
+    return `${JSON.stringify(key)}:${text}`;
+  });
+  return `{${fields.join()}}`;
+}
+
 function deferred(coder: () => Coder): Coder {
   return {
     read: (json, exact) => coder().read(json, exact),
@@ -102,12 +126,6 @@ function deferred(coder: () => Coder): Coder {
 }
 
 const isCompound = (shape: Shape): boolean => "of" in shape || shape.is === "object" || shape.is === "ref";
-
-function isNullable(shape: Shape): boolean {
-  if (shape.is === "union") return shape.of.some(isNullable);
-  if (shape.is === "recursive") return isNullable(shape.of);
-  return shape.is === "any" || shape.is === "raw" || (shape.is === "literal" && shape.value === null);
-}
 
 /** For values of no declared type. Integers that a number would round become bigints, and other such numbers RawJson. */
 export const untyped = codecOf({ is: "any" }, "open");

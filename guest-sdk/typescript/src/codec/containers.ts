@@ -120,7 +120,8 @@ export function object(declared: Member[], mode: Mode): Coder {
 
   function refuseUnknown(fields: Fields): void {
     for (const key in fields) {
-      if (!coders.has(key) && fields[key] !== undefined) throw Misfit.within(new Misfit("there is no such field"), key);
+      if (!coders.has(key) && fields[key] !== undefined && Object.hasOwn(fields, key))
+        throw Misfit.within(new Misfit("there is no such field"), key);
     }
   }
 
@@ -136,7 +137,8 @@ export function object(declared: Member[], mode: Mode): Coder {
           const m = members[i] as (typeof members)[number];
           name = m.name;
           const value = m.inherited && !Object.hasOwn(given, name) ? undefined : given[name];
-          if (value !== undefined && (value !== null || m.nullable || !lenient)) fields[name] = m.coder.read(value, exact);
+          if (value !== undefined && (value !== null || m.nullable || !(lenient || m.optional)))
+            fields[name] = m.coder.read(value, exact);
           else if (m.optional) continue;
           else if (lenient) fields[name] = m.coder.zero();
           else throw new Misfit("it is missing");

@@ -17,7 +17,7 @@ function settleNumerals(json: unknown): unknown {
   if (json instanceof Numeral) return json.untyped();
   if (Array.isArray(json)) return json.map(settleNumerals);
   const fields: Fields = {};
-  for (const key in json) put(fields, key, settleNumerals((json as Fields)[key]));
+  for (const key of Object.keys(json)) put(fields, key, settleNumerals((json as Fields)[key]));
   return fields;
 }
 
@@ -51,7 +51,8 @@ export const scalars = {
   },
   raw: {
     raw: true,
-    read: (json, exact) => new RawJson(exact ? writeAny(settleNumerals(json)) : JSON.stringify(json)),
+    read: (json, exact) =>
+      json instanceof RawJson ? json : new RawJson(exact ? writeAny(settleNumerals(json)) : JSON.stringify(json)),
     write: (value) => writeAny(value),
     zero: () => new RawJson("null"),
   },

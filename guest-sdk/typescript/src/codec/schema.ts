@@ -1,8 +1,8 @@
 import type { Fields } from "./put.ts";
-import { ranges, type Shape } from "./shape.ts";
+import { ranges, type Field, type Mode, type Shape } from "./shape.ts";
 
-/** Returns a self-contained JSON Schema 2020-12. If `closed`, it refuses unknown fields. */
-export function schemaOf(root: Shape, closed: boolean): Fields {
+/** Returns a self-contained JSON Schema 2020-12. `mode` is how the value is read, if it is an input. */
+export function schemaOf(root: Shape, mode?: Mode): Fields {
   const defs: Fields = {};
 
   function describe(shape: Shape): Fields {
@@ -40,9 +40,9 @@ export function schemaOf(root: Shape, closed: boolean): Fields {
         const required = shape.fields.filter((f) => !f.optional).map((f) => f.name);
         return {
           type: "object",
-          properties: shape.fields.length ? Object.fromEntries(shape.fields.map((f) => [f.name, describe(f.shape)])) : undefined,
+          properties: shape.fields.length ? Object.fromEntries(shape.fields.map((f) => [f.name, describeField(f)])) : undefined,
           required: required.length ? required : undefined,
-          additionalProperties: closed ? false : undefined,
+          additionalProperties: mode === "strict" ? false : undefined,
         };
       }
       case "recursive":
@@ -51,6 +51,16 @@ export function schemaOf(root: Shape, closed: boolean): Fields {
       case "ref":
         return { $ref: `#/$defs/t${shape.id}` };
     }
+  }
+
+  /** Other languages write null for an optional field that is absent. */
+  function describeField({ shape, optional }: Field): Fields {
+    const schema = describe(shape);
+    if (!optional || !mode || shape.is === "any" || shape.is === "raw") return schema;
+    const choices = shape.is === "union" ? shape.of : [shape];
+    if (choices.some((choice) => choice.is === "literal" && choice.value === null)) return schema;
+    if (schema["type"]) return { ...schema, type: [schema["type"], "null"] };
+    return describe({ is: "union", of: [...choices, { is: "literal", value: null }] });
   }
 
   const schema = describe(root);

@@ -18,6 +18,7 @@ export function writeAny(value: unknown, depth = 0): string {
   if (typeof value === "string") return JSON.stringify(value);
   if (typeof value === "object") return value === null ? "null" : writeObject(value, depth + 1);
   if (typeof value === "number" && !Number.isFinite(value)) throw new Misfit(`JSON has no ${value}`);
+  if (value === 0) return 1 / value < 0 ? "-0" : "0";
   if (typeof value === "number" || typeof value === "bigint" || typeof value === "boolean") return `${value}`;
   if (value === undefined) return "null";
   throw new Misfit(`JSON has no ${typeof value}`);
@@ -38,7 +39,9 @@ function writeObject(value: object, depth: number): string {
   let text = "";
   let key = "";
   try {
-    for (key in value) {
+    const keys = Object.keys(value);
+    for (let i = 0; i < keys.length; i++) {
+      key = keys[i] as string;
       const field = (value as Fields)[key];
       if (field !== undefined) text += (text ? "," : "") + JSON.stringify(key) + ":" + writeAny(field, depth);
     }

@@ -6,6 +6,7 @@ import { describeFailure, located } from "../guest/failure.ts";
 import { createGuest, type Guest } from "../guest/guest.ts";
 import { seeded } from "../guest/random.ts";
 import { structuredClone } from "./clone.ts";
+import { builtIns, freeze } from "./freeze.ts";
 import { glue, Request } from "./glue.ts";
 import { trace } from "./places.ts";
 import { TextDecoder, TextEncoder } from "./text.ts";
@@ -13,11 +14,14 @@ import { TextDecoder, TextEncoder } from "./text.ts";
 /** Serves the behaviour that `load` returns, or ends the build with what went wrong. */
 export function start(load: () => unknown): void {
   installGlobals();
+  const shared = builtIns();
   try {
     const behaviour = load();
     if (!(behaviour instanceof Behaviour))
       throw new TypeError("its default export is not a behaviour; write `export default actor(...)`");
     const { run, running } = createGuest(behaviour, runtime);
+    // Only now, so that a module may add a polyfill as it loads.
+    freeze(shared);
     glue(Request.Serve, run, reporter(running));
   } catch (thrown) {
     print(describeFailure(thrown, undefined, trace));

@@ -1,11 +1,12 @@
 import type { Definition } from "../behaviour.ts";
+import { checkOf, type Check } from "../codec/fit.ts";
 import { Misfit } from "../codec/misfit.ts";
 import type { Fields } from "../codec/put.ts";
 import { pack, unpack, type Table } from "../codec/snapshot.ts";
 import { stringify } from "../codec/stringify.ts";
 import { Op, Status, type Frame, type Runtime } from "./abi.ts";
 import { LazyContext } from "./context.ts";
-import { isHidden, manifestOf } from "./manifest.ts";
+import { isHidden, manifestOf, shownShape } from "./manifest.ts";
 import { newsOf } from "./news.ts";
 import { resultOf } from "./result.ts";
 import { cannotWait, tablesOf, type Entry, type Kind } from "./tables.ts";
@@ -18,6 +19,7 @@ export interface Guest {
 }
 
 const ok = (data: string): Frame => [Status.Ok, data, []];
+const checked = (value: unknown, check: Check): Frame => ok(check(value, stringify(value)));
 const done = ok("");
 const invalid = (detail: string): Frame => [Status.Invalid, detail];
 const notLoaded = (handle: number) => invalid(`handle ${handle} holds no state; load it first`);
@@ -26,6 +28,7 @@ const notLoaded = (handle: number) => invalid(`handle ${handle} holds no state; 
 export function createGuest(behaviour: Definition, runtime: Runtime): Guest {
   const tables = tablesOf(behaviour);
   const manifest = manifestOf(behaviour, tables);
+  const checkState = checkOf(shownShape(tables.stateShape), "the state");
   const states: unknown[] = [];
   const context = new LazyContext(runtime);
   let entry: Entry | undefined;
@@ -64,12 +67,12 @@ export function createGuest(behaviour: Definition, runtime: Runtime): Guest {
       return done;
     }
     context.reset();
-    if (kind === "query") return ok(stringify(handler(state, input, context)));
+    if (kind === "query") return checked(handler(state, input, context), entry.checkReply);
     if (news) {
       if (context.fields[10] !== news.notice) return invalid(`command "${name}" is a callback, so only the host can deliver it`);
       input = { ...(input as Fields), [news.field]: newsOf(context.fields, news.reply) };
     }
-    return resultOf(handler(state, input, context), tables.command);
+    return resultOf(handler(state, input, context), tables.command, entry.checkReply);
   }
 
   function manage(op: Op, handle: number, data: string): Frame {
@@ -88,7 +91,7 @@ export function createGuest(behaviour: Definition, runtime: Runtime): Guest {
         if (state !== undefined) states[handle] = undefined;
         return done;
       case Op.State:
-        return state === undefined ? notLoaded(handle) : ok(stringify(shown(state)));
+        return state === undefined ? notLoaded(handle) : checked(shown(state), checkState);
       case Op.Snapshot:
         return state === undefined ? notLoaded(handle) : ok(JSON.stringify(pack(state)));
       case Op.Describe:

@@ -15,7 +15,7 @@ export function manifestOf({ name, settings }: Definition, tables: Tables): stri
     commands: describe(tables.command),
     events: describe(tables.event),
     queries: describe(tables.query),
-    state: schemaOf(shown(tables.stateShape), false),
+    state: schemaOf(shownShape(tables.stateShape)),
     // With the shape in it, forgetting to change the version costs only a replay.
     snapshot_version: snapshotVersion ? `${snapshotVersion}+js${hash(JSON.stringify(tables.stateShape))}` : undefined,
     defaults: { on_failure: onFailure, retry_after: retryAfter?.map((wait) => `${millis(wait)}ms`) },
@@ -26,17 +26,17 @@ function describe(table: Map<string, Entry>): Map<string, unknown> {
   const described = new Map<string, unknown>();
   for (const [name, { signature, mode, private: isPrivate }] of table) {
     described.set(name, {
-      schema: schemaOf(signature.input, mode === "strict"),
-      reply: signature.reply && schemaOf(signature.reply, false),
+      schema: schemaOf(signature.input, mode),
+      reply: signature.reply && schemaOf(signature.reply),
       private: isPrivate || undefined,
     });
   }
   return described;
 }
 
-function shown(state: Shape): Shape {
-  if (state.is === "union") return { ...state, of: state.of.map(shown) };
-  if (state.is === "recursive") return { ...state, of: shown(state.of) };
+export function shownShape(state: Shape): Shape {
+  if (state.is === "union") return { ...state, of: state.of.map(shownShape) };
+  if (state.is === "recursive") return { ...state, of: shownShape(state.of) };
   return state.is === "object" ? { ...state, fields: state.fields.filter((field) => !isHidden(field.name)) } : state;
 }
 

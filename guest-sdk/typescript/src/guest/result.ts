@@ -1,3 +1,4 @@
+import type { Check } from "../codec/fit.ts";
 import { Decision, replyStep, standsAlone } from "../decision.ts";
 import { Effect, Notice, Status, type Frame } from "./abi.ts";
 import { cannotWait, type Entry } from "./tables.ts";
@@ -5,7 +6,7 @@ import { cannotWait, type Entry } from "./tables.ts";
 const noticeTypes = ["", "an Answer", "an Ended", "a ChildFailed"];
 
 /** Turns what a decider returned into its result. */
-export function resultOf(decision: unknown, commands: Map<string, Entry>): Frame {
+export function resultOf(decision: unknown, commands: Map<string, Entry>, checkReply: Check): Frame {
   if (!(decision instanceof Decision)) {
     if (decision instanceof Promise) throw new TypeError(`the decider returned a promise, but ${cannotWait}`);
     throw new TypeError("the decider returned no decision; return one that starts with emit, reply, accept, reject or stash");
@@ -21,7 +22,7 @@ export function resultOf(decision: unknown, commands: Map<string, Entry>): Frame
     }
     switch (step[0]) {
       case replyStep:
-        reply = step[1] as string;
+        reply = checkReply(step[2], step[1] as string);
         answers++;
         continue;
       case Effect.Emit:

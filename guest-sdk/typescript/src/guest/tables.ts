@@ -1,5 +1,6 @@
 import type { CommandOptions, Definition, Handler, Part } from "../behaviour.ts";
 import { codecOf, type Codec } from "../codec/codec.ts";
+import { checkOf, type Check } from "../codec/fit.ts";
 import { Misfit } from "../codec/misfit.ts";
 import type { Mode, NoticeName, Shape, Signature } from "../codec/shape.ts";
 import { pack, type Table } from "../codec/snapshot.ts";
@@ -14,6 +15,7 @@ export interface Entry {
   signature: Signature;
   mode: Mode;
   codec: Codec;
+  checkReply: Check;
   private: boolean;
   news: { notice: Notice; field: string; reply: Codec } | undefined;
 }
@@ -87,6 +89,7 @@ function entryOf(kind: Kind, name: string, handler: Handler, signature: Signatur
     signature,
     mode,
     codec: codecOf(signature.input, mode),
+    checkReply: checkOf(signature.reply, "the reply"),
     private: Boolean(options.private || news),
     news,
   };

@@ -173,6 +173,53 @@ func TestPlainJavaScriptRunsWithAPackage(t *testing.T) {
 	}
 }
 
+func TestNoKeyReachesAnotherActor(t *testing.T) {
+	t.Parallel()
+	dir := newProject(t, "a")
+	_, err := buildIn(t, dir)
+	must(t, err)
+	write(t, dir, map[string]string{
+		// The build leaves a package's code as it is.
+		"node_modules/deep/package.json": "{}",
+		"node_modules/deep/index.d.ts":   "export function set(path: string[]): void;",
+		"node_modules/deep/index.js":     "exports.set = (path) => { const last = path.pop(); path.reduce((o, k) => (o[k] ??= {}), {})[last] = 'leaked'; };",
+		"behaviour.ts": `import { actor, reply } from "wasmactor";
+			import { set } from "deep";
+			export default actor<{ prefs: Record<string, Record<string, number>> }>("a", { prefs: {} })
+				.apply({ put(s, e: { a: string; b: string }) { (s.prefs[e.a] ??= {})[e.b] ??= 1; return s; } })
+				.decide(() => ({
+					deep: (_, path: string[]) => reply(set(path)),
+					look: (_, c: { note?: string; x: number }) => reply([c.note ?? "none", "note" in Object, "note" in [].map, c.x]),
+					double: (_, n: bigint) => reply({ twice: 2n * n }),
+					override: () => reply([
+						String(Object.assign({}, { toString: () => "own", constructor: 1 })),
+						String(Object.assign(new RangeError(), { name: "Mine", message: "too" })),
+						String(Object.assign(() => 0, { toString: () => "function" })),
+					]),
+				}));`,
+	})
+	wasm, err := buildIn(t, dir)
+	must(t, err)
+	do := instance(t, wasm, io.Discard)
+	decide := func(handle uint32, name, data string) abi.Result {
+		return do(abi.Op{Kind: abi.OpDecide, Handle: handle, Name: name, Data: []byte(data)})
+	}
+	do(abi.Op{Kind: abi.OpLoad})
+	do(abi.Op{Kind: abi.OpLoad, Handle: 1})
+
+	for _, event := range []string{`{"a":"__proto__","b":"note"}`, `{"a":"constructor","b":"toString"}`} {
+		do(abi.Op{Kind: abi.OpApply, Name: "put", Data: []byte(event)})
+	}
+	mentions(t, "the state", string(do(abi.Op{Kind: abi.OpState}).Data), `{"prefs":{"__proto__":{"note":1},"constructor":{"toString":1}}}`)
+	decide(0, "deep", `["__proto__","note"]`)
+	for _, path := range []string{`["constructor","note"]`, `["constructor","prototype","note"]`, `["toString","note"]`} {
+		mentions(t, path, decide(0, "deep", path).Detail, "TypeError")
+	}
+	mentions(t, "the neighbour", string(decide(1, "look", `{"note":null,"x":-0.0}`).Data), `["none",false,false,-0]`)
+	mentions(t, "the overrides", string(decide(1, "override", `{}`).Data), `["own","Mine: too","function"]`)
+	mentions(t, "the overflow", decide(1, "double", `9223372036854775807`).Detail, `the reply: field "twice"`)
+}
+
 func TestPackagesAreInstalledOnlyWhenTheyAreBehind(t *testing.T) {
 	const (
 		locked  = `{"packages":{"":{"dependencies":{"a":"1"}},"node_modules/a":{"version":"1.1"},"node_modules/b":{"version":"1","optional":true}}}`
