@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
@@ -19,7 +20,11 @@ type program struct {
 	compiled wazero.CompiledModule
 }
 
+// learnVersion has wazero look up its own version, which it stores in a global without a lock.
+var learnVersion = sync.OnceFunc(func() { _ = wazero.NewRuntime(context.Background()).Close(context.Background()) })
+
 func newProgram(ctx context.Context, wasm []byte, cacheDir string) (*program, error) {
+	learnVersion()
 	p := &program{}
 	cfg := wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2).WithDebugInfoEnabled(false)
 	if cacheDir != "" {
