@@ -57,7 +57,7 @@ func startMember(ctx context.Context, cfg Config) (*Server, error) {
 	if err := cfg.Cluster.Check(); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrRefused, err)
 	}
-	if err := vetAll(cfg.Dir.Journal()); err != nil {
+	if err := errors.Join(removeHalfMade(cfg.Dir.Journal()), vetAll(cfg.Dir.Journal())); err != nil {
 		return nil, fmt.Errorf("%w; delete %s, and this host will copy it from the others", err, cfg.Dir.Journal())
 	}
 	s := newServer(cfg, cfg.Dir.Journal())

@@ -93,7 +93,7 @@ func newServer(cfg Config, folder string) *Server {
 }
 
 func startAlone(ctx context.Context, cfg Config, folder string) (*Server, error) {
-	if err := vetAll(folder); err != nil {
+	if err := errors.Join(removeHalfMade(folder), vetAll(folder)); err != nil {
 		return nil, err
 	}
 	s := newServer(cfg, folder)
