@@ -49,6 +49,13 @@ const (
 	EffectUnwatch
 	// EffectStop stops this actor and its children after the turn.
 	EffectStop
+	// EffectPublish adds Data to the topic Name under Key, which may be empty,
+	// after Delay if that is positive: Name, Data, Key, Delay.
+	EffectPublish
+	// EffectFetch sends the request Name, such as "POST /charges", to the endpoint
+	// Key, with Data as its body unless that is empty. It delivers Then as
+	// EffectAsk does: Key, Name, Data, Delay, Then, ThenData.
+	EffectFetch
 )
 
 // Directive is what happens to an actor whose message has failed.
@@ -103,6 +110,11 @@ func appendEffect(b []byte, e *Effect) []byte {
 	case EffectUnwatch:
 		b = appendAddress(b, e.To)
 	case EffectStop:
+	case EffectPublish:
+		b = appendI64(appendBytes(appendNamed(b, e.Name, e.Data), e.Key), e.Delay)
+	case EffectFetch:
+		b = appendI64(appendNamed(appendBytes(b, e.Key), e.Name, e.Data), e.Delay)
+		b = appendNamed(b, e.Then, e.ThenData)
 	}
 	return endFrame(b, start)
 }
@@ -137,6 +149,11 @@ func readEffect(r *reader, e *Effect) error {
 	case EffectUnwatch:
 		e.To = f.address()
 	case EffectStop:
+	case EffectPublish:
+		e.Name, e.Data, e.Key, e.Delay = f.text(), f.bytes(), f.text(), f.i64()
+	case EffectFetch:
+		e.Key, e.Name, e.Data, e.Delay = f.text(), f.text(), f.bytes(), f.i64()
+		e.Then, e.ThenData = f.text(), f.bytes()
 	default:
 		return ErrMalformed
 	}

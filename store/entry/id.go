@@ -22,9 +22,11 @@ const idTextLen = 32
 // String returns the form that users see.
 func (id ID) String() string {
 	var text [idTextLen]byte
-	idText.Encode(text[:], id[:])
-	return string(text[:])
+	return string(id.Append(text[:0]))
 }
+
+// Append appends [ID.String].
+func (id ID) Append(b []byte) []byte { return idText.AppendEncode(b, id[:]) }
 
 // IsZero reports whether id names no message.
 func (id ID) IsZero() bool { return id == ID{} }

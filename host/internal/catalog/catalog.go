@@ -37,6 +37,8 @@ type Catalog struct {
 // Endpoint is a URL that the operator lets the host call.
 type Endpoint struct {
 	URL string `json:"url"`
+	// Headers go with every request. Their values are secrets.
+	Headers map[string]string `json:"headers,omitzero"`
 }
 
 // Of builds the catalog that a journal describes.

@@ -27,7 +27,9 @@ const (
 	filters = "type id command code"
 )
 
-var routes = []route{
+var routes = slices.Concat(actorRoutes, feedRoutes, watchRoutes, sourceRoutes)
+
+var actorRoutes = []route{
 	{"POST", "/v1/actors/{type}/{id}/{command}", (*call).send, "timeout delay at prepare check check_after", false},
 	{"POST", "/v1/batch", (*call).batch, "timeout", false},
 	{"GET", "/healthz", (*call).health, "*", true},
