@@ -138,7 +138,7 @@ func TestResultVectors(t *testing.T) {
 			}
 		}
 	}
-	for kind := EffectEmit; kind <= EffectStop; kind++ {
+	for kind := EffectEmit; kind <= EffectFetch; kind++ {
 		if !covered[kind] {
 			t.Errorf("effect %d has no vector", kind)
 		}
