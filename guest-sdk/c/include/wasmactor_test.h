@@ -38,6 +38,8 @@ typedef struct wa_scene {
 #define wa_when_answered(from, then, reply) WA_HERE_(wa_notify_(WA_PART_ANSWER, from, then, reply, "", ""))
 #define wa_when_ask_failed(from, then, code, detail)                                                                   \
     WA_HERE_(wa_notify_(WA_PART_ANSWER, from, then, wa_nothing, code, detail))
+#define wa_when_fetched(then, body) wa_when_answered(wa_actor(""), then, body)
+#define wa_when_fetch_failed(then, code, detail) wa_when_ask_failed(wa_actor(""), then, code, detail)
 #define wa_when_ended(watched, then) WA_HERE_(wa_notify_(WA_PART_ENDED, watched, then, wa_nothing, "", ""))
 #define wa_when_child_failed(child, then, code, detail)                                                                \
     WA_HERE_(wa_notify_(WA_PART_CHILD_FAILED, child, then, wa_nothing, code, detail))

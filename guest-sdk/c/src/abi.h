@@ -28,6 +28,8 @@ typedef enum wa_effect_kind {
     WA_EFFECT_WATCH,
     WA_EFFECT_UNWATCH,
     WA_EFFECT_STOP,
+    WA_EFFECT_PUBLISH,
+    WA_EFFECT_FETCH,
 } wa_effect_kind;
 
 #endif

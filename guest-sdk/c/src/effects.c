@@ -48,10 +48,12 @@ void wa_emit(wa_turn *turn, wa_value event) {
     wa_end(frames(turn), start);
 }
 
+static void write_wait(wa_turn *turn, int64_t wait) { wa_write_u64(frames(turn), wait < 0 ? 0 : (uint64_t)wait); }
+
 static size_t begin_send(wa_turn *turn, wa_effect_kind kind, wa_address to, int64_t wait, wa_value command) {
     size_t start = begin_for(turn, kind, to);
     write_message(turn, &turn->effects_->handlers->commands, command);
-    wa_write_u64(frames(turn), wait < 0 ? 0 : (uint64_t)wait);
+    write_wait(turn, wait);
     return start;
 }
 
@@ -67,6 +69,47 @@ void wa_ask(wa_turn *turn, wa_address to, wa_value command, wa_value then) {
 
 void wa_ask_within(wa_turn *turn, wa_address to, int64_t timeout, wa_value command, wa_value then) {
     size_t start = begin_send(turn, WA_EFFECT_ASK, to, timeout, command);
+    write_own(turn, WA_PART_ANSWER, then);
+    wa_end(frames(turn), start);
+}
+
+void wa_publish(wa_turn *turn, wa_text topic, wa_text key, wa_value value) {
+    wa_publish_after(turn, topic, key, 0, value);
+}
+
+void wa_publish_after(wa_turn *turn, wa_text topic, wa_text key, int64_t delay, wa_value value) {
+    size_t start = wa_begin_effect(turn->effects_, WA_EFFECT_PUBLISH);
+    wa_write_text(frames(turn), topic);
+    wa_write_json_field(frames(turn), value);
+    wa_write_text(frames(turn), key);
+    write_wait(turn, delay);
+    wa_end(frames(turn), start);
+}
+
+wa_request wa_http(const char *method, wa_text path, wa_value body) { return (wa_request){wa_str(method), path, body}; }
+
+void wa_fetch(wa_turn *turn, wa_text endpoint, wa_request request, wa_value then) {
+    wa_fetch_within(turn, endpoint, 0, request, then);
+}
+
+static void write_request(wa_buffer *out, wa_request request) {
+    size_t line = wa_begin(out);
+    wa_write(out, request.method.ptr, request.method.len);
+    wa_write_u8(out, ' ');
+    wa_write(out, request.path.ptr, request.path.len);
+    wa_end(out, line);
+    if (request.body.type) {
+        wa_write_json_field(out, request.body);
+    } else {
+        wa_write_u32(out, 0);
+    }
+}
+
+void wa_fetch_within(wa_turn *turn, wa_text endpoint, int64_t timeout, wa_request request, wa_value then) {
+    size_t start = wa_begin_effect(turn->effects_, WA_EFFECT_FETCH);
+    wa_write_text(frames(turn), endpoint);
+    write_request(frames(turn), request);
+    write_wait(turn, timeout);
     write_own(turn, WA_PART_ANSWER, then);
     wa_end(frames(turn), start);
 }

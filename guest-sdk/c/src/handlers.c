@@ -34,8 +34,8 @@ const wa_type *wa_input_of(const wa_part *part) { return part->input ? part->inp
 
 const char *wa_macro_for(wa_part_kind kind) {
     static const char *const macros[] = {
-        "WA_DECIDE", "WA_ON_ANSWER", "WA_ON_ENDED",   "WA_ON_CHILD_FAILED", "WA_APPLY",
-        "WA_QUERY",  "WA_INITIAL",   "WA_ON_FAILURE", "WA_RETRY_AFTER",     "WA_SNAPSHOT_VERSION",
+        "WA_DECIDE",  "WA_ON_ANSWER",  "WA_ON_ENDED",    "WA_ON_CHILD_FAILED",  "WA_APPLY",   "WA_QUERY",
+        "WA_INITIAL", "WA_ON_FAILURE", "WA_RETRY_AFTER", "WA_SNAPSHOT_VERSION", "WA_INDEXES",
     };
     return macros[kind];
 }
@@ -91,6 +91,16 @@ static void set(wa_handlers *self, const wa_part **setting, const wa_part *part)
     *setting = part;
 }
 
+static void set_indexes(wa_handlers *self, const wa_part *part) {
+    set(self, &self->indexes, part);
+    const char *fields = part->setting;
+    for (wa_text field = wa_next_word(&fields); field.len; field = wa_next_word(&fields)) {
+        const char *path = wa_strn(field.ptr, field.len).ptr;
+        const char *problem = wa_index_problem(self->definition->state, path);
+        if (problem) mistake(self, part, wa_format("\"%s\": %s", path, problem).ptr);
+    }
+}
+
 void wa_list_handlers(wa_handlers *handlers, const wa_definition *definition) {
     *handlers = (wa_handlers){definition, .commands.noun = "command", .events.noun = "event", .queries.noun = "query"};
     for (const wa_part *part = definition->parts; part < definition->parts + definition->part_count; part++) {
@@ -99,6 +109,7 @@ void wa_list_handlers(wa_handlers *handlers, const wa_definition *definition) {
         case WA_PART_QUERY: add(handlers, &handlers->queries, part); break;
         case WA_PART_INITIAL: set(handlers, &handlers->initial, part); break;
         case WA_PART_RETRY_AFTER: set(handlers, &handlers->retry_after, part); break;
+        case WA_PART_INDEXES: set_indexes(handlers, part); break;
         case WA_PART_SNAPSHOT_VERSION: set(handlers, &handlers->snapshot_version, part); break;
         case WA_PART_ON_FAILURE:
             set(handlers, &handlers->on_failure, part);

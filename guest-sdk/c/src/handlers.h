@@ -19,8 +19,8 @@ typedef struct wa_table {
 typedef struct wa_handlers {
     const wa_definition *definition;
     wa_table commands, events, queries;
-    const wa_part *initial, *on_failure, *retry_after, *snapshot_version; // Each may be null.
-    wa_text mistakes;                                                     // A line each.
+    const wa_part *initial, *on_failure, *retry_after, *indexes, *snapshot_version; // Each may be null.
+    wa_text mistakes;                                                               // A line each.
 } wa_handlers;
 
 // What it makes is in the current arena.
@@ -39,6 +39,9 @@ const wa_type *wa_input_of(const wa_part *part);
 const char *wa_macro_for(wa_part_kind kind);
 // Takes the first word off a string that has spaces between its words. It is empty at the end.
 wa_text wa_next_word(const char **words);
+
+// Null, or why a dotted path (null at its end) could never lead to a string, number or boolean in the state's JSON.
+const char *wa_index_problem(const wa_type *state, const char *path);
 
 void wa_write_manifest(wa_buffer *out, const wa_handlers *handlers);
 

@@ -4,8 +4,9 @@
 
 WA_STRUCT(Entry, (wa_json, schema), (wa_json, reply, WA_OPTIONAL), (bool, private, WA_OPTIONAL));
 WA_MAP(Entries, Entry);
-WA_LIST(Waits, wa_text);
-WA_STRUCT(Defaults, (wa_text, on_failure, WA_OPTIONAL), (Waits, retry_after, WA_OPTIONAL));
+WA_LIST(Words, wa_text);
+WA_STRUCT(Defaults, (wa_text, on_failure, WA_OPTIONAL), (Words, retry_after, WA_OPTIONAL),
+          (Words, indexes, WA_OPTIONAL));
 WA_STRUCT(Manifest, (wa_text, type), (Entries, commands), (Entries, events), (Entries, queries), (wa_json, state),
           (wa_text, snapshot_version, WA_OPTIONAL), (Defaults, defaults, WA_OPTIONAL));
 
@@ -31,13 +32,17 @@ static Entries entries_of(const wa_table *table) {
     return entries;
 }
 
+static Words words_of(const wa_part *part) {
+    Words words = {0};
+    const char *rest = part ? part->setting : "";
+    for (wa_text word = wa_next_word(&rest); word.len; word = wa_next_word(&rest)) wa_push(&words, word);
+    return words;
+}
+
 static Defaults defaults_of(const wa_handlers *handlers) {
     static const char *const directives[] = {"", "restart", "resume", "stop", "escalate"};
-    Defaults defaults = {0};
+    Defaults defaults = {.retry_after = words_of(handlers->retry_after), .indexes = words_of(handlers->indexes)};
     if (handlers->on_failure) defaults.on_failure = wa_view(directives[handlers->on_failure->directive]);
-    const char *waits = handlers->retry_after ? handlers->retry_after->setting : "";
-    for (wa_text wait = wa_next_word(&waits); wait.len; wait = wa_next_word(&waits))
-        wa_push(&defaults.retry_after, wait);
     return defaults;
 }
 

@@ -52,3 +52,24 @@ bool wa_is(wa_text text, const char *string) {
     }
     return string[text.len] == '\0';
 }
+
+static bool is_unreserved(uint8_t c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || (c && strchr("-._~", c));
+}
+
+wa_text wa_url_escape(wa_text text) {
+    static const char digits[] = "0123456789ABCDEF";
+    char *escaped = wa_alloc((3 * text.len) + 1);
+    size_t len = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        uint8_t c = (uint8_t)text.ptr[i];
+        if (is_unreserved(c)) {
+            escaped[len++] = (char)c;
+            continue;
+        }
+        escaped[len++] = '%';
+        escaped[len++] = digits[c / 16];
+        escaped[len++] = digits[c % 16];
+    }
+    return (wa_text){escaped, len};
+}

@@ -50,12 +50,13 @@ static const char *describe_field(wa_reader *in, char letter) {
     case 'a': return wa_format("%s/%s", first.ptr, wa_read_text(in).ptr).ptr;
     case 'm': return wa_describe_message(first, wa_read_text(in)).ptr;
     case 'j': return wa_canonical(first).ptr;
+    case 'o': return first.len ? wa_canonical(first).ptr : "no body";
     default: return wa_encode(WA_OF(wa_text, &first)).text.ptr;
     }
 }
 
 wa_text wa_describe_effect(wa_reader *effects) {
-    // Fields are an address, a byte, a duration, JSON, a message or a text.
+    // Fields are an address, a byte, a duration, JSON, a message, optional JSON or a text.
     static const struct {
         const char *name, *fields;
     } kinds[] = {
@@ -71,9 +72,11 @@ wa_text wa_describe_effect(wa_reader *effects) {
         [WA_EFFECT_WATCH] = {"watch", "am"},
         [WA_EFFECT_UNWATCH] = {"unwatch", "a"},
         [WA_EFFECT_STOP] = {"stop", ""},
+        [WA_EFFECT_PUBLISH] = {"publish", "tjtd"},
+        [WA_EFFECT_FETCH] = {"fetch", "ttodm"},
     };
     uint8_t kind = wa_read_u8(effects);
-    if (kind > WA_EFFECT_STOP || !kinds[kind].fields) wa_test_fail("the kit knows no effect %d", kind);
+    if (kind > WA_EFFECT_FETCH || !kinds[kind].fields) wa_test_fail("the kit knows no effect %d", kind);
     wa_reader in = {.rest = wa_read_bytes(effects)};
     wa_texts fields = {0};
     for (const char *letter = kinds[kind].fields; *letter; letter++)

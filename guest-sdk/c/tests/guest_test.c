@@ -38,6 +38,8 @@ static wa_decision attempt(wa_turn *turn, const Pad *pad, const Try *c) {
     if (wa_is(what, "emit a number")) wa_emit(turn, WA(int, 1));
     if (wa_is(what, "time a callback")) wa_start_timer(turn, what, 1, WA(Asked));
     if (wa_is(what, "ask with a command")) wa_ask(turn, turn->self, WA(Note), WA(Note));
+    if (wa_is(what, "fetch with a command")) wa_fetch(turn, what, wa_http("GET", what, wa_nothing), WA(Note));
+    if (wa_is(what, "publish NaN")) wa_publish(turn, what, what, WA(double, NAN));
     if (wa_is(what, "send NaN")) wa_tell(turn, turn->self, wa_named(what, WA(double, NAN)));
     if (wa_is(what, "send broken JSON")) wa_tell(turn, turn->self, wa_named(what, WA_JSON("{")));
     if (wa_is(what, "reply with another type")) return wa_reply(WA(Asked));
@@ -56,7 +58,8 @@ static void tried(Pad *pad, const Tried *e) {
 }
 
 WA_BEHAVIOUR(pad, "pad", Pad, WA_INITIAL(initial), WA_ON_FAILURE(WA_RESUME), WA_RETRY_AFTER("1s  5m"),
-             WA_SNAPSHOT_VERSION("2"), WA_APPLY(Noted, noted, WA_ALIASES("jotted scribbled")), WA_APPLY(Titled, titled),
+             WA_INDEXES("title notes"), WA_SNAPSHOT_VERSION("2"),
+             WA_APPLY(Noted, noted, WA_ALIASES("jotted scribbled")), WA_APPLY(Titled, titled),
              WA_DECIDE(Note, note, WA_NAME("pad.note"), WA_PRIVATE, WA_ALLOW_UNKNOWN_FIELDS), WA_APPLY(Tried, tried),
              WA_DECIDE(Try, attempt, WA_REPLIES(Note)), WA_ON_ANSWER(Asked, Note, asked));
 
@@ -82,6 +85,8 @@ WA_TEST(a_mistake_fails_its_turn_and_nothing_else) {
         {"emit a number", "has no name"},
         {"time a callback", "\"asked\" has no WA_DECIDE"},
         {"ask with a command", "\"pad.note\" has no WA_ON_ANSWER"},
+        {"fetch with a command", "\"pad.note\" has no WA_ON_ANSWER"},
+        {"publish NaN", "JSON has no number"},
         {"send NaN", "JSON has no number"},
         {"send broken JSON", "is not JSON"},
         {"reply with another type", "WA_REPLIES declares Note"},
@@ -128,12 +133,38 @@ WA_TEST(the_manifest_has_the_settings) {
     wa_check(!WA_DECODE(Manifest, (wa_json){wa_run_op(guest, (wa_op){.kind = WA_OP_DESCRIBE}).data}, &m));
     wa_check_same(WA_OF(Entries, &m.commands),
                   JSON({"pad.note" : {"private" : true}, "try" : {"private" : false}, "asked" : {"private" : true}}));
-    wa_check_same(wa_json_value(m.defaults), JSON({"on_failure" : "resume", "retry_after" : [ "1s", "5m" ]}));
+    wa_check_same(wa_json_value(m.defaults),
+                  JSON({"on_failure" : "resume", "retry_after" : [ "1s", "5m" ], "indexes" : [ "title", "notes" ]}));
     wa_check(wa_get(&m.events, wa_str("jotted")));
     wa_check(wa_equal(m.snapshot_version, wa_format("2+c%016llx", (unsigned long long)wa_shape(WA_TYPE(Pad)))));
     wa_check(wa_shape(WA_TYPE(Note)) == wa_shape(WA_TYPE(Noted)) &&
              wa_shape(WA_TYPE(Note)) != wa_shape(WA_TYPE(Asked)));
     wa_guest_free(guest);
+}
+
+WA_NULLABLE(MaybeNote, Note);
+WA_LIST(Pads, Pad);
+WA_MAP(Shelves, Pads);
+WA_STRUCT(Desk, (MaybeNote, note, WA_AS("memo")), (Shelves, shelves), (wa_json, extra), (int, pin, WA_HIDDEN));
+
+WA_TEST(an_index_must_lead_to_a_value_that_callers_see) {
+    const char *sound[] = {"memo.text", "shelves.top.notes", "extra", "extra.a.b"};
+    for (size_t i = 0; i < sizeof sound / sizeof *sound; i++) wa_check(!wa_index_problem(WA_TYPE(Desk), sound[i]));
+    const char *mistakes[][2] = {
+        {"note.text", "Desk has no field \"note\" in its JSON; it has [memo shelves extra]"},
+        {"pin", "no field \"pin\""},
+        {"memo.", "no field \"\""},
+        {"memo.text.first", "wa_text has no fields"},
+        {"shelves", "Shelves is an object"},
+        {"shelves.top", "Pad is an object"},
+    };
+    for (size_t i = 0; i < sizeof mistakes / sizeof *mistakes; i++) {
+        check_mentions(wa_index_problem(WA_TYPE(Desk), mistakes[i][0]), mistakes[i][1]);
+    }
+}
+
+WA_TEST(escaped_text_cannot_change_a_url) {
+    wa_check(strcmp(wa_cstr(wa_url_escape(wa_strn("aZ9/é?=\0 ~", 11))), "aZ9%2F%C3%A9%3F%3D%00%20~") == 0);
 }
 
 WA_TEST(time_and_rand_follow_the_operation) {
@@ -181,7 +212,7 @@ WA_TEST(a_growing_state_is_rarely_copied) {
 WA_STRUCT(Secretive, (int, pin, WA_HIDDEN));
 static void secretive(Pad *, const Secretive *) {}
 WA_BEHAVIOUR(muddled, "muddled", Pad, WA_APPLY(Noted, noted), WA_APPLY(Titled, titled, WA_ALIASES("noted")),
-             WA_APPLY(Secretive, secretive));
+             WA_APPLY(Secretive, secretive), WA_INDEXES("title titel"));
 
 // Defines a test that the kit fails these statements, saying so.
 #define KIT_NOTICES(name, part, ...)                                                                                   \
@@ -192,6 +223,7 @@ WA_BEHAVIOUR(muddled, "muddled", Pad, WA_APPLY(Noted, noted), WA_APPLY(Titled, t
     WA_TEST(the_kit_notices_##name) { check_mentions(wa_test_run(name##_body), part); }
 
 KIT_NOTICES(a_name_used_twice, "\"noted\" is already handled by noted", wa_given(muddled))
+KIT_NOTICES(a_misspelt_index, "WA_INDEXES: \"titel\": Pad has no field", wa_given(muddled))
 KIT_NOTICES(a_hidden_field_in_an_event, "pin would be lost", wa_given(muddled))
 KIT_NOTICES(a_decider_that_changes_the_state, "changed the state", try_to("cast away const"))
 KIT_NOTICES(an_applier_that_uses_a_global, "restored from snapshots", try_to("use a global"))

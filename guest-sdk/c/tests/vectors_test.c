@@ -92,6 +92,13 @@ static wa_decision show(wa_turn *t, const Nothing *, const Show *c) {
     if (wa_is(v, "watch")) wa_watch(t, stock, WA(Gone));
     if (wa_is(v, "unwatch")) wa_unwatch(t, stock);
     if (wa_is(v, "stop")) wa_stop(t);
+    if (wa_is(v, "publish")) wa_publish(t, wa_str("news"), stock.id, WA(Paid, 1));
+    if (wa_is(v, "delayed publish")) wa_publish_after(t, wa_str("news"), wa_str(""), 5, WA(Paid, 1));
+    if (wa_is(v, "fetch"))
+        wa_fetch_within(t, wa_str("bank"), WA_SECOND, wa_http("POST", wa_str("/charges?x=1"), WA(Paid, 1)),
+                        WA(Scored, 1));
+    if (wa_is(v, "fetch with no body"))
+        wa_fetch(t, wa_str("bank"), wa_http("GET", wa_str("/rates"), wa_nothing), WA(Scored, 1));
     if (!wa_is(v, "reply and two events")) return wa_accept();
     wa_emit(t, WA(Paid, 1));
     wa_emit(t, WA(Thanked));

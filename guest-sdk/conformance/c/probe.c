@@ -57,6 +57,8 @@ WA_BEHAVIOUR(probe, "probe", Probe,
     WA_DECIDE(Call, call), WA_ON_ANSWER(Answered, wa_json, answered),
     WA_ON_CHECK_BACK(check_back),
 
+    WA_DECIDE(Publish, publish), WA_DECIDE(Fetch, fetch),
+
     WA_DECIDE(Remind, remind), WA_DECIDE(Forget, forget), WA_DECIDE(StashUntil, stash_until),
     WA_DECIDE(Hold, hold), WA_APPLY(Held, held), WA_DECIDE(Release, release), WA_APPLY(Released, released),
 

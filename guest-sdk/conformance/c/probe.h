@@ -52,6 +52,14 @@ wa_decision call(wa_turn *, const Probe *, const Call *);
 wa_decision answered(wa_turn *, const Probe *, const Answered *, const wa_json *);
 wa_decision check_back(wa_turn *, const Probe *, const WaCheckBack *);
 
+// outside.c
+WA_STRUCT(Publish, (wa_text, topic), (wa_text, key), (wa_json, value), (int64_t, after_ms, WA_OPTIONAL));
+WA_STRUCT(Fetch, (wa_text, endpoint), (wa_text, method), (wa_text, path), (wa_json, body, WA_OPTIONAL),
+          (int64_t, timeout_ms, WA_OPTIONAL));
+
+wa_decision publish(wa_turn *, const Probe *, const Publish *);
+wa_decision fetch(wa_turn *, const Probe *, const Fetch *);
+
 // wait.c
 WA_STRUCT(Remind, (wa_text, name), (int64_t, after_ms, WA_OPTIONAL), (int64_t, every_ms, WA_OPTIONAL),
           (wa_text, cron, WA_OPTIONAL), (wa_text, zone, WA_OPTIONAL), (wa_json, value));

@@ -58,6 +58,26 @@ WA_TEST(calls_append_their_end) {
     wa_invalid("only the host");
 }
 
+WA_TEST(publishing) {
+    wa_given(probe);
+    wa_when(RAW("publish", {"topic" : "news", "key" : "k", "value" : 1}));
+    wa_then();
+    wa_caused(wa_publish, wa_str("news"), wa_str("k"), WA(int, 1));
+    wa_when(RAW("publish", {"topic" : "news", "key" : "", "value" : null, "after_ms" : 5}));
+    wa_caused(wa_publish_after, wa_str("news"), wa_str(""), 5, JSON(null));
+}
+
+WA_TEST(fetches_append_their_end) {
+    wa_given(probe);
+    wa_when(RAW("fetch", {"endpoint" : "bank", "method" : "GET", "path" : "/rates"}));
+    wa_caused(wa_fetch, wa_str("bank"), wa_http("GET", wa_str("/rates"), wa_nothing), WA(Answered));
+    wa_when(RAW("fetch", {"endpoint" : "bank", "method" : "POST", "path" : "", "body" : null, "timeout_ms" : 5}));
+    wa_caused(wa_fetch_within, wa_str("bank"), 5, wa_http("POST", wa_str(""), JSON(null)), WA(Answered));
+    wa_when_fetched(WA(Answered), WA(int, 7));
+    wa_when_fetch_failed(WA(Answered), "http_402", "no funds");
+    wa_state_is(JSON({"log" : [ {"reply" : 7}, {"error" : "http_402"} ]}));
+}
+
 WA_TEST(a_check_back_gets_the_verdict_that_the_log_ends_in) {
     wa_given(probe, WA(Appended, wa_raw("\"commit\"")));
     wa_when(WA(WaCheckBack));

@@ -67,6 +67,8 @@ var probe = actor.Define("probe",
 	actor.Decide(Probe.send), actor.DecideWith(Probe.relay), actor.Decide(Probe.call), actor.Decide(Probe.answered),
 	actor.Decide(Probe.checkBack).Private(),
 
+	actor.Decide(Probe.publish), actor.Decide(Probe.fetch),
+
 	actor.Decide(Probe.remind), actor.Decide(Probe.forget), actor.Decide(Probe.stashUntil),
 	actor.DecideWith(Probe.hold), actor.Apply(Probe.onHeld), actor.Decide(Probe.release), actor.Apply(Probe.released),
 

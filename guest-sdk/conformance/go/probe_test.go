@@ -47,6 +47,23 @@ func TestCallsAppendTheirEnd(t *testing.T) {
 		State(actor.JSON(`{"log":[{"reply":null},{"error":"timeout"}]}`))
 }
 
+func TestPublishing(t *testing.T) {
+	actortest.Given(t, probe).
+		When(raw("publish", `{"topic":"news","key":"k","value":1}`)).Then().Published("news", "k", 1).NothingElse().
+		When(raw("publish", `{"topic":"news","key":"","value":null,"after_ms":1000}`)).PublishedAfter("news", "", time.Second, nil)
+}
+
+func TestFetchesAppendTheirEnd(t *testing.T) {
+	actortest.Given(t, probe).
+		When(raw("fetch", `{"endpoint":"bank","method":"GET","path":"/rates"}`)).
+		Then().Fetched("bank", actor.Get("/rates"), Answered{}).
+		When(raw("fetch", `{"endpoint":"bank","method":"POST","path":"","body":null,"timeout_ms":1000}`)).
+		FetchedWithin("bank", time.Second, actor.Post("", actor.JSON(`null`)), Answered{}).
+		WhenFetched(Answered{}, 7).
+		WhenFetchFailed(Answered{}, "http_402", "no funds").
+		State(actor.JSON(`{"log":[{"reply":7},{"error":"http_402"}]}`))
+}
+
 func TestACheckBackGetsTheVerdictThatTheLogEndsIn(t *testing.T) {
 	question := raw("check_back", `{"message_id":"m","type":"x","id":"1","command":"go","body":{"n":1},"idempotency_key":""}`)
 	actortest.Given(t, probe).From("x/1").

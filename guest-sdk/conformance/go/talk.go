@@ -29,7 +29,7 @@ type (
 		Message
 		TimeoutMs int64 `json:",omitempty"`
 	}
-	// Answered is the end of a Call.
+	// Answered is the end of a Call or a Fetch.
 	Answered struct{ actor.Answer[actor.JSON] }
 )
 

@@ -79,7 +79,9 @@ func TestEveryEffectReachesTheHostInOrder(t *testing.T) {
 		StartCronTimer("daily", "0 9 * * *", "UTC", Do{}).CancelTimer("once").
 		ReplyTo("m1", true).ReplyTo("m2", nil).RejectTo("m3", "no", "never").
 		Spawn("a/b", Do{}, Hurt{}).Spawn("a/b", nil, nil).Direct("a/b", actor.Resume).
-		Watch("a/b", Gone{}).Unwatch("a/b").Stop()
+		Watch("a/b", Gone{}).Unwatch("a/b").Stop().
+		Publish("news", "k", Note{Text: "n"}).PublishAfter("news", "", time.Second, nil).
+		Fetch("bank", actor.Get("/rates"), Scored{}).FetchWithin("bank", time.Second, actor.Post("", 1), Scored{Tag: "t"})
 	to, empty := abi.Address{Type: "a", ID: "b"}, []byte("{}")
 	want := abi.Result{Status: abi.StatusOK, Data: []byte("1"), Effects: []abi.Effect{
 		{Kind: abi.EffectEmit, Name: "noted", Data: []byte(`{"text":"n"}`)},
@@ -100,6 +102,10 @@ func TestEveryEffectReachesTheHostInOrder(t *testing.T) {
 		{Kind: abi.EffectWatch, To: to, Then: "gone", ThenData: empty},
 		{Kind: abi.EffectUnwatch, To: to},
 		{Kind: abi.EffectStop},
+		{Kind: abi.EffectPublish, Name: "news", Key: "k", Data: []byte(`{"text":"n"}`)},
+		{Kind: abi.EffectPublish, Name: "news", Data: []byte("null"), Delay: 1000},
+		{Kind: abi.EffectFetch, Key: "bank", Name: "GET /rates", Then: "scored", ThenData: []byte(`{"tag":""}`)},
+		{Kind: abi.EffectFetch, Key: "bank", Name: "POST ", Data: []byte("1"), Delay: 1000, Then: "scored", ThenData: []byte(`{"tag":"t"}`)},
 	}}
 	g := loaded(deciding(d))
 	got := g.Do(&abi.Op{Kind: abi.OpDecide, Name: "do"})

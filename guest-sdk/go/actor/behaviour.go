@@ -51,7 +51,11 @@ func Define(name string, parts ...Part) *Behaviour {
 	if err == nil && b.initial != nil && b.problems == nil {
 		b.initialSnapshot, err = b.snapshots.Append(nil, b.initial)
 	}
-	b.check("the state", err)
+	if b.check("the state", err); err == nil {
+		for _, field := range b.defaults.Indexes {
+			b.check("Index "+quote(field), b.statePlan.Indexable(field))
+		}
+	}
 	return b
 }
 

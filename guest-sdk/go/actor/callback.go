@@ -19,7 +19,7 @@ var callbackTypes = [...]string{
 	abi.NoticeAnswer: "actor.Answer", abi.NoticeEnded: "actor.Ended", abi.NoticeChildFailed: "actor.ChildFailed",
 }
 
-// Answer is embedded in the command that an ask comes back as.
+// Answer is embedded in the command that an ask or a fetch comes back as.
 type Answer[T any] struct {
 	// From is the actor that was asked.
 	From Address `json:"-"`
@@ -27,11 +27,13 @@ type Answer[T any] struct {
 	Reply T `json:"-"`
 	// Code is the other actor's rejection code; or the host's, such as
 	// "timeout", "stopped" or "panic"; or "invalid_reply" if the reply is not a T.
+	// A fetch fails with "http_404" and so on, when Detail is the response's
+	// body; or with "unreachable", "unknown_endpoint", "too_large" or "timeout".
 	Code   string `json:"-"`
 	Detail string `json:"-"`
 }
 
-// OK reports whether the ask ended with a reply.
+// OK reports whether the ask or fetch ended with a reply.
 func (a Answer[T]) OK() bool { return a.Code == "" }
 
 func (*Answer[T]) notice() (abi.NoticeKind, error) {

@@ -16,7 +16,7 @@ type Decision struct{ last *step }
 type step struct {
 	prev    *step
 	kind    abi.EffectKind
-	text    string // An address, a timer's name, a message id or a rejection's detail.
+	text    string // An address, a timer's name, a message id, a topic or an endpoint.
 	message any
 	delay   time.Duration
 	more    *stepDetails
@@ -24,6 +24,7 @@ type step struct {
 
 type stepDetails struct {
 	then         any
+	key, request string
 	every        time.Duration
 	cron, zone   string
 	code, detail string
@@ -101,6 +102,30 @@ func (d Decision) Ask(to Address, command, then any) Decision {
 // AskWithin is Ask with a time-out of its own.
 func (d Decision) AskWithin(to Address, timeout time.Duration, command, then any) Decision {
 	return d.with(abi.EffectAsk, string(to), command, timeout, &stepDetails{then: then})
+}
+
+// Publish adds a value to a topic. Subscribers get the values of one key in
+// order; with an empty key, in any order.
+func (d Decision) Publish(topic, key string, value any) Decision {
+	return d.PublishAfter(topic, key, 0, value)
+}
+
+// PublishAfter is Publish after a delay.
+func (d Decision) PublishAfter(topic, key string, delay time.Duration, value any) Decision {
+	return d.with(abi.EffectPublish, topic, value, delay, &stepDetails{key: key})
+}
+
+// Fetch sends an HTTP request to an endpoint that the operator has named, and
+// never blocks. The response, or a time-out after 30 seconds, comes back as the
+// command then, which embeds an [Answer]. Until then the host retries failed
+// connections, 408, 429 and 5xx, always with the same Idempotency-Key.
+func (d Decision) Fetch(endpoint string, request Request, then any) Decision {
+	return d.FetchWithin(endpoint, 0, request, then)
+}
+
+// FetchWithin is Fetch with a time-out of its own.
+func (d Decision) FetchWithin(endpoint string, timeout time.Duration, request Request, then any) Decision {
+	return d.with(abi.EffectFetch, endpoint, request.Body, timeout, &stepDetails{request: request.Method + " " + request.Path, then: then})
 }
 
 // StartTimer delivers a command to this actor once, after a delay. It replaces any timer of that name.

@@ -60,3 +60,38 @@ func TestMistakesComeOutOfDescribe(t *testing.T) {
 	}
 	wantResult(t, describe(actor.Define("1st", ok)), abi.StatusPanicked, `"1st" is not a valid name`)
 }
+
+func TestIndexesAreCheckedAgainstTheStateAndReachTheManifest(t *testing.T) {
+	type (
+		Endless []Endless
+		Line    struct{ SKU string }
+		Order   struct {
+			PaymentID string
+			Buyer     *struct{ ID int64 } `json:"customer"`
+			Lines     []Line
+			Tags      []string
+			Stock     map[string]Line
+			Extra     actor.JSON
+			Nest      Endless
+			secret    string
+		}
+	)
+	indexing := func(parts ...actor.Part) abi.Result {
+		return describe(actor.Define("order", append(parts, actor.Query("secret", func(o Order) string { return o.secret }))...))
+	}
+	wantResult(t, indexing(actor.Index("payment_id", "customer.id", "lines.sku"), actor.Index("tags", "stock.eu.sku", "extra.a.b")),
+		abi.StatusOK, `"defaults":{"indexes":["payment_id","customer.id","lines.sku","tags","stock.eu.sku","extra.a.b"]}`)
+	for field, problem := range map[string]string{
+		"PaymentID":    `Index "PaymentID": actor_test.Order has no field "PaymentID" in its JSON; it has [payment_id customer lines`,
+		"secret":       `no field "secret"`,
+		"lines.skew":   `no field "skew" in its JSON; it has [sku]`,
+		"stock.eu.qty": `no field "qty"`,
+		"":             `no field ""`,
+		"tags.first":   `string has no fields`,
+		"nest.a":       `has no fields`,
+		"lines":        "is an object",
+		"stock":        "is an object",
+	} {
+		wantResult(t, indexing(actor.Index(field)), abi.StatusPanicked, problem)
+	}
+}

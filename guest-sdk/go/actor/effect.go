@@ -115,8 +115,22 @@ func (g *Guest) appendEffect(b []byte, s *step) []byte {
 		return g.appendOwn(appendAddress(b, s.text), s.more.then, &g.behaviour.commands, abi.NoticeEnded)
 	case abi.EffectUnwatch:
 		return appendAddress(b, s.text)
+	case abi.EffectPublish:
+		b = g.appendJSON(appendText(b, s.text), s.message, "the published value")
+		return appendI64(appendText(b, s.more.key), millis(s.delay))
+	case abi.EffectFetch:
+		return g.appendOwn(g.appendRequest(b, s), s.more.then, &g.behaviour.commands, abi.NoticeAnswer)
 	}
 	return b
+}
+
+func (g *Guest) appendRequest(b []byte, s *step) []byte {
+	if b = appendText(appendText(b, s.text), s.more.request); s.message == nil {
+		b = appendU32(b, 0)
+	} else {
+		b = g.appendJSON(b, s.message, "the request's body")
+	}
+	return appendI64(b, millis(s.delay))
 }
 
 func (g *Guest) appendSend(b []byte, s *step) []byte {

@@ -19,6 +19,7 @@ type manifestEntry struct {
 type defaults struct {
 	OnFailure  string   `json:",omitzero"`
 	RetryAfter []string `json:",omitzero"`
+	Indexes    []string `json:",omitzero"`
 }
 
 func (b *Behaviour) manifest() manifest {

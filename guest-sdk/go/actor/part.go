@@ -155,6 +155,13 @@ func RetryAfter(waits ...time.Duration) Part {
 	})
 }
 
+// Index lets callers list and count the type's actors by these fields of the
+// state. A field is named as in the state's JSON, with dots to go deeper, as in
+// "customer.id"; a slice matches by each element. An operator can override it.
+func Index(fields ...string) Part {
+	return setting(func(b *Behaviour) { b.defaults.Indexes = append(b.defaults.Indexes, fields...) })
+}
+
 // SnapshotVersion lets a new build load the snapshots of earlier builds that
 // have the same version and the same state type, instead of replaying every
 // event. Change it whenever an applier changes what it computes.

@@ -22,6 +22,8 @@ type (
 	Cheat   struct{}
 	Aliased struct{}
 	Boxed   struct{}
+	Share   struct{}
+	Shared  struct{ actor.Answer[struct{}] }
 )
 
 var behaviour = actor.Define("list",
@@ -33,6 +35,10 @@ var behaviour = actor.Define("list",
 		return actor.Emit(Added(c)).TellAfter("list/other", time.Second, c).Reply(c)
 	}),
 	actor.Decide(func(s State, _ Cheat) actor.Decision { s.List[0]++; return actor.Accept() }),
+	actor.Decide(func(s State, _ Share) actor.Decision {
+		return actor.Accept().Publish("lists", "a", s.List).Fetch("store", actor.Post("/lists", nil), Shared{})
+	}),
+	actor.Decide(func(State, Shared) actor.Decision { return actor.Accept() }),
 	actor.Query("cheat", func(s State) int { s.List[0]++; return 0 }),
 	actor.Apply(func(s State, e Added) State { s.List[0] += e.N; return s }),
 	actor.Apply(func(s State, _ Aliased) State { s.shared = s.List; return s }),
@@ -74,6 +80,11 @@ func TestAFailureSaysWhatWentWrong(t *testing.T) {
 		{"got: tell list/other add {\"n\":1} after 1s\nwant: stop", func(s scenario) { s.When(Add{1}).Stopped() }},
 		{"lacks an effect", func(s scenario) {
 			s.When(Add{1}).ToldAfter("list/other", time.Second, Add{1}).ToldAfter("list/other", time.Second, Add{1})
+		}},
+		{`want: publish lists [0] with key "b"`, func(s scenario) { s.When(Share{}).Published("lists", "b", []int{0}) }},
+		{`want: publish lists [0] with key "a" after 1s`, func(s scenario) { s.When(Share{}).PublishedAfter("lists", "a", time.Second, []int{0}) }},
+		{"fetch store POST /lists, then shared {}\nwant: fetch store POST /lists {}, then", func(s scenario) {
+			s.When(Share{}).Fetched("store", actor.Post("/lists", struct{}{}), Shared{})
 		}},
 		{"had other effects", func(s scenario) { s.When(Add{1}).NothingElse() }},
 		{"did not log", func(s scenario) { s.When(Add{1}).Logged("hello") }},

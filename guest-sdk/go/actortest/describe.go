@@ -49,6 +49,13 @@ func describe(e abi.Effect) string {
 		return fmt.Sprintf("unwatch %s", e.To)
 	case abi.EffectStop:
 		return "stop"
+	case abi.EffectPublish:
+		return fmt.Sprintf("publish %s with key %q%s", message, e.Key, span("after", e.Delay))
+	case abi.EffectFetch:
+		if len(e.Data) == 0 {
+			message = e.Name // No body is not the body {}.
+		}
+		return fmt.Sprintf("fetch %s %s%s%s", e.Key, message, span("within", e.Delay), then)
 	}
 	return fmt.Sprintf("%+v", e)
 }

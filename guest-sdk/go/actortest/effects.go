@@ -34,6 +34,34 @@ func (o *Outcome) AskedWithin(to actor.Address, timeout time.Duration, command, 
 	return o.expect(o.followedBy(e, then))
 }
 
+// Published expects [actor.Decision.Publish].
+func (o *Outcome) Published(topic, key string, value any) *Outcome {
+	o.t.Helper()
+	return o.PublishedAfter(topic, key, 0, value)
+}
+
+// PublishedAfter expects [actor.Decision.PublishAfter].
+func (o *Outcome) PublishedAfter(topic, key string, delay time.Duration, value any) *Outcome {
+	o.t.Helper()
+	return o.expect(abi.Effect{Kind: abi.EffectPublish, Name: topic, Key: key, Data: o.json(value), Delay: millis(delay)})
+}
+
+// Fetched expects [actor.Decision.Fetch].
+func (o *Outcome) Fetched(endpoint string, request actor.Request, then any) *Outcome {
+	o.t.Helper()
+	return o.FetchedWithin(endpoint, 0, request, then)
+}
+
+// FetchedWithin expects [actor.Decision.FetchWithin].
+func (o *Outcome) FetchedWithin(endpoint string, timeout time.Duration, request actor.Request, then any) *Outcome {
+	o.t.Helper()
+	e := abi.Effect{Kind: abi.EffectFetch, Key: endpoint, Name: request.Method + " " + request.Path, Delay: millis(timeout)}
+	if request.Body != nil {
+		e.Data = o.json(request.Body)
+	}
+	return o.expect(o.followedBy(e, then))
+}
+
 // StartedTimer expects [actor.Decision.StartTimer].
 func (o *Outcome) StartedTimer(name string, after time.Duration, command any) *Outcome {
 	o.t.Helper()

@@ -127,6 +127,18 @@ func (s *Scenario) WhenAskFailed(from actor.Address, then any, code, detail stri
 	return s.notify(from, then, abi.Notice{Kind: abi.NoticeAnswer, Code: code, Detail: detail})
 }
 
+// WhenFetched delivers a fetch's callback with the body of a 2xx response.
+func (s *Scenario) WhenFetched(then, body any) *Outcome {
+	s.t.Helper()
+	return s.WhenAnswered("", then, body)
+}
+
+// WhenFetchFailed delivers a fetch's callback with a code such as "http_404" or "timeout".
+func (s *Scenario) WhenFetchFailed(then any, code, detail string) *Outcome {
+	s.t.Helper()
+	return s.WhenAskFailed("", then, code, detail)
+}
+
 // WhenEnded delivers a watch's callback.
 func (s *Scenario) WhenEnded(watched actor.Address, then any) *Outcome {
 	s.t.Helper()

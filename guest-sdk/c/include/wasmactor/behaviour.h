@@ -47,7 +47,8 @@
 //
 // wa_decision decider(wa_turn *, const State *, const Then *, const Answer *)
 // The answer is null if the ask failed. The turn's code is then the other actor's, or the host's, such as "timeout",
-// or "invalid_reply" if the reply is not an Answer.
+// or "invalid_reply" if the reply is not an Answer. A fetch fails with "http_404" and so on, when the turn's detail is
+// the response's body; or with "unreachable", "unknown_endpoint", "too_large" or "timeout".
 #define WA_ON_ANSWER(Then, Answer, decider, ...)                                                                       \
     {WA_HANDLER_(WA_PART_ANSWER, wa_decision(*)(wa_turn *, const wa_state_ *, const Then *, const Answer *), decider), \
      .input = &wa_type_##Then, .answer = &wa_type_##Answer, __VA_ARGS__}
@@ -66,6 +67,9 @@
 #define WA_ON_FAILURE(its_directive) {.kind = WA_PART_ON_FAILURE, .directive = (its_directive)}
 #define WA_RETRY_AFTER(waits) {.kind = WA_PART_RETRY_AFTER, .setting = (waits)}
 
+// Fields of the state's JSON by which callers can list and count actors, such as "status customer.id".
+#define WA_INDEXES(fields) {.kind = WA_PART_INDEXES, .setting = (fields)}
+
 // Lets builds with the same version and state type share snapshots. Change it whenever an applier changes.
 #define WA_SNAPSHOT_VERSION(version) {.kind = WA_PART_SNAPSHOT_VERSION, .setting = (version)}
 
@@ -83,6 +87,7 @@ typedef enum wa_part_kind {
     WA_PART_ON_FAILURE,
     WA_PART_RETRY_AFTER,
     WA_PART_SNAPSHOT_VERSION,
+    WA_PART_INDEXES,
 } wa_part_kind;
 
 typedef struct wa_part {

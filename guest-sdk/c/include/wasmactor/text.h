@@ -23,6 +23,9 @@ wa_text wa_strn(const char *bytes, size_t len);
 wa_text wa_format(const char *format, ...) WA_PRINTF_(1);
 wa_json wa_raw(const char *json);
 
+// Percent-encodes a text, so that it stays one segment of a path or one value of a query.
+wa_text wa_url_escape(wa_text text);
+
 // The text as a C string, never null.
 const char *wa_cstr(wa_text text);
 

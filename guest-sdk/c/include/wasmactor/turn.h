@@ -29,7 +29,7 @@ typedef struct wa_turn {
     uint32_t attempt;   // How often this command has failed before.
     bool waiting;       // Whether a caller waits for the reply.
     int64_t now;        // Unix milliseconds.
-    wa_text code;       // In a callback, why the ask or the child failed.
+    wa_text code;       // In a callback, why the ask, the fetch or the child failed.
     wa_text detail;
     struct wa_effects *effects_;
 } wa_turn;
@@ -63,6 +63,24 @@ void wa_tell_after(wa_turn *turn, wa_address to, int64_t delay, wa_value command
 // Sends a command. The outcome, or a time-out (30 seconds unless set), comes back as `then`: see WA_ON_ANSWER.
 void wa_ask(wa_turn *turn, wa_address to, wa_value command, wa_value then);
 void wa_ask_within(wa_turn *turn, wa_address to, int64_t timeout, wa_value command, wa_value then);
+
+// Adds a value to a topic. Subscribers get the values of one key in order; with an empty key, in any order.
+void wa_publish(wa_turn *turn, wa_text topic, wa_text key, wa_value value);
+void wa_publish_after(wa_turn *turn, wa_text topic, wa_text key, int64_t delay, wa_value value);
+
+// An HTTP request. Its path is added to an endpoint's URL, and is empty or starts with / or ?. Pass users' text
+// through wa_url_escape. A path that could leave the endpoint, as with "..", fails the turn.
+typedef struct wa_request {
+    wa_text method, path;
+    wa_value body; // Sent as JSON, unless it is wa_nothing.
+} wa_request;
+
+wa_request wa_http(const char *method, wa_text path, wa_value body);
+
+// Sends a request to an endpoint that the operator has named. The response, or a time-out, comes back as with wa_ask.
+// Until then the host retries failed connections, 408, 429 and 5xx, always with the same Idempotency-Key.
+void wa_fetch(wa_turn *turn, wa_text endpoint, wa_request request, wa_value then);
+void wa_fetch_within(wa_turn *turn, wa_text endpoint, int64_t timeout, wa_request request, wa_value then);
 
 // A timer sends this actor a command, and replaces any timer of its name. An empty zone is UTC.
 void wa_start_timer(wa_turn *turn, wa_text name, int64_t after, wa_value command);

@@ -9,11 +9,11 @@ mod tests;
 use std::time::Duration;
 
 use wasmactor::{
-    Address, Context, Decision, Json, Verdict, actor, data, emit, log, named, now, random, reject,
-    reply, stash,
+    Address, Context, Decision, Json, Request, Verdict, actor, data, emit, log, named, now, random,
+    reject, reply, stash,
 };
 
-use messages::{Command, Count, Drawing, Event, Note, Reminder};
+use messages::{Command, Count, Drawing, Event, Note, Outbound, Reminder};
 
 #[data]
 #[derive(Default)]
@@ -86,6 +86,16 @@ impl Probe {
                 Some(r#""cancel""#) => Verdict::Cancel,
                 _ => Verdict::Unknown,
             }),
+
+            Command::Publish {
+                topic,
+                key,
+                value,
+                after_ms,
+            } => self
+                .accept()
+                .publish_after(&topic, &key, millis(after_ms), value),
+            Command::Fetch(call) => self.fetch(call),
 
             Command::Remind(reminder) => self.remind(reminder),
             Command::Forget { name } => self.accept().cancel_timer(&name),
@@ -165,6 +175,16 @@ impl Probe {
 
     fn note(&self, note: Note) -> Decision<Self> {
         self.append(Json::of(note))
+    }
+
+    fn fetch(&self, call: Outbound) -> Decision<Self> {
+        let mut request = Request::new(&call.method, call.path);
+        if let Some(body) = call.body {
+            request = request.body(body);
+        }
+        let timeout = millis(call.timeout_ms);
+        self.accept()
+            .fetch_within(&call.endpoint, timeout, request, Command::Answered)
     }
 
     fn remind(

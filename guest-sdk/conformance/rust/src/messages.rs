@@ -1,5 +1,6 @@
 //! What the probe reads and writes. `../../README.md` says what each command does.
 
+use wasmactor::serde::{Deserialize, Deserializer};
 use wasmactor::{Answer, CheckBack, ChildFailed, Ended, Json, data};
 
 #[data]
@@ -44,6 +45,15 @@ pub enum Command {
     #[data(private)]
     CheckBack(CheckBack),
 
+    Publish {
+        topic: String,
+        key: String,
+        value: Json,
+        #[serde(default)]
+        after_ms: i64,
+    },
+    Fetch(Outbound),
+
     Remind(Reminder),
     Forget {
         name: String,
@@ -87,6 +97,26 @@ pub struct Delivery {
     pub body: Json,
     #[serde(default)]
     pub delay_ms: i64,
+}
+
+#[data]
+pub struct Outbound {
+    pub endpoint: String,
+    pub method: String,
+    pub path: String,
+    #[serde(
+        default,
+        deserialize_with = "given",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub body: Option<Json>,
+    #[serde(default)]
+    pub timeout_ms: i64,
+}
+
+/// Takes `null` for a body too, which serde would take for none.
+fn given<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Json>, D::Error> {
+    Json::deserialize(deserializer).map(Some)
 }
 
 #[data]

@@ -56,6 +56,36 @@ fn calls_append_their_end() {
 }
 
 #[test]
+fn publishing_stores_no_event() {
+    given::<Probe>([])
+        .when(raw("publish", r#"{"topic":"news","key":"k","value":1}"#))
+        .then(reply(Count { count: 0 }).publish("news", "k", 1))
+        .when(raw(
+            "publish",
+            r#"{"topic":"news","key":"","value":null,"after_ms":5}"#,
+        ))
+        .did(accept().publish_after("news", "", millis(5), ()));
+}
+
+#[test]
+fn fetches_append_their_end() {
+    given::<Probe>([])
+        .when(raw(
+            "fetch",
+            r#"{"endpoint":"bank","method":"GET","path":"/rates"}"#,
+        ))
+        .did(accept().fetch("bank", Request::get("/rates"), Command::Answered))
+        .when(raw(
+            "fetch",
+            r#"{"endpoint":"bank","method":"POST","path":"","body":null,"timeout_ms":5}"#,
+        ))
+        .did(accept().fetch_within("bank", millis(5), Request::post("", ()), Command::Answered))
+        .when_fetched(Command::Answered, 7)
+        .when_fetch_failed(Command::Answered, "http_402", "no funds")
+        .state(json!({"log": [{"reply": 7}, {"error": "http_402"}]}));
+}
+
+#[test]
 fn a_release_answers_every_hold() {
     given::<Probe>([])
         .when(Command::Hold)

@@ -31,11 +31,14 @@ impl Parse for Arguments {
             } else if key == "retry_after" {
                 let waits: ExprArray = input.parse()?;
                 quote!(const RETRY_AFTER: Option<&'static [&'static str]> = Some(&#waits);)
+            } else if key == "indexes" {
+                let fields: ExprArray = input.parse()?;
+                quote!(const INDEXES: &'static [&'static str] = &#fields;)
             } else if key == "snapshot_version" {
                 let version: LitStr = input.parse()?;
                 quote!(const SNAPSHOT_VERSION: Option<&'static str> = Some(#version);)
             } else {
-                return Err(Error::new(key.span(), "the options are: on_failure, retry_after, snapshot_version"));
+                return Err(Error::new(key.span(), "the options are: on_failure, retry_after, indexes, snapshot_version"));
             });
         }
         Ok(Self { name, settings })

@@ -41,6 +41,7 @@ pub fn data(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// | Option, after the name | |
 /// |---|---|
 /// | `on_failure = Resume`, `retry_after = ["1s", "5s"]` | The type's defaults for a tell that fails. |
+/// | `indexes = ["status", "customer.id"]` | Fields of the state's JSON by which callers can list and count actors. |
 /// | `snapshot_version = "1"` | Builds with the same version and state type share snapshots. Change it when `apply` changes. |
 #[proc_macro_attribute]
 pub fn actor(arguments: TokenStream, item: TokenStream) -> TokenStream {

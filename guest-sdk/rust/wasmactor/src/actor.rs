@@ -18,6 +18,8 @@ pub trait Actor: Data + Default {
     #[doc(hidden)]
     const RETRY_AFTER: Option<&'static [&'static str]> = None;
     #[doc(hidden)]
+    const INDEXES: &'static [&'static str] = &[];
+    #[doc(hidden)]
     const SNAPSHOT_VERSION: Option<&'static str> = None;
     #[doc(hidden)]
     const DECIDE_SOURCE: &'static str;

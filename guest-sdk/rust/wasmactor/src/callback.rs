@@ -1,4 +1,4 @@
-//! What the host fills into a command that comes back from an ask, a watch or a spawn.
+//! What the host fills into a command that comes back from an ask, a fetch, a watch or a spawn.
 
 use std::cell::Cell;
 
@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use crate::Address;
 use crate::read::{self, Mode};
 
-/// How an ask ended. Put it in a command, in a field marked `#[data(callback)]`.
+/// How an ask or a fetch ended. Put it in a command, in a field marked `#[data(callback)]`.
 ///
 /// `Answer<()>` takes any reply.
 #[derive(Debug, Clone, PartialEq)]
@@ -22,9 +22,10 @@ pub struct Answer<T> {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Failure {
     /// The other actor's rejection code; or the host's, such as `timeout`, `stopped` or `panic`;
-    /// or `invalid_reply` if the reply was of another type.
+    /// or `invalid_reply` if the reply was of another type. A fetch fails with `http_404` and so on,
+    /// or with `unreachable`, `unknown_endpoint`, `too_large` or `timeout`.
     pub code: String,
-    /// For people.
+    /// For people. With `http_404` and the like, it is the response's body.
     pub detail: String,
 }
 

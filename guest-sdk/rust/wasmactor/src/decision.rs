@@ -10,7 +10,9 @@ use crate::callback::Notice;
 use crate::draft::{Draft, Fields, Refusal, require, require_code};
 use crate::frame::{Put, effect};
 use crate::timestamp::millis;
-use crate::{Actor, Address, Answer, ChildFailed, Directive, Ended, Error, Message, json};
+use crate::{
+    Actor, Address, Answer, ChildFailed, Directive, Ended, Error, Json, Message, Request, json,
+};
 
 /// What a command causes. None of it has happened yet: it commits as one, in the order written.
 ///
@@ -155,6 +157,59 @@ impl<A: Actor> Decision<A> {
         let (to, then) = (to.into(), then(Notice::current()));
         self.with(effect::ASK, |out| {
             out.send(&to, &command, timeout)?;
+            out.message(&then)
+        })
+    }
+
+    /// Adds a value to a topic. Subscribers get the values of one key in order; with an empty key, in any order.
+    #[track_caller]
+    pub fn publish(self, topic: &str, key: &str, value: impl Serialize) -> Self {
+        self.publish_after(topic, key, Duration::ZERO, value)
+    }
+
+    /// [`publish`](Self::publish), after a delay.
+    #[track_caller]
+    pub fn publish_after(
+        self,
+        topic: &str,
+        key: &str,
+        delay: Duration,
+        value: impl Serialize,
+    ) -> Self {
+        self.with(effect::PUBLISH, |out| {
+            out.text(topic).sized(|out| json::write(&value, out))?;
+            out.text(key).duration(delay)
+        })
+    }
+
+    /// Sends an HTTP request to an endpoint that the operator has named, and never blocks. The response,
+    /// or a time-out after 30 seconds, comes back as with [`ask`](Self::ask).
+    ///
+    /// Until then the host retries failed connections, 408, 429 and 5xx, always with the same `Idempotency-Key`.
+    #[track_caller]
+    pub fn fetch<T: DeserializeOwned>(
+        self,
+        endpoint: &str,
+        request: Request,
+        then: impl FnOnce(Answer<T>) -> A::Command,
+    ) -> Self {
+        self.fetch_within(endpoint, Duration::ZERO, request, then)
+    }
+
+    /// [`fetch`](Self::fetch), with a time-out of its own.
+    #[track_caller]
+    pub fn fetch_within<T: DeserializeOwned>(
+        self,
+        endpoint: &str,
+        timeout: Duration,
+        request: Request,
+        then: impl FnOnce(Answer<T>) -> A::Command,
+    ) -> Self {
+        let body = request.body.as_ref().map_or("", Json::as_str);
+        let then = then(Notice::current());
+        self.with(effect::FETCH, |out| {
+            out.texts(&[endpoint, &request.line, body])?;
+            out.duration(timeout)?;
             out.message(&then)
         })
     }

@@ -34,6 +34,8 @@ pub mod effect {
     pub const WATCH: u8 = 10;
     pub const UNWATCH: u8 = 11;
     pub const STOP: u8 = 12;
+    pub const PUBLISH: u8 = 13;
+    pub const FETCH: u8 = 14;
 }
 
 /// Takes fields off the front of a slice.

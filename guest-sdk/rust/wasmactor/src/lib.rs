@@ -52,11 +52,13 @@ mod guest;
 #[cfg(target_family = "wasm")]
 #[allow(unsafe_code)]
 mod hash_keys;
+mod index;
 mod json;
 mod manifest;
 mod message;
 mod operation;
 mod read;
+mod request;
 mod schema;
 mod shape;
 #[cfg(not(target_family = "wasm"))]
@@ -77,6 +79,7 @@ pub use error::Error;
 pub use json::Json;
 pub use message::{Message, named};
 pub use operation::{now, random, random_below};
+pub use request::{Request, url_escape};
 pub use timestamp::Timestamp;
 pub use wasmactor_macros::{actor, data};
 pub use {log, serde, serde_json::json};

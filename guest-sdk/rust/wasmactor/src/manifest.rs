@@ -4,7 +4,7 @@ use crate::json::quote;
 use crate::message::Variants;
 use crate::read::Mode;
 use crate::shape::{Shape, Variant};
-use crate::{Actor, Message, schema};
+use crate::{Actor, Message, index, schema};
 
 pub fn of<A: Actor>() -> Result<String, String> {
     let commands = table("command", A::Command::variants(), |command| {
@@ -44,8 +44,13 @@ pub fn of<A: Actor>() -> Result<String, String> {
         defaults.push(format!(r#""on_failure":{}"#, quote(directive.name())));
     }
     if let Some(waits) = A::RETRY_AFTER {
-        let waits: Vec<_> = waits.iter().map(|wait| quote(wait)).collect();
-        defaults.push(format!(r#""retry_after":[{}]"#, waits.join(",")));
+        defaults.push(format!(r#""retry_after":{}"#, array(waits)));
+    }
+    if !A::INDEXES.is_empty() {
+        for path in A::INDEXES {
+            index::check(&A::shape(), path)?;
+        }
+        defaults.push(format!(r#""indexes":{}"#, array(A::INDEXES)));
     }
     if !defaults.is_empty() {
         manifest += &format!(r#","defaults":{{{}}}"#, defaults.join(","));
@@ -64,6 +69,11 @@ pub fn mode(command: &Variant) -> Mode {
         } => Mode::Open,
         _ => Mode::Strict,
     }
+}
+
+fn array(texts: &[&str]) -> String {
+    let quoted: Vec<_> = texts.iter().map(|text| quote(text)).collect();
+    format!("[{}]", quoted.join(","))
 }
 
 fn table(

@@ -127,6 +127,11 @@ fn describe(kind: u8, mut fields: &[u8]) -> Result<String, Error> {
         effect::DIRECT => ("direct", &[Address, Directive]),
         effect::WATCH => ("watch", &[Address, then, Body]),
         effect::UNWATCH => ("unwatch", &[Address]),
+        effect::PUBLISH => (
+            "publish",
+            &[name, Body, Text("with the key "), Millis("after")],
+        ),
+        effect::FETCH => ("fetch", &[name, name, Body, Millis("within"), then, Body]),
         _ => ("stop", &[]),
     };
     let mut words = vec![verb.to_owned()];

@@ -127,6 +127,27 @@ impl<A: Actor> Scenario<A> {
         self.notify(then, &bad_news(from.into(), code, detail))
     }
 
+    /// Delivers a fetch's callback with the body of a 2xx response.
+    #[track_caller]
+    pub fn when_fetched<T: DeserializeOwned>(
+        &mut self,
+        then: impl FnOnce(Answer<T>) -> A::Command,
+        body: impl Serialize,
+    ) -> &mut Self {
+        self.when_answered("", then, body)
+    }
+
+    /// Delivers a fetch's callback with a code such as `"http_404"` or `"timeout"`.
+    #[track_caller]
+    pub fn when_fetch_failed<T: DeserializeOwned>(
+        &mut self,
+        then: impl FnOnce(Answer<T>) -> A::Command,
+        code: &str,
+        detail: &str,
+    ) -> &mut Self {
+        self.when_ask_failed("", then, code, detail)
+    }
+
     /// Delivers a watch's callback.
     #[track_caller]
     pub fn when_ended(

@@ -1,5 +1,7 @@
 //! What a behaviour says of itself.
 
+use std::collections::BTreeMap;
+
 use wasmactor::{Decision, Ended, Json, Message, accept, actor, data, json};
 
 use crate::frames::manifest;
@@ -110,6 +112,65 @@ fn schemas_come_from_the_types() {
         manifest["defaults"],
         json!({"on_failure": "resume", "retry_after": ["1s", "5m"]})
     );
+}
+
+#[data]
+struct Nest(Vec<Nest>);
+
+/// The manifest of a behaviour that indexes these fields.
+macro_rules! indexing {
+    ($($field:literal),*) => {{
+        behaviour!(
+            Shed {
+                #[serde(rename = "isOpen")]
+                open: bool,
+                #[serde(skip)]
+                secret: u8,
+                top_ups: Vec<TopUp>,
+                trees: BTreeMap<String, Tree<u8>>,
+                pair: Option<(u8, Tree<u8>)>,
+                extra: Json,
+                nests: Vec<Nest>,
+            },
+            indexes = [$($field),*]
+        );
+        manifest::<Shed>()
+    }};
+}
+
+#[test]
+fn indexes_reach_the_manifest() {
+    let manifest = indexing!(
+        "isOpen",
+        "top_ups.colour",
+        "top_ups.colour.grey",
+        "trees.oak.children.value",
+        "pair.value",
+        "extra.a.b"
+    );
+    assert_eq!(
+        manifest.unwrap()["defaults"],
+        json!({"indexes": ["isOpen", "top_ups.colour", "top_ups.colour.grey", "trees.oak.children.value", "pair.value", "extra.a.b"]})
+    );
+}
+
+#[test]
+fn an_index_that_could_never_match_is_a_mistake() {
+    for (manifest, want) in [
+        (
+            indexing!("isOpen", "open"),
+            r#"cannot index "open": the state's JSON has no field "open" there; it has [isOpen top_ups"#,
+        ),
+        (indexing!("secret"), r#"no field "secret""#),
+        (indexing!("top_ups.amount_cents"), "it has [amountCents"),
+        (indexing!("top_ups.colour.dark_red"), "it has [grey]"),
+        (indexing!("isOpen.now"), "has no fields"),
+        (indexing!("trees.oak"), "is an object"),
+        (indexing!("nests.a"), "too deeply"),
+    ] {
+        let got = manifest.unwrap_err();
+        assert!(got.contains(want), "{got}");
+    }
 }
 
 #[test]

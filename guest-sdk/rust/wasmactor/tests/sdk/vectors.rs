@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde_json::Value;
 use wasmactor::testing::Guest;
 use wasmactor::{
-    Answer, ChildFailed, Context, Decision, Directive, Ended, Json, accept, actor, data, emit,
-    json, named, now, reject, reply, stash,
+    Answer, ChildFailed, Context, Decision, Directive, Ended, Json, Request, accept, actor, data,
+    emit, json, named, now, reject, reply, stash,
 };
 
 use crate::frames::{self, DECIDE, LOAD, loaded, op};
@@ -82,6 +82,7 @@ impl Mirror {
 
 fn make(vector: &str) -> Decision<Mirror> {
     let (to, ms) = ("stock/é/1", Duration::from_millis);
+    let scored = |answer| Command::Scored { tag: 1, answer };
     match vector {
         "ok" => accept(),
         "reply and two events" => emit(Event::Paid { n: 1 })
@@ -90,9 +91,7 @@ fn make(vector: &str) -> Decision<Mirror> {
         "rejected" => reject("no", "never"),
         "stashed" => stash(ms(60_000)),
         "tell" => accept().tell_after(to, ms(5), named("reserve", json!({}))),
-        "ask" => accept().ask_within(to, ms(1000), named("score", json!({})), |answer| {
-            Command::Scored { tag: 1, answer }
-        }),
+        "ask" => accept().ask_within(to, ms(1000), named("score", json!({})), scored),
         "repeating timer" => accept().start_repeating_timer("t", ms(0), ms(1 << 32), Command::Tick),
         "cron timer" => accept().start_cron_timer("t", "0 9 * * *", "Asia/Tokyo", Command::Tick),
         "cancel timer" => accept().cancel_timer("t"),
@@ -104,6 +103,13 @@ fn make(vector: &str) -> Decision<Mirror> {
         "watch" => accept().watch(to, Command::Gone),
         "unwatch" => accept().unwatch(to),
         "stop" => accept().stop(),
+        "publish" => accept().publish("news", "é/1", json!({"n": 1})),
+        "delayed publish" => accept().publish_after("news", "", ms(5), json!({"n": 1})),
+        "fetch" => {
+            let request = Request::post("/charges?x=1", json!({"n": 1}));
+            accept().fetch_within("bank", ms(1000), request, scored)
+        }
+        "fetch with no body" => accept().fetch("bank", Request::get("/rates"), scored),
         "invalid" | "panicked" => panic!("oops"),
         other => reject("untested_vector", other),
     }
