@@ -45,6 +45,25 @@ test("calls append their end", (t) => {
     .state({ log: [{ reply: null }, { error: "timeout" }] });
 });
 
+test("publishing keeps every digit", (t) => {
+  given(t, probe)
+    .when("publish", { topic: "news", key: "a", value: raw("18446744073709551615"), after_ms: 5n })
+    .caused((d) => d.publish("news", 2n ** 64n - 1n, { key: "a", after: 5 }))
+    .nothingElse();
+});
+
+test("fetches append their end, and null is a body", (t) => {
+  const request = { endpoint: "bank", method: "POST", path: "/charges" };
+  given(t, probe)
+    .when("fetch", { ...request, timeout_ms: 1000n })
+    .caused((d) => d.fetch("bank", { method: "POST", path: "/charges" }, { callback: "answered", timeout: 1000 }))
+    .when("fetch", { ...request, body: raw("null") })
+    .caused((d) => d.fetch("bank", { method: "POST", path: "/charges", body: null }, { callback: "answered" }))
+    .whenFetched("answered", {}, "paid")
+    .whenFetchFailed("answered", {}, "http_402")
+    .state({ log: [{ reply: "paid" }, { error: "http_402" }] });
+});
+
 test("a check-back gets the verdict that the log ends in", (t) => {
   const question = { ...message, message_id: "m", idempotency_key: "" };
   const p = given(t, probe).when("check_back", question).replied({ decision: "unknown" });

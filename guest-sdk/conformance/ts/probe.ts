@@ -2,6 +2,7 @@
 import { reject, reply } from "wasmactor";
 import { fail } from "./fail.ts";
 import { append, count, events, unchanged, type Valued } from "./log.ts";
+import { outside } from "./outside.ts";
 import { supervise } from "./supervise.ts";
 import { talk } from "./talk.ts";
 import { wait } from "./wait.ts";
@@ -19,6 +20,7 @@ export default events
   }))
   .decide(fail)
   .decide(talk, { check_back: { private: true } })
+  .decide(outside)
   .decide(wait)
   .decide(supervise)
   .query({ count: (probe) => count(probe) });

@@ -2,6 +2,7 @@ import type { NoticeName, Signatures } from "./codec/shape.ts";
 import type { Context } from "./context.ts";
 import type { Decision, Directive, Empty } from "./decision.ts";
 import type { Duration } from "./duration.ts";
+import type { Indexes } from "./indexes.ts";
 
 /** What holds for the whole type. */
 export interface Settings {
@@ -54,7 +55,7 @@ export type Part = { options?: Partial<Record<string, CommandOptions>>; signatur
 export class Behaviour<S = unknown, E = unknown, C = unknown, Q = unknown> {
   constructor(
     readonly name: string,
-    /** @internal */ readonly settings: Settings,
+    /** @internal */ readonly settings: Settings & Indexes<unknown>,
     /** @internal */ readonly parts: readonly Part[],
   ) {}
 
@@ -98,6 +99,6 @@ export class Behaviour<S = unknown, E = unknown, C = unknown, Q = unknown> {
 export type Definition = Pick<Behaviour, "name" | "settings" | "parts">;
 
 /** Starts the actor type called `name`. Each actor begins with its own copy of `initial`. */
-export function actor<S>(name: string, initial: S, settings: Settings = {}): Behaviour<S> {
+export function actor<S>(name: string, initial: S, settings: Settings & NoInfer<Indexes<S>> = {}): Behaviour<S> {
   return new Behaviour(name, settings, [{ kind: "state", initial }]);
 }

@@ -3,11 +3,12 @@
 import type { Address } from "./address.ts";
 import type { RawJson } from "./codec/raw.ts";
 
-/** How an ask ended. */
+/** How an ask or a fetch ended. */
 export type Answer<T = unknown> = Replied<T> | Unanswered;
 
 export interface Replied<T> {
   readonly ok: true;
+  /** The actor that was asked. It is empty after a fetch. */
   readonly from: Address;
   readonly reply: T;
 }
@@ -15,7 +16,7 @@ export interface Replied<T> {
 export interface Unanswered {
   readonly ok: false;
   readonly from: Address;
-  /** The other actor's rejection code; the host's, such as "timeout"; or "invalid_reply" if the reply is not a T. */
+  /** The other actor's rejection code; the host's, such as "timeout" or "http_404"; or "invalid_reply" if the reply is not a T. */
   readonly code: string;
   readonly detail: string;
 }

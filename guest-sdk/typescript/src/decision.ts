@@ -16,6 +16,15 @@ export interface Callback {
   fields?: unknown;
 }
 
+/** An HTTP request to one of the operator's endpoints. */
+export interface FetchRequest {
+  method: "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE" | "OPTIONS";
+  /** Follows the endpoint's URL. It is empty, or starts with "/" or "?". Pass users' text through `encodeURIComponent`. */
+  path?: string;
+  /** Sent as JSON. Without it the request has no body. */
+  body?: unknown;
+}
+
 /** When a timer fires: once after a delay, on a grid, or by a cron line in an IANA zone (UTC by default). */
 export type Schedule = Duration | { after?: Duration; every: Duration } | { cron: string; zone?: string };
 
@@ -79,6 +88,21 @@ export class Decision<R = unknown> {
   ask(to: Address, command: string, body: unknown, then: Callback & { timeout?: Duration }): Decision<R> {
     const timeout = millis(then.timeout ?? 0);
     return new Decision(this, [Effect.Ask, typeOf(to), idOf(to), text(command), stringify(body), timeout, ...callback(then)]);
+  }
+
+  /** Adds a value to a topic, at once or after a delay. Values with the same key stay in order; with none, no order is promised. */
+  publish(topic: string, value: unknown, { key = "", after = 0 }: { key?: string; after?: Duration } = {}): Decision<R> {
+    return new Decision(this, [Effect.Publish, text(topic), stringify(value), text(key), millis(after)]);
+  }
+
+  /**
+   * Calls an endpoint that the operator has named, and never blocks. The host retries, with one idempotency key.
+   * The callback gets an `Answer` with the response's body: after `timeout`, 30 seconds by default, at the latest.
+   */
+  fetch(endpoint: string, { method, path = "", body }: FetchRequest, then: Callback & { timeout?: Duration }): Decision<R> {
+    const line = `${text(method)} ${text(path)}`;
+    const data = body === undefined ? "" : stringify(body);
+    return new Decision(this, [Effect.Fetch, text(endpoint), line, data, millis(then.timeout ?? 0), ...callback(then)]);
   }
 
   /** Delivers a command to this actor later. It replaces any timer of that name. */

@@ -4,6 +4,17 @@ export { actor, type Behaviour, type CommandOptions, type Emit, type EventOption
 export type { Answer, CheckBack, ChildFailed, Ended, Verdict } from "./callback.ts";
 export { raw, RawJson } from "./codec/raw.ts";
 export type { Context } from "./context.ts";
-export { accept, reject, reply, stash, type Callback, type Decision, type Directive, type Schedule } from "./decision.ts";
+export {
+  accept,
+  reject,
+  reply,
+  stash,
+  type Callback,
+  type Decision,
+  type Directive,
+  type FetchRequest,
+  type Schedule,
+} from "./decision.ts";
 export { days, hours, minutes, seconds, type Duration } from "./duration.ts";
+export type { Indexable } from "./indexes.ts";
 export type { Int, Int32, Uint32, Uint64 } from "./integers.ts";

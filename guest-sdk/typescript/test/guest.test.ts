@@ -24,6 +24,8 @@ test("a decision that cannot be carried out fails its turn, and says what to do"
     "no handler": () => accept().startTimer("t", 1, "missing"),
     "a timer cannot deliver": () => accept().startTimer("t", 1, "answered"),
     "give it an Ended": () => accept().watch("a/1", { callback: "answered" }),
+    "give it an Answer": () => accept().fetch("bank", { method: "GET" }, { callback: "go" }),
+    "JSON has no NaN": () => accept().publish("news", { n: NaN }),
     "returned no decision": () => undefined,
     "a turn cannot wait": () => Promise.resolve(accept()),
   };
@@ -48,6 +50,10 @@ test("a callback gets its own fields and the answer, which only the host can giv
   a.whenAnswered("b/1", "answered", { step: "s" }, { n: 2n ** 60n, more: 1 }).replied(["s", 2n ** 60n + 1n]);
   a.whenAnswered("b/1", "answered", { step: "s" }, { n: "text" }).replied(["s", "invalid_reply"]);
   a.whenAnswered("b/1", "untyped", { answer: "forged" }, 7).replied({ answer: { ok: true, from: "b/1", reply: 7 } });
+  a.with({ sender: "c/1" })
+    .whenFetched("untyped", {}, 7)
+    .replied({ answer: { ok: true, from: "", reply: 7 } });
+  a.whenFetchFailed("answered", { step: "s" }, "http_404").replied(["s", "http_404"]);
   a.when<string>("answered", { step: "s" }).invalid("only the host");
   a.whenEnded("b/1", "answered", { step: "s" }).invalid("only the host");
 });

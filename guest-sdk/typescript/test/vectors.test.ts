@@ -54,6 +54,7 @@ test("operations are read as the reference writes them", () => {
 
 test("decisions are written as the reference reads them", () => {
   const to = "stock/é/1";
+  const scored = { callback: "scored", fields: { tag: 1 } };
   let decisions: Record<string, Decision> = {};
   const behaviour = actor("vectors", 0)
     .apply({ paid: (n, _: { n: number }) => n, thanked: (n) => n })
@@ -64,7 +65,7 @@ test("decisions are written as the reference reads them", () => {
         rejected: reject("no", "never"),
         stashed: stash(60_000),
         tell: accept().tell(to, "reserve", {}, { after: 4.2 }),
-        ask: accept().ask(to, "score", {}, { callback: "scored", fields: { tag: 1 }, timeout: 1000 }),
+        ask: accept().ask(to, "score", {}, { ...scored, timeout: 1000 }),
         "cron timer": accept().startTimer("t", { cron: "0 9 * * *", zone: "Asia/Tokyo" }, "tick"),
         "cancel timer": accept().cancelTimer("t"),
         "defer reply": accept().deferReply(1000n),
@@ -75,6 +76,10 @@ test("decisions are written as the reference reads them", () => {
         watch: accept().watch(to, { callback: "gone" }),
         unwatch: accept().unwatch(to),
         stop: accept().stop(),
+        publish: accept().publish("news", { n: 1 }, { key: "é/1" }),
+        "delayed publish": accept().publish("news", { n: 1 }, { after: 5 }),
+        fetch: accept().fetch("bank", { method: "POST", path: "/charges?x=1", body: { n: 1 } }, { ...scored, timeout: 1000 }),
+        "fetch with no body": accept().fetch("bank", { method: "GET", path: "/rates" }, scored),
       };
       return {
         show: (_, name: string) => decisions[name] as Decision,

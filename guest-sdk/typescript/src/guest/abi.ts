@@ -32,6 +32,8 @@ export const enum Effect {
   Watch,
   Unwatch,
   Stop,
+  Publish,
+  Fetch,
 }
 
 export const enum Notice {

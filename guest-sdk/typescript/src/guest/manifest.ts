@@ -3,22 +3,25 @@ import { schemaOf } from "../codec/schema.ts";
 import type { Shape } from "../codec/shape.ts";
 import { stringify } from "../codec/stringify.ts";
 import { millis } from "../duration.ts";
+import { checkIndexes } from "./indexes.ts";
 import type { Entry, Tables } from "./tables.ts";
 
 /** A field of the state that is kept, but not shown to callers. */
 export const isHidden = (field: string): boolean => field.startsWith("_");
 
 export function manifestOf({ name, settings }: Definition, tables: Tables): string {
-  const { onFailure, retryAfter, snapshotVersion } = settings;
+  const { onFailure, retryAfter, snapshotVersion, indexes } = settings;
+  const shown = shownShape(tables.stateShape);
+  checkIndexes(indexes ?? [], shown);
   return stringify({
     type: name,
     commands: describe(tables.command),
     events: describe(tables.event),
     queries: describe(tables.query),
-    state: schemaOf(shownShape(tables.stateShape)),
+    state: schemaOf(shown),
     // With the shape in it, forgetting to change the version costs only a replay.
     snapshot_version: snapshotVersion ? `${snapshotVersion}+js${hash(JSON.stringify(tables.stateShape))}` : undefined,
-    defaults: { on_failure: onFailure, retry_after: retryAfter?.map((wait) => `${millis(wait)}ms`) },
+    defaults: { on_failure: onFailure, retry_after: retryAfter?.map((wait) => `${millis(wait)}ms`), indexes },
   });
 }
 

@@ -36,6 +36,9 @@ export function resultOf(decision: unknown, commands: Map<string, Entry>, checkR
       case Effect.Ask:
         checkComesBack(commands, step[6] as string, Notice.Answer);
         break;
+      case Effect.Fetch:
+        checkComesBack(commands, step[5] as string, Notice.Answer);
+        break;
       case Effect.Watch:
         checkComesBack(commands, step[3] as string, Notice.Ended);
         break;

@@ -18,6 +18,8 @@ const layouts = [
   "watch type id callback *fields",
   "unwatch type id",
   "stop",
+  "publish topic *value key after",
+  "fetch endpoint request *body timeout callback *fields",
 ].map((layout) => layout.split(" "));
 
 /** Shows an effect so that two which mean the same read the same. */

@@ -86,6 +86,16 @@ export class Scenario<E, C, Q> {
     return this.#decide(callback, fields, { notice: Notice.Answer, about: from, code, detail });
   }
 
+  /** Delivers a fetch's callback with the body of a 2xx response. */
+  whenFetched<N extends string>(callback: N, fields: NoInfer<Own<C, N>>, body: unknown = {}): this {
+    return this.whenAnswered("", callback, fields, body);
+  }
+
+  /** Delivers a fetch's callback with a code such as "http_404" or "timeout". */
+  whenFetchFailed<N extends string>(callback: N, fields: NoInfer<Own<C, N>>, code: string, detail = ""): this {
+    return this.whenAskFailed("", callback, fields, code, detail);
+  }
+
   /** Delivers a watch's callback. */
   whenEnded<N extends string>(watched: Address, callback: N, fields?: NoInfer<Own<C, N>>): this {
     return this.#decide(callback, fields, { notice: Notice.Ended, about: watched });

@@ -31,6 +31,16 @@ export interface Timer {
   due: string;
 }
 
+/** A request that waits for its response. */
+export interface PendingFetch {
+  /** The same on every try. */
+  message_id: string;
+  endpoint: string;
+  method: string;
+  path: string;
+  body?: unknown;
+}
+
 /** Starts a host with these behaviours, at 2030-01-01 00:00 UTC. A refusal that the test never expects fails it. */
 export async function world(t: Test, ...behaviours: Definition[]): Promise<World> {
   const started = new World(t);
@@ -131,6 +141,26 @@ class World {
       events.map((event) => [event.name, event.data]),
       messagesAsJson(want),
     );
+  }
+
+  /** Expects all that a topic holds, oldest first. A value that was published with no key has an empty one. */
+  async published(topic: string, ...want: [key: string, value: unknown][]): Promise<void> {
+    const entries = await this.#host.request<{ key: string; data: unknown }[]>({ do: "published", topic });
+    assertSame(
+      `the topic ${topic}`,
+      entries.map((entry) => [entry.key, entry.data]),
+      want,
+    );
+  }
+
+  /** Returns the requests that wait for `respond`, oldest first. A world opens no connection, and needs no endpoint set up. */
+  fetches(): Promise<PendingFetch[]> {
+    return this.#host.request({ do: "fetches" });
+  }
+
+  /** Answers a request as its endpoint would. After 408, 429 or 5xx it waits again, once the time of its next try has come. */
+  respond(fetch: PendingFetch, status: number, body?: unknown): Promise<void> {
+    return this.#act({ do: "respond", message_id: fetch.message_id, status, body });
   }
 
   /** Says what an actor waits for, and why. */

@@ -87,6 +87,7 @@ func TestAMistakeFailsTheBuildAndSaysWhere(t *testing.T) {
 		`export default actor<number>("a", "text");`:                                                   {"behaviour.ts(2,", "not assignable"},
 		`export default actor("a", 0).decide(() => ({ go: (_, c: { on: () => void }) => accept() }));`: {"behaviour.ts:2", `field "on"`},
 		`export default actor("a", 0).query({ slow: async () => 1 });`:                                 {"behaviour.ts:2", "is async", "callback"},
+		`export default actor("a", { n: [{ a: 0 }] }, { indexes: ["n.b" as "n.a"] });`:                 {`index "n.b"`, "it has [a]"},
 		`throw new Error("too early");`:                                                                {"too early", "behaviour.ts:2"},
 		`import "node:fs"; export default actor("a", 0);`:                                              {"behaviour.ts:2", "none of Node's modules"},
 		`export default 1;`: {"export default actor"},
