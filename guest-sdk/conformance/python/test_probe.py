@@ -41,6 +41,21 @@ def test_sending_and_calling() -> None:
     actor.when(Answered()).invalid("only the host")
 
 
+def test_publishing_keeps_every_digit() -> None:
+    outcome = given(probe).when(wire("publish", topic="news", key="a", value=2**64 - 1, after_ms=1000))
+    outcome.caused(accept().publish("news", 2**64 - 1, key="a", after=timedelta(seconds=1)))
+
+
+def test_fetches_append_their_end_and_null_is_a_body() -> None:
+    actor, request = given(probe), {"endpoint": "bank", "method": "POST", "path": "/charges"}
+    outcome = actor.when(wire("fetch", **request, timeout_ms=1000))
+    outcome.caused(accept().fetch("bank", "POST", "/charges", Answered(), timeout=timedelta(seconds=1)))
+    outcome = actor.when(wire("fetch", **request, body=None))
+    outcome.caused(accept().fetch("bank", "POST", "/charges", Answered(), body=JSON("null")))
+    actor.when_fetched(Answered(), "paid").when_fetch_failed(Answered(), "http_402")
+    actor.state({"log": [{"reply": "paid"}, {"error": "http_402"}]})
+
+
 def test_waiting() -> None:
     actor = given(probe)
     actor.when(wire("hold")).caused(accept().defer_reply())

@@ -112,6 +112,8 @@ def test_a_callback_keeps_its_fields_and_gets_the_news() -> None:
     actor.when_answered("x/1", Heard("a"), {"n": 3, "more": 1}).replied(["a", "x/1", Go(3)])
     actor.when_answered("x/1", Heard("b"), "three").replied(["b", "x/1", "invalid_reply"])
     actor.when_ask_failed("x/1", Heard("c"), "timeout").replied(["c", "x/1", "timeout"])
+    actor.context(sender="s/1").when_fetched(Heard("d"), {"n": 2**63 - 1}).replied(["d", "", Go(2**63 - 1)])
+    actor.when_fetch_failed(Heard("e"), "http_404").replied(["e", "", "http_404"])
 
 
 @pytest.mark.parametrize(
@@ -131,6 +133,9 @@ def test_a_callback_keeps_its_fields_and_gets_the_news() -> None:
         (lambda: stash(-SECOND), "no expiry"),
         (lambda: accept().tell("nobody", Go()), "not an address"),
         (lambda: accept().ask("a/b", Go(), Go()), "must extend Answer"),
+        (lambda: accept().fetch("bank", "GET", "", Go()), "must extend Answer"),
+        (lambda: accept().publish("news", Go(2**63)), "n: it must be from"),
+        (lambda: accept().publish("news", 1, key=7), "expected a string"),
         (lambda: accept().start_timer("t", 5, Go()), "timedelta"),
         (lambda: accept().start_timer("t", SECOND, Went()), "no handler"),
         (lambda: accept().start_timer("t", SECOND, Heard("")), "a timer cannot"),

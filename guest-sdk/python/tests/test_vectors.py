@@ -13,6 +13,7 @@ from wasmactor._frames import frame, read_operation
 
 VECTORS = json.loads((Path(__file__).parents[3] / "abi/testdata/vectors.json").read_text(encoding="utf-8"))
 STOCK, SECOND = "stock/é/1", timedelta(seconds=1)
+SCORED = Named("scored", {"tag": 1})
 
 
 def address(parts: dict[str, str] | None) -> str:
@@ -55,7 +56,7 @@ RESULTS = {
     "panicked": frame(4, "oops"),
     "stashed": only(stash(60 * SECOND)),
     "tell": causing(accept().tell(STOCK, Named("reserve"), after=timedelta(microseconds=4001))),
-    "ask": causing(accept().ask(STOCK, Named("score"), Named("scored", {"tag": 1}), timeout=SECOND)),
+    "ask": causing(accept().ask(STOCK, Named("score"), SCORED, timeout=SECOND)),
     # No method writes a negative delay.
     "repeating timer": frame(1, "", [frame(4, "t", "tick", "{}", -1, 2**32, "", "")]),
     "cron timer": causing(accept().start_cron_timer("t", "0 9 * * *", Named("tick"), zone="Asia/Tokyo")),
@@ -68,6 +69,10 @@ RESULTS = {
     "watch": causing(accept().watch(STOCK, Named("gone"))),
     "unwatch": causing(accept().unwatch(STOCK)),
     "stop": causing(accept().stop()),
+    "publish": causing(accept().publish("news", {"n": 1}, key="é/1")),
+    "delayed publish": causing(accept().publish("news", {"n": 1}, after=timedelta(milliseconds=5))),
+    "fetch": causing(accept().fetch("bank", "POST", "/charges?x=1", SCORED, body={"n": 1}, timeout=SECOND)),
+    "fetch with no body": causing(accept().fetch("bank", "GET", "/rates", SCORED)),
 }
 
 

@@ -30,7 +30,8 @@ class Behaviour(Generic[S]):
 
     Each actor starts from a deep copy of `initial`. `on_failure` and `retry_after` are the type's defaults for
     a tell that fails. Builds with the same `snapshot_version` and state type read each other's snapshots:
-    change it whenever an applier changes what it computes.
+    change it whenever an applier changes what it computes. `indexes` are up to 16 fields of the state, by which
+    actors can be listed and counted: paths in its JSON, such as "customer.id", which go through a list to each item.
     """
 
     def __init__(
@@ -41,12 +42,14 @@ class Behaviour(Generic[S]):
         on_failure: Directive | None = None,
         retry_after: Sequence[timedelta] | None = None,
         snapshot_version: str = "",
+        indexes: Sequence[str] = (),
     ) -> None:
         self.name = name
         self._initial = initial
         self._on_failure = on_failure
         self._retry_after = retry_after
         self._snapshot_version = snapshot_version
+        self._indexes = indexes
         self._declarations: list[Declaration] = []
 
     def _declare(self, function: Any, noun: Literal["command", "event", "query"], **options: Any) -> Any:

@@ -14,19 +14,19 @@ T = TypeVar("T")
 
 
 class Answer(Generic[T]):
-    """The base of the command that an ask comes back as."""
+    """The base of the command that an ask or a fetch comes back as."""
 
     sender: Address
-    """The actor that was asked."""
+    """The actor that was asked. It is empty after a fetch."""
     reply: T
     """Set only if `ok`."""
     code: str
-    """The rejection's code; or the host's, such as "timeout"; or "invalid_reply" if the reply is not a T."""
+    """The rejection's code; the host's, such as "timeout" or "http_404"; or "invalid_reply" if the reply is not a T."""
     detail: str
 
     @property
     def ok(self) -> bool:
-        """Whether the ask ended with a reply."""
+        """Whether it ended with a reply."""
         return not self.code
 
 

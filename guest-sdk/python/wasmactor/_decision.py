@@ -15,7 +15,9 @@ from wasmactor._frames import (
     DIRECT,
     EMIT,
     ENDED,
+    FETCH,
     NO_NOTICE,
+    PUBLISH,
     REJECTED,
     REPLY,
     SPAWN,
@@ -118,6 +120,30 @@ class Decision:
         """Send a command. Its reply, its rejection or a time-out, after 30 s by default, comes back as `then`."""
         name, body = encode(then)
         effect = frame(ASK, *split(to), *encode(command), millis(timeout), name, body)
+        return self._with(effect, COMES_BACK, (name, ANSWER))
+
+    def publish(self, topic: str, value: object, *, key: str = "", after: timedelta | None = None) -> "Decision":
+        """Add a value to a topic. Values with the same key stay in order; with none, no order is promised."""
+        return self._with(frame(PUBLISH, _text(topic), dump(value), _text(key), millis(after)))
+
+    def fetch(
+        self,
+        endpoint: str,
+        method: str,
+        path: str,
+        then: Answer[Any] | Named,
+        *,
+        body: object = None,
+        timeout: timedelta | None = None,
+    ) -> "Decision":
+        """Call an endpoint that the operator has named. The response, or a time-out after 30 s, comes back as `then`.
+
+        The path follows the endpoint's URL. It is empty, or starts with "/" or "?"; pass users' text through
+        `urllib.parse.quote`. A body is sent as JSON. The host retries, always with the same idempotency key.
+        """
+        name, fields = encode(then)
+        line, data = f"{_text(method)} {_text(path)}", "" if body is None else dump(body)
+        effect = frame(FETCH, _text(endpoint), line, data, millis(timeout), name, fields)
         return self._with(effect, COMES_BACK, (name, ANSWER))
 
     def start_timer(

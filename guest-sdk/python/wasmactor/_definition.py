@@ -9,8 +9,10 @@ from wasmactor import _snapshot
 from wasmactor._behaviour import Behaviour, Declaration
 from wasmactor._codec import Mode
 from wasmactor._decision import Directive, millis
+from wasmactor._finite import may_hold_floats
 from wasmactor._handler import Handler, place_of
 from wasmactor._hints import codec_for, state_codec
+from wasmactor._indexes import check_indexes
 from wasmactor._names import check_name
 from wasmactor._record import Record
 
@@ -23,6 +25,7 @@ class Definition:
         self.events: dict[str, Handler] = {}
         self.queries: dict[str, Handler] = {}
         self.mistakes: list[str] = []
+        self.holds_floats = False
 
         checks = [("its settings", self._check_settings), ("the state", self._prepare_state)]
         checks += [(place_of(d.function), functools.partial(self._add, d)) for d in behaviour._declarations]
@@ -46,10 +49,12 @@ class Definition:
         if isinstance(self.behaviour._initial, type):
             raise TypeError(f"pass the initial state, such as {self.behaviour._initial.__name__}(), not its class")
         self.state_codec = state_codec(self.state_type)
+        self.holds_floats = may_hold_floats(self.state_codec)
         try:
             self.initial = _snapshot.save(self.behaviour._initial)
         except Exception as error:
             raise TypeError(f"it cannot be pickled: {error}; define its classes at the top of a module") from error
+        check_indexes(self.behaviour._indexes, self.state_codec)
 
     def _add(self, declared: Declaration) -> None:
         table = {"command": self.commands, "event": self.events, "query": self.queries}[declared.noun]
@@ -79,6 +84,8 @@ class Definition:
             defaults["on_failure"] = behaviour._on_failure.name.lower()
         if behaviour._retry_after is not None:
             defaults["retry_after"] = [f"{millis(wait)}ms" for wait in behaviour._retry_after]
+        if behaviour._indexes:
+            defaults["indexes"] = behaviour._indexes
         return {**manifest, "defaults": defaults} if defaults else manifest
 
     def _shape(self) -> int:

@@ -11,7 +11,7 @@ from wasmactor._message import dump, encode
 
 __tracebackhide__ = True
 
-# Each effect's method, and its fields: j is JSON, and the rest are those of _frames.unpack.
+# Each effect's method, and its fields: j is JSON, o is JSON or nothing, and the rest are those of _frames.unpack.
 _EFFECTS = {
     _frames.EMIT: ("emit", "tj"),
     _frames.TELL: ("tell", "tttjq"),
@@ -25,6 +25,8 @@ _EFFECTS = {
     _frames.WATCH: ("watch", "tttj"),
     _frames.UNWATCH: ("unwatch", "tt"),
     _frames.STOP: ("stop", ""),
+    _frames.PUBLISH: ("publish", "tjtq"),
+    _frames.FETCH: ("fetch", "ttoqtj"),
 }
 
 
@@ -52,8 +54,14 @@ def show_message(message: object) -> str:
 
 def show_effect(effect: bytes) -> str:
     method, layout = _EFFECTS[effect[0]]
-    fields = zip(layout, _frames.unpack(layout.replace("j", "t"), effect, _frames.HEADER.size), strict=True)
-    return f"{method}({', '.join(canonical(field) if letter == 'j' else repr(field) for letter, field in fields)})"
+    fields = _frames.unpack(layout.replace("j", "t").replace("o", "t"), effect, _frames.HEADER.size)
+    return f"{method}({', '.join(map(_show_field, layout, fields))})"
+
+
+def _show_field(letter: str, field: Any) -> str:
+    if letter == "o" and not field:
+        return "None"
+    return canonical(field) if letter in "jo" else repr(field)
 
 
 def same(what: str, got: object, want: object) -> None:

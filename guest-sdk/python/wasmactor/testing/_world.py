@@ -8,7 +8,7 @@ from wasmactor._context import EPOCH
 from wasmactor._decision import millis
 from wasmactor._definition import Definition
 from wasmactor._json import JSON
-from wasmactor._message import encode
+from wasmactor._message import dump, encode
 from wasmactor.testing._compare import canonical, same, same_json, same_state, show_message
 from wasmactor.testing._pipe import Pipe, RefusedError
 
@@ -153,6 +153,25 @@ class World:
         got = [f"{event['name'].decode()} {canonical(event['data'].text)}" for event in stored]
         same(f"events of {actor}", got, [show_message(event) for event in events])
         return self
+
+    def published(self, topic: str, *want: tuple[str, object]) -> Self:
+        """Expect all that a topic holds, oldest first, as pairs of a key and a value. No key is an empty one."""
+        entries = self._pipe.request("published", topic=topic).decode(list[dict[str, JSON]])
+        got = [(entry["key"].decode(), canonical(entry["data"].text)) for entry in entries]
+        same(f"values of topic {topic}", got, [(key, canonical(dump(value))) for key, value in want])
+        return self
+
+    def fetches(self) -> list[dict[str, Any]]:
+        """Return the requests that wait for `respond`, oldest first: their "endpoint", "method", "path" and "body".
+
+        A world opens no connection, and needs no endpoint set up.
+        """
+        return self._pipe.request("fetches").decode(list[dict[str, Any]])
+
+    def respond(self, fetch: dict[str, Any], status: int, body: object = None) -> Self:
+        """Answer one of `fetches`. After 408, 429 or 5xx it waits again, once the time of its next try has come."""
+        content = {} if body is None else {"body": body}
+        return self._do("respond", message_id=fetch["message_id"], status=status, **content)
 
     def read_state(self, actor: str) -> JSON:
         """Return an actor's state, for a test that wants only part of it."""

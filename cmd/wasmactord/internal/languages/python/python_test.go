@@ -180,6 +180,9 @@ func TestAFailedBuildSaysWhatToDo(t *testing.T) {
 			entry, "import wasmactor\nb = wasmactor.Behaviour('b', 0)\n@b.decide\ndef f(): ...",
 			`f \(File "app.py", line 3\): it must take`,
 		},
+		"an index": {
+			entry, "import wasmactor\nb = wasmactor.Behaviour('b', 0, indexes=['n'])", `index 'n': the state shows no field`,
+		},
 		"a package's error": {
 			entry + "[project]\ndependencies = ['wasmactor', 'wasmactor_test_pure']", "import wasmactor_test_pure as p\np.fail()",
 			`"app.py", line 2(?s:.*)raise ValueError\('from the package'\)`,
