@@ -37,6 +37,14 @@ const (
 	kindConfigured
 	kindSegment
 	kindCheckpoint
+	kindPublish
+	kindFill
+	kindTrim
+	kindCursor
+	kindPassed
+	kindTally
+	kindTerms
+	kindIndexed
 )
 
 var blank = map[kind]func() Entry{
@@ -61,6 +69,15 @@ var blank = map[kind]func() Entry{
 	kindConfigured: func() Entry { return new(Configured) },
 	kindSegment:    func() Entry { return new(Segment) },
 	kindCheckpoint: func() Entry { return new(Checkpoint) },
+
+	kindPublish: func() Entry { return new(Publish) },
+	kindFill:    func() Entry { return new(Fill) },
+	kindTrim:    func() Entry { return new(Trim) },
+	kindCursor:  func() Entry { return new(Cursor) },
+	kindPassed:  func() Entry { return new(Passed) },
+	kindTally:   func() Entry { return new(Tally) },
+	kindTerms:   func() Entry { return new(Terms) },
+	kindIndexed: func() Entry { return new(Indexed) },
 }
 
 // Writer encodes the entries of one commit, after the position of the first.
@@ -129,6 +146,15 @@ func (*Seal) kind() kind       { return kindSeal }
 func (*Configured) kind() kind { return kindConfigured }
 func (*Segment) kind() kind    { return kindSegment }
 func (*Checkpoint) kind() kind { return kindCheckpoint }
+
+func (*Publish) kind() kind { return kindPublish }
+func (*Fill) kind() kind    { return kindFill }
+func (*Trim) kind() kind    { return kindTrim }
+func (*Cursor) kind() kind  { return kindCursor }
+func (*Passed) kind() kind  { return kindPassed }
+func (*Tally) kind() kind   { return kindTally }
+func (*Terms) kind() kind   { return kindTerms }
+func (*Indexed) kind() kind { return kindIndexed }
 
 // Code writes or reads e.
 func (e *Clock) Code(c *wire.Coder) { c.Int(&e.Time) }

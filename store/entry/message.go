@@ -89,7 +89,7 @@ type Progress struct {
 	Asked    bool   // Somebody hears the outcome, so a rejection or failure ends it.
 	Attempts uint32 // Failed turns or, while prepared, check-backs.
 	Module   uint32 // The version of the type that last ran it.
-	Expires  int64  // When stashing ends; set the first time.
+	Expires  int64  // When stashing ends, set the first time; or when a fetch is given up.
 	Outcome  Outcome
 	Caused   []ID
 }

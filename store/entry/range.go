@@ -2,6 +2,7 @@ package entry
 
 import (
 	"encoding/binary"
+	"errors"
 	"slices"
 
 	"github.com/wasmactor/wasmactor/abi"
@@ -96,6 +97,30 @@ func (w Watermarks) Raised(r Range, n uint64) (raised Watermarks) {
 		add(run.hi, run.n)
 	}
 	return raised
+}
+
+// MarshalBinary implements [encoding.BinaryMarshaler].
+func (w Watermarks) MarshalBinary() ([]byte, error) {
+	var c wire.Coder
+	w.Code(&c)
+	return c.Buf, nil
+}
+
+// UnmarshalBinary implements [encoding.BinaryUnmarshaler]. The bytes may be anybody's.
+func (w *Watermarks) UnmarshalBinary(b []byte) error {
+	c := wire.Coder{Buf: b, Reading: true}
+	w.Code(&c)
+	var lo Slot
+	for _, run := range *w {
+		if run.hi <= lo {
+			return errors.New("the slots are out of order")
+		}
+		lo = run.hi
+	}
+	if c.Err == nil && (len(c.Buf) > 0 || lo != Slots && lo != 0) {
+		return errors.New("the slots do not add up")
+	}
+	return c.Err
 }
 
 // Code writes or reads w.

@@ -38,6 +38,7 @@ const (
 	SignalEscalate
 	SignalParentStopped
 	SignalParentResumed
+	SignalRedeliver // Mail is a subscription's dead letter, for the feed that To is in.
 	signalKinds
 )
 

@@ -76,6 +76,22 @@ func (s *State) Apply(e entry.Entry) {
 		s.configured = e.Revision
 	case *entry.Checkpoint:
 		s.checkpoint = *e
+	case *entry.Publish:
+		s.publish(e)
+	case *entry.Fill:
+		s.fill(e)
+	case *entry.Trim:
+		s.trim(e)
+	case *entry.Cursor:
+		s.setCursor(e)
+	case *entry.Passed:
+		s.pass(e)
+	case *entry.Tally:
+		s.setTally(e)
+	case *entry.Terms:
+		s.setTerms(e)
+	case *entry.Indexed:
+		s.put(s.indexedKey(e.Type), e)
 	}
 	s.position++
 }
@@ -134,8 +150,9 @@ func (s *State) addEvent(e *entry.Event) {
 	}
 	a.Weight += uint64(len(e.Data)) + eventOverhead
 	s.live.bytes += len(e.Data)
-	s.insert(s.key(tableEvent, a.Incarnation, a.Seq),
-		&Event{Seq: e.Seq, Time: e.Time, Module: e.Module, Name: e.Name, Data: e.Data})
+	stored := &Event{Seq: e.Seq, Time: e.Time, Module: e.Module, Name: e.Name, Data: e.Data, Position: s.position + 1}
+	s.insert(s.key(tableEvent, a.Incarnation, a.Seq), stored)
+	s.feedEvent(e.Actor, a.Incarnation, stored)
 }
 
 func (s *State) setSnapshot(e *entry.Snapshot) {

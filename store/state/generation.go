@@ -18,17 +18,18 @@ const (
 
 // Generation is the changes of a run of whole commits.
 type Generation struct {
-	cells cells
-	owned map[owner][]string // Keys of cells, so that stopping many actors is not quadratic.
-	count int
-	bytes int
-	after uint64 // The position before its first entry.
-	meta  *meta  // Once sealed.
+	cells  cells
+	owned  map[owner][]string  // Keys of cells, so that stopping many actors is not quadratic.
+	chunks map[string][]*chunk // By feed, in order. They become cells when it is sealed.
+	count  int
+	bytes  int
+	after  uint64 // The position before its first entry.
+	meta   *meta  // Once sealed.
 }
 
 // newGeneration expects to grow as large as the previous one did.
 func newGeneration(previous *cells) *Generation {
-	g := &Generation{owned: map[owner][]string{}}
+	g := &Generation{owned: map[owner][]string{}, chunks: map[string][]*chunk{}}
 	for t := range g.cells {
 		g.cells[t] = make(map[string]*cell, len(previous[t]))
 	}
@@ -47,6 +48,7 @@ func (s *State) Changed() bool { return s.position != s.live.after }
 // readable until [State.Written], and may be written once they are committed.
 func (s *State) Seal() *Generation {
 	s.indexBusy()
+	s.closeChunks()
 	s.recent.actor, s.recent.message = nil, nil
 	g := s.live
 	g.meta = new(s.meta)

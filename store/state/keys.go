@@ -26,6 +26,15 @@ const (
 	tableModule          // type → entry.Deploy: the current version
 	tableSetting         // name → entry.Setting
 	tableOutbox          // number → entry.Signal
+	tableFeed            // name → Feed
+	tableChunk           // feed, last offset → chunk
+	tableCursor          // subscription → Cursor
+	tablePage            // subscription, offset / pageOffsets → page
+	tableTally           // name → Tally
+	tableTallyAge        // time, name → nothing
+	tableTerm            // term, address → nothing
+	tableTerms           // address → entry.Terms
+	tableIndexed         // type → entry.Indexed
 	tableCount
 )
 
@@ -53,6 +62,20 @@ func blankRow(table byte) row {
 		return new(entry.Deploy)
 	case tableSetting:
 		return new(entry.Setting)
+	case tableFeed:
+		return new(Feed)
+	case tableChunk:
+		return new(chunk)
+	case tableCursor:
+		return new(Cursor)
+	case tablePage:
+		return new(page)
+	case tableTally:
+		return new(Tally)
+	case tableTerms:
+		return new(entry.Terms)
+	case tableIndexed:
+		return new(entry.Indexed)
 	}
 	return nothing{}
 }
@@ -68,6 +91,11 @@ func (s *State) key(table byte, numbers ...uint64) []byte {
 
 func (s *State) addressKey(table byte, a abi.Address) []byte {
 	return entry.AppendAddress(s.key(table), a)
+}
+
+// namedKey is for names that hold no zero byte.
+func (s *State) namedKey(table byte, name string, number uint64) []byte {
+	return binary.BigEndian.AppendUint64(append(append(s.key(table), name...), 0), number)
 }
 
 func addressOf(key []byte) abi.Address {

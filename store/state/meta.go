@@ -6,7 +6,7 @@ import (
 	"github.com/wasmactor/wasmactor/store/record"
 )
 
-// layout numbers the arrangement of keys and rows. A disk in another is rebuilt.
+// layout numbers the arrangement of keys and rows. A disk in another is rebuilt. New tables need no new number.
 // Checkpoints hold these rows, so a later layout must convert them as it restores.
 const layout = 2
 

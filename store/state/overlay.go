@@ -95,6 +95,30 @@ func (s *State) remember(key []byte, r row) *cell {
 	return c
 }
 
+// lookUp returns a row that is read often, or nil, and keeps it in the live generation as a copy of its own.
+func lookUp[R any](s *State, key []byte) *R {
+	r, live := s.get(key)
+	found, _ := any(r).(*R)
+	if !live {
+		if found != nil {
+			found = new(*found)
+			r = any(found).(row)
+		}
+		s.remember(key, r)
+	}
+	return found
+}
+
+// editRow returns a row that is only ever read by [lookUp], new if need be, to change in place.
+func editRow[R any](s *State, key []byte) *R {
+	found := lookUp[R](s, key)
+	if found == nil {
+		found = new(R)
+	}
+	s.put(key, any(found).(row))
+	return found
+}
+
 // put sets a key.
 func (s *State) put(key []byte, r row) {
 	c, _ := s.cell(key)
@@ -113,6 +137,18 @@ func (s *State) remove(key []byte) {
 	if c.fresh {
 		delete(s.live.cells[key[0]], string(key))
 		s.live.count--
+	}
+}
+
+// removeRange removes the keys in [from, to) of one table.
+func (s *State) removeRange(from, to []byte) {
+	var keys [][]byte
+	s.scan(from, to, func(key []byte, _ row) bool {
+		keys = append(keys, bytes.Clone(key))
+		return true
+	})
+	for _, key := range keys {
+		s.remove(key)
 	}
 }
 

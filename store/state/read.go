@@ -49,6 +49,20 @@ func (s *State) Busy(typ, from string, visit func(id string) bool) {
 	})
 }
 
+// BusyTypes visits the types that start with prefix and have actors with mail.
+func (s *State) BusyTypes(prefix string, visit func(typ string)) {
+	s.indexBusy()
+	for from, found := "", true; found; {
+		found = false
+		s.scanPrefix(append(s.key(tableBusy), prefix...), from, func(rest []byte, _ row) bool {
+			name := addressOf(rest).Type
+			visit(prefix + name)
+			from, found = name+"\x01", true
+			return false
+		})
+	}
+}
+
 // Events visits an actor's events from one sequence number to another, both included.
 func (s *State) Events(incarnation, first, last uint64, visit func(*Event) bool) {
 	// The disk holds the older events and the generations the rest, so this

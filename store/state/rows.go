@@ -81,6 +81,8 @@ type Event struct {
 	Module uint32
 	Name   string
 	Data   []byte
+	// Position is that of its entry, or zero once it is read from the disk.
+	Position uint64
 }
 
 // Code writes or reads e.

@@ -11,6 +11,7 @@ import (
 
 // A half of a split starts with a copy of its parent's disk. No read shows the
 // other half's rows and no entry touches them, so they can go at any time.
+// Its items stay in the feeds, whose offsets must not change, and readers pass over them.
 
 // Eraser takes removals for a disk. They must reach it in order, though not at once.
 type Eraser interface {
@@ -84,6 +85,12 @@ func (s *shedder) shed(keep entry.Range) {
 		}
 	})
 	s.shedHistories(histories)
+	s.each([]byte{tableTerm}, func(key, _ []byte) {
+		if !keep.Holds(addressOf(key[1+len(entry.Term{}):])) {
+			s.drop(key, nil)
+		}
+	})
+	s.eachOutside(tableTerms, keep, s.drop)
 	s.eachOutside(tableBusy, keep, s.drop)
 	s.eachOutside(tableActor, keep, s.drop) // Last, since they lead to the histories.
 }

@@ -65,5 +65,5 @@ func Guard(work func()) (err error) {
 	return nil
 }
 
-// Loaded counts the bytes of messages' payloads that have been read into memory.
+// Loaded counts the bytes of messages, events and feeds that have been read into memory.
 func (s *State) Loaded() uint64 { return s.loaded }

@@ -1,12 +1,12 @@
 // Package catalog knows what operators have set up: types with their modules
-// and settings, and named endpoints.
+// and settings, endpoints, topics, subscriptions and sources.
 package catalog
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -19,31 +19,36 @@ import (
 
 // The names of settings in the journal start with what they are about.
 const (
-	typeSetting     = "type/"
-	endpointSetting = "endpoint/"
+	typeSetting         = "type/"
+	endpointSetting     = "endpoint/"
+	topicSetting        = "topic/"
+	subscriptionSetting = "subscription/"
+	sourceSetting       = "source/"
+	feedsSetting        = "feeds"
 	// ClusterSetting starts those that only the control journal holds.
 	ClusterSetting = "cluster/"
 )
 
 // Catalog never changes, so requests read it without a lock.
 type Catalog struct {
-	Types     map[string]*Type
-	Endpoints map[string]Endpoint
-	Settings  map[string][]byte // All of them, as stored.
+	Types         map[string]*Type
+	Endpoints     map[string]Endpoint
+	Topics        map[string]Retention // Those with settings of their own.
+	Subscriptions map[string]*Subscription
+	Sources       map[string][]byte
+	// Feeds says that every host knows the entries about feeds, so they may be written.
+	Feeds    bool
+	Settings map[string][]byte // All of them, as stored.
 	// Revision is the position of its last change in the journal that it is from.
 	Revision uint64
 }
 
-// Endpoint is a URL that the operator lets the host call.
-type Endpoint struct {
-	URL string `json:"url"`
-	// Headers go with every request. Their values are secrets.
-	Headers map[string]string `json:"headers,omitzero"`
-}
-
 // Of builds the catalog that a journal describes.
 func Of(journal *state.State) (*Catalog, error) {
-	c := &Catalog{Types: map[string]*Type{}, Endpoints: map[string]Endpoint{}, Settings: map[string][]byte{}, Revision: journal.Revision()}
+	c := &Catalog{
+		Types: map[string]*Type{}, Endpoints: map[string]Endpoint{}, Topics: map[string]Retention{}, Subscriptions: map[string]*Subscription{},
+		Sources: map[string][]byte{}, Settings: map[string][]byte{}, Revision: journal.Revision(),
+	}
 	for _, d := range journal.Modules() {
 		if err := c.deploy(d); err != nil {
 			return nil, fmt.Errorf("type %s: %w", d.Type, err)
@@ -59,7 +64,10 @@ func Of(journal *state.State) (*Catalog, error) {
 
 // After returns the catalog that follows from a Deploy or Setting entry, or why that entry may not be written.
 func (c *Catalog) After(e entry.Entry) (_ *Catalog, err error) {
-	next := &Catalog{Types: maps.Clone(c.Types), Endpoints: maps.Clone(c.Endpoints), Settings: maps.Clone(c.Settings)}
+	next := &Catalog{
+		Types: maps.Clone(c.Types), Endpoints: maps.Clone(c.Endpoints), Topics: maps.Clone(c.Topics), Subscriptions: maps.Clone(c.Subscriptions),
+		Sources: maps.Clone(c.Sources), Feeds: c.Feeds, Settings: maps.Clone(c.Settings),
+	}
 	switch e := e.(type) {
 	case *entry.Deploy:
 		err = next.deploy(e)
@@ -69,7 +77,7 @@ func (c *Catalog) After(e entry.Entry) (_ *Catalog, err error) {
 	return next, err
 }
 
-// Changes returns the entries that give c the types and endpoints of another catalog.
+// Changes returns the entries that give c the types and settings of another catalog.
 func (c *Catalog) Changes(to *Catalog) (changes []entry.Entry) {
 	for _, name := range slices.Sorted(maps.Keys(to.Types)) {
 		if old, t := c.Types[name], to.Types[name]; old == nil || old.Version != t.Version {
@@ -99,13 +107,24 @@ func (c *Catalog) set(s *entry.Setting) error {
 	if c.Settings[s.Name] = s.Value; len(s.Value) == 0 {
 		delete(c.Settings, s.Name)
 	}
-	if strings.HasPrefix(s.Name, ClusterSetting) {
+	name := s.Name[strings.IndexByte(s.Name, '/')+1:]
+	switch strings.TrimSuffix(s.Name, name) {
+	case ClusterSetting:
+		return nil
+	case endpointSetting:
+		return setNamed(c.Endpoints, "endpoint", name, s.Value, parseEndpoint)
+	case topicSetting:
+		return setNamed(c.Topics, "topic", name, s.Value, parseRetention)
+	case subscriptionSetting:
+		return setNamed(c.Subscriptions, "subscription", name, s.Value, parseSubscription)
+	case sourceSetting:
+		return setNamed(c.Sources, "source", name, s.Value, func(text []byte) ([]byte, error) { return text, nil })
+	}
+	if s.Name == feedsSetting {
+		c.Feeds = true
 		return nil
 	}
-	if name, ok := strings.CutPrefix(s.Name, endpointSetting); ok {
-		return c.setEndpoint(name, s.Value)
-	}
-	t, missing := c.Type(strings.TrimPrefix(s.Name, typeSetting))
+	t, missing := c.Type(name)
 	if missing != nil {
 		return missing
 	}
@@ -116,20 +135,43 @@ func (c *Catalog) set(s *entry.Setting) error {
 	return err
 }
 
-func (c *Catalog) setEndpoint(name string, value []byte) error {
+func setNamed[V any](all map[string]V, what, name string, value []byte, parse func([]byte) (V, error)) (err error) {
 	if len(value) == 0 {
-		delete(c.Endpoints, name)
+		delete(all, name)
 		return nil
 	}
-	var e Endpoint
-	if err := json.Unmarshal(value, &e, json.RejectUnknownMembers(true)); err != nil {
-		return fmt.Errorf(`an endpoint is {"url":"https://..."}: %w`, err)
+	all[name], err = parse(value)
+	return cmp.Or(CheckName(what, name), err)
+}
+
+func findNamed[V any](all map[string]V, what, name string) (V, *problem.Problem) {
+	v, ok := all[name]
+	if !ok {
+		return v, problem.NoSuch("unknown_"+what, what, name, slices.Collect(maps.Keys(all)))
 	}
-	if u, err := url.Parse(e.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return fmt.Errorf("the url %.200q must start with http:// or https:// and name a host", e.URL)
+	return v, nil
+}
+
+// EnableFeeds returns the entry that sets [Catalog.Feeds].
+func EnableFeeds() *entry.Setting { return &entry.Setting{Name: feedsSetting, Value: []byte("true")} }
+
+// NeedFeeds refuses what would halt a host of the release before feeds.
+func (c *Catalog) NeedFeeds() *problem.Problem {
+	if c.Feeds {
+		return nil
 	}
-	c.Endpoints[name] = e
-	return CheckName("endpoint", name)
+	return problem.New(problem.Unavailable, "upgrade_unfinished",
+		"topics, subscriptions, sources, fetches and indexes start once all hosts are up and run this release; upgrade or remove the others")
+}
+
+// Source returns a source's settings, or the 404 that names the near matches.
+func (c *Catalog) Source(name string) ([]byte, *problem.Problem) {
+	return findNamed(c.Sources, "source", name)
+}
+
+// SetSource returns the entry that defines a source or, with no definition, removes it.
+func SetSource(name string, definition []byte) *entry.Setting {
+	return &entry.Setting{Name: sourceSetting + name, Value: definition}
 }
 
 // Type returns a type, or the 404 that names the near matches.
@@ -140,14 +182,6 @@ func (c *Catalog) Type(name string) (*Type, *problem.Problem) {
 	return nil, problem.NoSuch("unknown_type", "deployed type", name, slices.Collect(maps.Keys(c.Types)))
 }
 
-// Endpoint returns an endpoint, or the 404 that names the near matches.
-func (c *Catalog) Endpoint(name string) (Endpoint, *problem.Problem) {
-	if e, ok := c.Endpoints[name]; ok {
-		return e, nil
-	}
-	return Endpoint{}, problem.NoSuch("unknown_endpoint", "endpoint", name, slices.Collect(maps.Keys(c.Endpoints)))
-}
-
 // Patch returns the entry that lays a JSON merge patch over the type's settings.
 func (t *Type) Patch(patch []byte) (*entry.Setting, error) {
 	chosen, err := t.chosen.with(patch)
@@ -156,9 +190,4 @@ func (t *Type) Patch(patch []byte) (*entry.Setting, error) {
 	}
 	value, err := json.Marshal(chosen, json.Deterministic(true))
 	return &entry.Setting{Name: typeSetting + t.Name, Value: value}, err
-}
-
-// SetEndpoint returns the entry that defines an endpoint or, with no definition, removes it.
-func SetEndpoint(name string, definition []byte) *entry.Setting {
-	return &entry.Setting{Name: endpointSetting + name, Value: definition}
 }

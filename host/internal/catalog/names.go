@@ -15,7 +15,7 @@ const (
 	maxName = 128
 )
 
-// CheckName checks the name of a type, command, event, query or endpoint.
+// CheckName checks the name of a type, command, event, query, endpoint, topic, subscription or source.
 func CheckName(what, name string) error {
 	ok := name != "" && len(name) <= maxName
 	for i, c := range []byte(name) {
@@ -38,6 +38,14 @@ func CheckID(what, id string) error {
 		return fmt.Errorf("the %s %q is not UTF-8", what, id)
 	}
 	return nil
+}
+
+// CheckKey checks the key of a topic's message, which may have none.
+func CheckKey(key string) error {
+	if key == "" {
+		return nil
+	}
+	return CheckID("key", key)
 }
 
 // CheckAddress checks both parts of an address.

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/host/internal/field"
 	"github.com/wasmactor/wasmactor/host/internal/schedule"
 )
 
@@ -23,6 +24,8 @@ type Settings struct {
 	Fuel int64 `json:"fuel"`
 	// MemoryMB bounds one instance, which holds many actors.
 	MemoryMB int64 `json:"memory_mb"`
+	// Indexes are the fields of the state that actors can be found by.
+	Indexes []string `json:"indexes"`
 
 	Directive abi.Directive `json:"-"` // OnFailure, parsed.
 	Ladder    []int64       `json:"-"` // RetryAfter, in milliseconds.
@@ -30,6 +33,7 @@ type Settings struct {
 
 const (
 	maxLadder   = 100
+	maxIndexes  = 16
 	minFuel     = 1e6
 	maxFuel     = 1e12
 	minMemoryMB = 16
@@ -64,7 +68,7 @@ func (c choices) with(patch []byte) (choices, error) {
 func (s *Settings) fields() map[string]any {
 	return map[string]any{
 		"on_failure": &s.OnFailure, "retry_after": &s.RetryAfter,
-		"max_mailbox": &s.MaxMailbox, "fuel": &s.Fuel, "memory_mb": &s.MemoryMB,
+		"max_mailbox": &s.MaxMailbox, "fuel": &s.Fuel, "memory_mb": &s.MemoryMB, "indexes": &s.Indexes,
 	}
 }
 
@@ -103,12 +107,12 @@ func resolve(layers ...choices) (Settings, error) {
 	return s, s.parse()
 }
 
-func (s *Settings) parse() error {
+func (s *Settings) parse() (err error) {
 	switch s.Directive = directives[s.OnFailure]; {
 	case s.Directive == 0:
 		return fmt.Errorf("on_failure is %q, and must be restart, resume, stop or escalate", s.OnFailure)
-	case len(s.RetryAfter) > maxLadder:
-		return fmt.Errorf("retry_after has %d steps, and may have %d", len(s.RetryAfter), maxLadder)
+	case len(s.Indexes) > maxIndexes:
+		return fmt.Errorf("indexes has %d fields, and may have %d", len(s.Indexes), maxIndexes)
 	case s.MaxMailbox == 0:
 		return fmt.Errorf("max_mailbox is %d, and must be at least 1", s.MaxMailbox)
 	case s.Fuel < minFuel || s.Fuel > maxFuel:
@@ -116,12 +120,25 @@ func (s *Settings) parse() error {
 	case s.MemoryMB < minMemoryMB || s.MemoryMB > maxMemoryMB:
 		return fmt.Errorf("memory_mb is %d, and must be from %d to %d", s.MemoryMB, minMemoryMB, maxMemoryMB)
 	}
-	for _, step := range s.RetryAfter {
+	for _, path := range s.Indexes {
+		if err := field.Check(path); err != nil {
+			return fmt.Errorf("indexes: %w", err)
+		}
+	}
+	s.Ladder, err = parseLadder(s.RetryAfter)
+	return err
+}
+
+func parseLadder(steps []string) (millis []int64, _ error) {
+	if len(steps) > maxLadder {
+		return nil, fmt.Errorf("retry_after has %d steps, and may have %d", len(steps), maxLadder)
+	}
+	for _, step := range steps {
 		d, err := schedule.ParseDuration(step)
 		if err != nil {
-			return fmt.Errorf("retry_after: %w", err)
+			return nil, fmt.Errorf("retry_after: %w", err)
 		}
-		s.Ladder = append(s.Ladder, schedule.Millis(d))
+		millis = append(millis, schedule.Millis(d))
 	}
-	return nil
+	return millis, nil
 }

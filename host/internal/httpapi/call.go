@@ -110,19 +110,9 @@ func (c *call) duration(name string, d *time.Duration, least time.Duration) *pro
 }
 
 func parseTime(text string) (time.Time, *problem.Problem) {
-	// RFC 3339 allows lower case and a space for the T, and a query string turns a bare + into a space.
-	b := []byte(strings.ToUpper(strings.TrimSpace(text)))
-	if n := len(b); n > 19 {
-		if b[10] == ' ' {
-			b[10] = 'T'
-		}
-		if b[n-6] == ' ' {
-			b[n-6] = '+'
-		}
-	}
-	t, err := time.Parse(time.RFC3339, string(b))
+	t, err := schedule.ParseTime(text)
 	if err != nil {
-		return t, badParameter("at: %.100q is not an RFC 3339 time with its zone, such as 2030-01-31T09:30:00.250Z", text)
+		return t, badParameter("at: %v", err)
 	}
 	return t, nil
 }

@@ -25,10 +25,11 @@ func (a *alarms) add(due int64) { a.floor, a.next = min(a.floor, due), min(a.nex
 
 // NextTick is when [Partition.Tick] is next needed. Any call may bring it forward.
 func (p *Partition) NextTick() int64 {
+	next := min(p.alarms.next, p.chores.next)
 	if p.entries.Len() > 0 && !p.CommitDue() {
-		return min(p.alarms.next, p.openedAt+quietMillis)
+		return min(next, p.openedAt+quietMillis)
 	}
-	return p.alarms.next
+	return next
 }
 
 // NextAlarm is the earliest time at which any message is due, for a clock that can jump to it.
@@ -42,7 +43,7 @@ func (p *Partition) NextAlarm() (due int64, ok bool) {
 
 // Tick does what has become due.
 func (p *Partition) Tick() {
-	if p.now < p.alarms.next {
+	if p.doChores(); p.now < p.alarms.next {
 		return
 	}
 	var due []entry.ID

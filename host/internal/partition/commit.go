@@ -21,9 +21,13 @@ type Commit struct {
 	// The rest is released only once Entries, and every earlier commit, is durable.
 	Tickets     []*Ticket
 	CheckBacks  []CheckBack
+	Fetches     []Fetch
 	DeadLetters []DeadLetter
-	Sent        uint64            // The last number in the outbox that may now be delivered.
-	Generation  *state.Generation // If not nil, for the disk.
+	// Stirred has news for those who listen to a feed's key, and so to the feed, or to a subscription.
+	Stirred    []abi.Address
+	Position   uint64            // Of the last entry so far.
+	Sent       uint64            // The last number in the outbox that may now be delivered.
+	Generation *state.Generation // If not nil, for the disk.
 }
 
 // Ticket is a caller's place in a commit, and the answer that it will get.
@@ -41,9 +45,9 @@ type Ticket struct {
 
 // CheckBack is a question for an endpoint about a prepared message. Each must come back to [Partition.Decide].
 type CheckBack struct {
-	Message       entry.ID
-	Endpoint, URL string
-	Body          []byte
+	Message  entry.ID
+	Endpoint string
+	Body     []byte
 }
 
 // DeadLetter is a new one, for the log.
@@ -65,9 +69,12 @@ func (p *Partition) answer(t *Ticket, reply []byte, failure *problem.Problem) {
 // CommitDue reports whether it is time for [Partition.TakeCommit].
 func (p *Partition) CommitDue() bool {
 	size := p.entries.Len()
-	return len(p.open.Tickets) > 0 || len(p.open.CheckBacks) > 0 || p.posted || p.state.Full() ||
+	return len(p.open.Tickets) > 0 || len(p.open.CheckBacks) > 0 || len(p.open.Fetches) > 0 || p.posted || p.state.Full() ||
 		size >= quietBytes || size > 0 && p.now >= p.openedAt+quietMillis
 }
+
+// Stirring reports whether the open commit has news, which is reason to take it if anybody listens.
+func (p *Partition) Stirring() bool { return len(p.open.Stirred) > 0 }
 
 // Uncommitted is the size of the entries that are in no commit yet.
 func (p *Partition) Uncommitted() int { return p.entries.Len() }
@@ -78,11 +85,13 @@ func (p *Partition) TakeCommit(done Commit, seal bool) Commit {
 	c := p.open
 	c.Entries = p.entries.Swap(done.Entries)
 	_, c.Sent = p.state.Outbox()
+	c.Position = p.state.Position()
 	p.posted = false
 	if p.state.Full() || seal && p.state.Changed() {
 		c.Generation = p.state.Seal()
 	}
 	clear(done.Tickets)
-	p.open = Commit{Tickets: done.Tickets[:0]}
+	clear(done.Stirred)
+	p.open = Commit{Tickets: done.Tickets[:0], Stirred: done.Stirred[:0]}
 	return c
 }

@@ -18,6 +18,7 @@ func (p *Partition) Configure(e entry.Entry) error {
 		p.load(d.Type).missed = true
 		p.catchUp(d.Type)
 	}
+	p.followFeeds()
 	return nil
 }
 

@@ -1,6 +1,8 @@
 package partition
 
 import (
+	"strings"
+
 	"github.com/wasmactor/wasmactor/abi"
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/turn"
@@ -64,7 +66,7 @@ func (p *Partition) wake(address abi.Address) { p.start(address, maxLoad/2) }
 
 func (p *Partition) start(address abi.Address, limit int) {
 	t := p.catalog.Types[address.Type]
-	if t == nil || p.active[address] != nil {
+	if t == nil && !strings.HasPrefix(address.Type, entry.Endpoints) || p.active[address] != nil {
 		return
 	}
 	a := p.state.Actor(address)
@@ -72,7 +74,10 @@ func (p *Partition) start(address abi.Address, limit int) {
 		return
 	}
 	head := p.state.Head(a)
-	if head == nil || head.Due != 0 && head.Module == t.Version {
+	if head == nil || head.Due != 0 && (t == nil || head.Module == t.Version) {
+		return
+	} else if t == nil {
+		p.startFetch(address, head, limit)
 		return
 	}
 	act := new(activity)

@@ -29,6 +29,11 @@ func (p *Partition) mintFor(ids []entry.ID, self abi.Address, e *abi.Effect) []e
 		return append(ids, p.IDs.Mint(e.To))
 	case abi.EffectAsk:
 		return append(ids, p.IDs.Mint(e.To), p.IDs.Mint(self))
+	case abi.EffectPublish:
+		return append(ids, p.IDs.Mint(topicOf(e)))
+	case abi.EffectFetch:
+		answer := p.IDs.Mint(self)
+		return append(ids, p.IDs.Mint(fetcher(e, answer)), answer)
 	case abi.EffectStartTimer, abi.EffectWatch:
 		return append(ids, p.IDs.Mint(self))
 	}
@@ -47,12 +52,13 @@ func (c *causer) effect(e *abi.Effect) {
 	p, self := c.p, c.job.Actor
 	switch e.Kind {
 	case abi.EffectTell:
-		m := c.message(e.To, e.Name, e.Data)
-		if e.Delay > 0 {
-			m.Place, m.Due = entry.Scheduled, c.after(e.Delay)
-		}
-		p.sendMail(m)
+		c.tell(c.message(e.To, e.Name, e.Data), e.Delay)
+	case abi.EffectPublish:
+		c.tell(c.message(topicOf(e), Publish, e.Data), e.Delay)
 	case abi.EffectAsk:
+		c.ask(e)
+	case abi.EffectFetch:
+		e.To = fetcher(e, c.ids[1])
 		c.ask(e)
 	case abi.EffectStartTimer:
 		c.startTimer(e)
@@ -74,6 +80,15 @@ func (c *causer) effect(e *abi.Effect) {
 		p.forgetNamed(self, watchPrefix+e.To.String())
 		p.send(signal{Kind: entry.SignalUnwatch, From: self, To: e.To})
 	}
+}
+
+func topicOf(e *abi.Effect) abi.Address { return abi.Address{Type: entry.Topics + e.Name, ID: e.Key} }
+
+func (c *causer) tell(m *entry.Message, delay int64) {
+	if delay > 0 {
+		m.Place, m.Due = entry.Scheduled, c.after(delay)
+	}
+	c.p.sendMail(m)
 }
 
 // after counts from the time that the guest was given.
@@ -109,6 +124,10 @@ func (c *causer) ask(e *abi.Effect) {
 	}
 	answer.Name = askPrefix + string(answer.ID[8:]) // Only so that the actor's open asks can be listed.
 	question.Asked, question.ReplyTo = true, new(answer.ID)
+	if e.Kind == abi.EffectFetch {
+		question.Expires = answer.Due
+		answer.Notice.Detail = fmt.Sprintf("the endpoint %s did not answer %.200q within %d ms", e.Key, e.Name, wait)
+	}
 	c.p.accept(answer)
 	c.p.sendMail(question)
 }

@@ -111,10 +111,14 @@ func (p *Partition) Events(actor abi.Address, from uint64, page *Pager[view.Even
 		if !page.room(len(e.Data), func() string { return strconv.FormatUint(e.Seq, 10) }) {
 			return false
 		}
-		page.Items = append(page.Items, view.Event{Seq: e.Seq, Name: e.Name, Data: e.Data, Time: schedule.FormatTime(e.Time)})
+		page.Items = append(page.Items, showEvent(e))
 		return true
 	})
 	return nil
+}
+
+func showEvent(e *state.Event) view.Event {
+	return view.Event{Seq: e.Seq, Name: e.Name, Data: e.Data, Time: schedule.FormatTime(e.Time)}
 }
 
 // actorStep is how many actors one call looks at.
@@ -130,17 +134,18 @@ func (p *Partition) Actors(typ, from string, page *Pager[view.Actor]) (next stri
 			next = id
 			return false
 		}
-		if a.Seq+a.Mailbox.Count+a.Stash.Count+a.Names == 0 && a.Life == entry.Running && a.Parent == nil {
-			return true
-		}
-		if !page.room(0, func() string { return id }) {
-			return false
-		}
-		page.Items = append(page.Items, view.Actor{Type: typ, ID: id, Seq: a.Seq, Status: p.condition(typ, a), Depth: a.Mailbox.Count})
-		page.Cursors = append(page.Cursors, id)
-		return true
+		return a.Seq+a.Mailbox.Count+a.Stash.Count+a.Names == 0 && a.Life == entry.Running && a.Parent == nil || p.list(typ, id, a, page)
 	})
 	return next
+}
+
+func (p *Partition) list(typ, id string, a *state.Actor, page *Pager[view.Actor]) (fitted bool) {
+	if !page.room(0, func() string { return id }) {
+		return false
+	}
+	page.Items = append(page.Items, view.Actor{Type: typ, ID: id, Seq: a.Seq, Status: p.condition(typ, a), Depth: a.Mailbox.Count})
+	page.Cursors = append(page.Cursors, id)
+	return true
 }
 
 // Timers lists an actor's pending timers by name.

@@ -1,6 +1,8 @@
 package partition
 
 import (
+	"strings"
+
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/schedule"
 	"github.com/wasmactor/wasmactor/store/entry"
@@ -26,7 +28,15 @@ func (p *Partition) placed(m *entry.Message, progress *entry.Progress) {
 	if progress.Due != 0 {
 		p.alarms.add(progress.Due)
 	}
-	if progress.Place == entry.Queued {
+	switch {
+	case progress.Place == entry.Dead:
+		p.open.DeadLetters = append(p.open.DeadLetters, DeadLetter{m.ID, m.To, m.Command, progress.Outcome.Code})
+	case progress.Place != entry.Queued:
+	case strings.HasPrefix(m.To.Type, entry.Topics):
+		p.publishMail(m)
+	case strings.HasPrefix(m.To.Type, entry.Subscriptions):
+		p.sendBack(m)
+	default:
 		p.wake(m.To)
 	}
 }
@@ -43,9 +53,6 @@ func (p *Partition) conclude(m *entry.Message, place entry.Place, outcome entry.
 	to := relocate(m, place, 0)
 	to.Outcome = outcome
 	p.move(m, to)
-	if place == entry.Dead {
-		p.open.DeadLetters = append(p.open.DeadLetters, DeadLetter{m.ID, m.To, m.Command, outcome.Code})
-	}
 
 	if callers := p.callers[m.ID]; callers != nil {
 		delete(p.callers, m.ID)

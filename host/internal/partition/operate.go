@@ -77,6 +77,8 @@ func (p *Partition) Dispose(id entry.ID, action DeadLetterAction) *problem.Probl
 		return missing
 	case m.Place != entry.Dead:
 		return problem.New(problem.NotFound, "not_a_dead_letter", "message %s is not a dead letter: it is %s", id, statusOf(m.Place))
+	case action == Redrive && p.undeliverable(&m.Message) != nil:
+		return p.undeliverable(&m.Message)
 	case action == Redrive && m.Hold != nil:
 		p.release(&m.Message) // This commits it, and its delay may not be over.
 	case action == Redrive:
@@ -88,6 +90,7 @@ func (p *Partition) Dispose(id entry.ID, action DeadLetterAction) *problem.Probl
 		}
 		p.move(&m.Message, to)
 	}
+	p.settle()
 	return nil
 }
 
@@ -127,7 +130,9 @@ func (p *Partition) DisposeSome(f Filter, action DeadLetterAction, from, to stri
 		return true
 	})
 	for _, id := range ids {
-		_ = p.Dispose(id, action) // It is there, and dead.
+		if p.Dispose(id, action) == nil {
+			count++
+		}
 	}
-	return len(ids), next
+	return count, next
 }

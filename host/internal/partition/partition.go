@@ -54,7 +54,11 @@ type Partition struct {
 	loads  map[string]*load
 	jobs   []*turn.Job
 
+	subscribers map[string]*subscriber
+	readers     map[string][]*subscriber // By feed.
+
 	alarms alarms
+	chores chores
 	expiry expiry
 }
 
@@ -73,7 +77,7 @@ func New(s *state.State, cfg Config) (*Partition, error) {
 	p := &Partition{
 		Config: cfg, state: s, catalog: types, now: s.Time(),
 		callers: map[entry.ID][]*Request{}, active: map[abi.Address]*activity{}, loads: map[string]*load{},
-		checking: map[string]int{},
+		checking: map[string]int{}, chores: chores{filling: map[string]bool{}},
 	}
 	if s.Range() != cfg.Range {
 		p.write(&entry.Assign{Range: cfg.Range})
@@ -83,6 +87,8 @@ func New(s *state.State, cfg Config) (*Partition, error) {
 	for name := range types.Types {
 		p.load(name).missed = true
 	}
+	s.BusyTypes(entry.Endpoints, func(name string) { p.load(name).missed = true })
+	p.followFeeds()
 	return p, nil
 }
 

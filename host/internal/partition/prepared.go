@@ -44,9 +44,9 @@ func (p *Partition) checkBack(m *entry.Message) {
 	to := relocate(m, entry.Prepared, p.now+m.Hold.Every)
 	to.Attempts++
 	p.move(m, to)
-	if endpoint, ok := p.catalog.Endpoints[m.Hold.Endpoint]; ok {
+	if _, ok := p.catalog.Endpoints[m.Hold.Endpoint]; ok {
 		p.checking[m.Hold.Endpoint]++
-		p.open.CheckBacks = append(p.open.CheckBacks, CheckBack{Message: m.ID, Endpoint: m.Hold.Endpoint, URL: endpoint.URL, Body: CheckBackBody(m)})
+		p.open.CheckBacks = append(p.open.CheckBacks, CheckBack{Message: m.ID, Endpoint: m.Hold.Endpoint, Body: CheckBackBody(m)})
 	} else if checker := m.Hold.Actor; !checker.IsZero() {
 		p.sendMail(&entry.Message{
 			ID: p.IDs.Mint(checker), To: checker, Command: m.Hold.Command, Body: CheckBackBody(m), Time: p.now,

@@ -26,6 +26,9 @@ type Request struct {
 	// must be sent again, Next has not overtaken it.
 	Next *Request
 
+	// Claim is for a keyed message to a topic. If that is another partition's, the sender has made it there.
+	Claim *Claim
+
 	stalled int64 // Its share of Partition.stalled.
 }
 
@@ -47,6 +50,9 @@ func (p *Partition) Submit(r *Request) {
 
 func (p *Partition) submit(r *Request) {
 	m := &r.Message
+	if r.Claim != nil && r.Refusal == nil && p.Range.Has(r.Claim.ID.Slot()) {
+		r.Refusal = p.Claim(r.Claim)
+	}
 	if first := p.earlier(r); first != nil {
 		p.repeat(r, first)
 		return

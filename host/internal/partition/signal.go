@@ -20,6 +20,8 @@ func (p *Partition) receive(s signal) {
 	switch s.Kind {
 	case entry.SignalMail:
 		p.deliver(s.Mail)
+	case entry.SignalRedeliver:
+		p.redeliver(s.Mail)
 	case entry.SignalAnswer:
 		p.answered(s)
 	case entry.SignalWatch:

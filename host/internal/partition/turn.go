@@ -36,6 +36,9 @@ func (p *Partition) finishTurn(job *turn.Job) {
 	}
 	m := head.Message
 	m.Module = job.Type.Version
+	if !p.catalog.Feeds && slices.ContainsFunc(job.Result.Effects, func(e abi.Effect) bool { return e.Kind >= abi.EffectPublish }) {
+		job.Problem = problem.New(problem.Failed, turn.CodeInvalidEffect, "%s", p.catalog.NeedFeeds().Detail)
+	}
 	switch failure := job.Problem; {
 	case failure == nil && job.Result.Status == abi.StatusStashed:
 		p.stash(a, &m, job.Result.Expiry)
@@ -72,7 +75,9 @@ func (p *Partition) carryOut(a *state.Actor, m *entry.Message, job *turn.Job) {
 	} else {
 		p.conclude(m, entry.Done, entry.Outcome{Status: problem.OK, Reply: job.Result.Data})
 	}
-	if job.Events > 0 && a.Stash.Count > 0 {
+	if job.Events > 0 {
+		p.stir(m.To)
+		p.grown(m.To.Type)
 		p.unstash(a)
 	}
 	cause := causer{p: p, job: job, ids: m.Caused}

@@ -46,6 +46,14 @@ func New(status int, code, format string, args ...any) *Problem {
 
 func (p *Problem) Error() string { return p.Detail }
 
+// Err keeps a nil problem from passing for an error.
+func (p *Problem) Err() error {
+	if p == nil {
+		return nil
+	}
+	return p
+}
+
 // Unsettled reports whether the request may have to be sent again, in which
 // case nothing sent after it to the same actor may go first.
 func (p *Problem) Unsettled() bool {

@@ -110,5 +110,24 @@ func FormatDuration(d time.Duration) string {
 	return text
 }
 
+// ParseTime reads RFC 3339.
+func ParseTime(text string) (time.Time, error) {
+	// RFC 3339 allows lower case and a space for the T, and a query string turns a bare + into a space.
+	b := []byte(strings.ToUpper(strings.TrimSpace(text)))
+	if n := len(b); n > 19 {
+		if b[10] == ' ' {
+			b[10] = 'T'
+		}
+		if b[n-6] == ' ' {
+			b[n-6] = '+'
+		}
+	}
+	t, err := time.Parse(time.RFC3339, string(b))
+	if err != nil {
+		return t, fmt.Errorf("%.100q is not an RFC 3339 time with its zone, such as 2030-01-31T09:30:00.250Z", text)
+	}
+	return t, nil
+}
+
 // FormatTime writes a time as RFC 3339, in UTC.
 func FormatTime(ms int64) string { return time.UnixMilli(ms).UTC().Format("2006-01-02T15:04:05.000Z") }

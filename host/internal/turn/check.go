@@ -69,6 +69,10 @@ func checkEffect(job *Job, e *abi.Effect) error {
 		return checkSend(e)
 	case abi.EffectAsk:
 		return errors.Join(checkSend(e), checkOwn(job, e.Then, &e.ThenData))
+	case abi.EffectPublish:
+		return errors.Join(catalog.CheckName("topic", e.Name), catalog.CheckKey(e.Key), checkPayload("the message", &e.Data))
+	case abi.EffectFetch:
+		return errors.Join(checkFetch(e), checkOwn(job, e.Then, &e.ThenData))
 	case abi.EffectStartTimer:
 		return errors.Join(catalog.CheckID("timer's name", e.Key), checkOwn(job, e.Name, &e.Data), checkRepeat(job, e))
 	case abi.EffectCancelTimer:
@@ -104,6 +108,14 @@ func checkEffect(job *Job, e *abi.Effect) error {
 // checkSend leaves the receiver's schema to the receiver's turn: its type may not be deployed yet.
 func checkSend(e *abi.Effect) error {
 	return errors.Join(catalog.CheckAddress(e.To), catalog.CheckName("command", e.Name), checkPayload("the command", &e.Data))
+}
+
+func checkFetch(e *abi.Effect) error {
+	_, _, err := catalog.CheckRequest(e.Name)
+	if len(e.Data) > 0 {
+		err = errors.Join(err, checkPayload("the request's body", &e.Data))
+	}
+	return errors.Join(catalog.CheckName("endpoint", e.Key), err)
 }
 
 // checkOwn checks a command that the actor arranges to get later, while its author can still be told.

@@ -58,6 +58,13 @@ type Actor struct {
 	Depth  uint64 `json:"depth"`
 }
 
+// Topic is what is kept of a topic.
+type Topic struct {
+	Topic    string `json:"topic"`
+	Messages uint64 `json:"messages"`
+	Bytes    uint64 `json:"bytes"`
+}
+
 // Timer is a pending timer.
 type Timer struct {
 	Name      string         `json:"name"`

@@ -3,6 +3,7 @@
 package wire
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 )
@@ -16,6 +17,14 @@ type Coder struct {
 	Buf     []byte // What has been written, or what is left to read.
 	Reading bool
 	Err     error
+	shared  bool
+}
+
+// Share makes the bytes that are read from here on parts of one copy.
+func (c *Coder) Share() {
+	if c.Reading {
+		c.Buf, c.shared = bytes.Clone(c.Buf), true
+	}
 }
 
 func (c *Coder) take(n uint64) []byte {
@@ -80,10 +89,10 @@ func (c *Coder) Text(v *string) {
 
 // Bytes is like Text. What it reads is a copy, and nil when empty.
 func (c *Coder) Bytes(v *[]byte) {
-	if c.Reading {
-		*v = append([]byte(nil), c.take(c.uvarint())...)
-	} else {
+	if !c.Reading {
 		c.Buf = append(binary.AppendUvarint(c.Buf, uint64(len(*v))), *v...)
+	} else if *v = c.take(c.uvarint()); len(*v) == 0 || !c.shared {
+		*v = append([]byte(nil), *v...)
 	}
 }
 

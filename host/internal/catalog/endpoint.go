@@ -1,0 +1,38 @@
+package catalog
+
+import (
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/schema"
+	"github.com/wasmactor/wasmactor/store/entry"
+)
+
+// Endpoint is a URL that the operator lets the host call.
+type Endpoint struct {
+	URL string `json:"url"`
+	// Headers go with every request. Their values are secrets.
+	Headers map[string]string `json:"headers,omitzero"`
+}
+
+func parseEndpoint(text []byte) (e Endpoint, _ error) {
+	if err := json.Unmarshal(text, &e, json.RejectUnknownMembers(true)); err != nil {
+		return e, fmt.Errorf(`%s; an endpoint is {"url":"https://..."}, with "headers" if wanted`, schema.Cause(err))
+	}
+	if _, err := CheckURL(e.URL); err != nil {
+		return e, err
+	}
+	return e, CheckHeaders(e.Headers)
+}
+
+// Endpoint returns an endpoint, or the 404 that names the near matches.
+func (c *Catalog) Endpoint(name string) (Endpoint, *problem.Problem) {
+	return findNamed(c.Endpoints, "endpoint", name)
+}
+
+// SetEndpoint returns the entry that defines an endpoint or, with no definition, removes it.
+func SetEndpoint(name string, definition []byte) *entry.Setting {
+	return &entry.Setting{Name: endpointSetting + name, Value: definition}
+}

@@ -1,0 +1,53 @@
+package httpapi
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/service"
+	"github.com/wasmactor/wasmactor/host/internal/view"
+)
+
+const maxConditions = 32
+
+// conditions reads the parameters where.FIELD, and refuses any but those and the others.
+func (c *call) conditions(others string) (where []partition.Condition, _ *problem.Problem) {
+	for name, value := range c.QueryArgs().All() {
+		path, isCondition := strings.CutPrefix(string(name), "where.")
+		switch {
+		case isCondition && len(where) == maxConditions:
+			return nil, badParameter("a search may have %d conditions", maxConditions)
+		case isCondition:
+			where = append(where, partition.Condition{Field: path, Value: string(value)})
+		case !slices.Contains(strings.Fields(others), path):
+			return nil, badParameter("this request takes no parameter %.100q; it takes %q", name, strings.Fields(others+" where.FIELD"))
+		case len(c.QueryArgs().PeekMultiBytes(name)) > 1:
+			return nil, repeatedParameter(name)
+		}
+	}
+	return where, nil
+}
+
+func (c *call) actors() *problem.Problem {
+	where, p := c.conditions(paging)
+	if p != nil {
+		return p
+	}
+	return list(c, func(paging service.Paging) (view.Page[view.Actor], *problem.Problem) {
+		if len(where) > 0 {
+			return c.service.Find(c.requests, c.args[0], where, paging)
+		}
+		return c.service.Actors(c.requests, c.args[0], paging)
+	})
+}
+
+func (c *call) count() *problem.Problem {
+	where, p := c.conditions("")
+	if p != nil {
+		return p
+	}
+	n, p := c.service.Count(c.requests, c.args[0], where)
+	return c.show(map[string]uint64{"count": n}, p)
+}

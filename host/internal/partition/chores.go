@@ -1,0 +1,48 @@
+package partition
+
+import "math"
+
+// Chores are the background work on feeds. Each takes a bounded step, and asks for the next.
+
+const (
+	// choreRoom is the size of the open commit at which chores wait for it to be taken.
+	choreRoom = 2 << 20
+	// upkeepPause is the time between two steps of retention, while none has more to do.
+	upkeepPause = 1000
+)
+
+type chores struct {
+	next, upkeep int64
+	filling      map[string]bool      // The types whose feeds lack older events.
+	forwarding   map[*subscriber]bool // The actor sinks that may be behind.
+	topic        string               // Where the sweep over topics goes on.
+	tallies      int64                // None that expires is older.
+}
+
+func (c *chores) add(due int64) { c.next = min(c.next, due) }
+
+// hasFeeds is false for the control journal, and while a host of the cluster could not read them.
+func (p *Partition) hasFeeds() bool { return p.catalog.Feeds && p.Range.Width() > 0 }
+
+func (p *Partition) doChores() {
+	c := &p.chores
+	switch {
+	case p.now < c.next:
+		return
+	case !p.hasFeeds():
+		c.next = math.MaxInt64
+		return
+	case p.entries.Len() > choreRoom:
+		c.next = p.now + 1
+		return
+	}
+	c.next = math.MaxInt64
+	p.fillFeeds()
+	p.forward()
+	if p.now >= c.upkeep {
+		if c.upkeep = p.now + upkeepPause; p.trimTopics() || p.expireTallies() {
+			c.upkeep = p.now + 1
+		}
+	}
+	c.add(c.upkeep)
+}

@@ -1,0 +1,193 @@
+package partition
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/host/internal/field"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/view"
+	"github.com/wasmactor/wasmactor/store/entry"
+	"github.com/wasmactor/wasmactor/store/state"
+)
+
+// An index follows its type's feed in rounds, and reads the state of each actor
+// that has changed. So a turn pays nothing for it, and many turns share one read.
+// A search waits for it to reach the feed's end.
+
+const (
+	roundActors = 256
+	// maxValues bounds those of one field that an actor is found by.
+	maxValues = 1024
+	// searchStep is how many actors of each term one step of a search looks at.
+	searchStep = 2048
+)
+
+// Round is a step of an index. Its reads must be done, and given to [Round.Digest], before [Partition.FinishRound].
+type Round struct {
+	Reads []*Read
+	More  bool
+
+	fields []string
+	terms  []*entry.Terms
+	after  entry.Indexed
+}
+
+// TermOf is what an actor whose field has that value is found by.
+func TermOf(path, value string) entry.Term {
+	sum := sha256.Sum256([]byte(path + "\x00" + value))
+	return entry.Term(sum[:])
+}
+
+// PlanRound returns the next step of a type's index, or nil if that is up to date.
+func (p *Partition) PlanRound(typ string) *Round {
+	t, was := p.catalog.Types[typ], p.state.Indexed(typ)
+	if t == nil || !p.hasFeeds() {
+		return nil
+	}
+	r := &Round{fields: t.Settings.Indexes, after: was}
+	var definition uint64
+	if len(r.fields) > 0 { // Other code may make another state of the same events.
+		definition = xxhash.Sum64String(t.SHA256+"\x00"+strings.Join(slices.Sorted(slices.Values(r.fields)), "\x00")) | 1
+	}
+	at := &r.after
+	if definition != was.Definition {
+		at.Definition, at.Filling, at.Next = definition, true, ""
+		at.Whole = slices.DeleteFunc(slices.Clone(was.Whole), func(path string) bool { return !slices.Contains(r.fields, path) })
+		if len(at.Whole) == 0 {
+			at.Offset = p.FeedEnd(typ)
+		}
+	}
+	if !at.Filling && (definition == 0 || at.Offset == p.FeedEnd(typ)) {
+		return nil
+	}
+	seen, weight := map[string]bool{}, uint64(0)
+	add := func(id string, a *state.Actor, most int) bool {
+		if seen[id] || a.Seq == 0 {
+			return true
+		}
+		if len(seen) >= most || weight > stepBytes {
+			return false
+		}
+		seen[id], weight = true, weight+a.Snapshot.Size+a.Weight-a.Snapshot.Weight
+		r.terms = append(r.terms, &entry.Terms{Actor: abi.Address{Type: typ, ID: id}})
+		return true
+	}
+	if definition != 0 {
+		at.Offset, r.More = p.scan(typ, at.Offset, everything, func(_ uint64, item *state.Item) bool {
+			return !p.shared(item) || add(item.Key, p.state.Actor(abi.Address{Type: typ, ID: item.Key}), roundActors)
+		})
+	}
+	if at.Filling {
+		at.Filling, weight = false, 0
+		step := p.newStep(actorStep)
+		p.state.Actors(typ, at.Next, func(id string, a *state.Actor) bool {
+			at.Filling, at.Next = !step.take() || !add(id, a, 2*roundActors), id
+			return !at.Filling
+		})
+		if r.More = r.More || at.Filling; !at.Filling {
+			at.Whole, at.Next = r.fields, ""
+		}
+	}
+	for _, e := range r.terms {
+		if definition != 0 {
+			r.Reads = append(r.Reads, &Read{Actor: e.Actor})
+		}
+	}
+	return r
+}
+
+// Digest finds the terms in the states that were read. It needs no partition. An actor whose state cannot be read has none.
+func (r *Round) Digest() {
+	for i, read := range r.Reads {
+		var terms []entry.Term
+		for _, path := range r.fields {
+			left := maxValues
+			field.Values(read.Reply, path, func(value string) {
+				if left--; left >= 0 {
+					terms = append(terms, TermOf(path, value))
+				}
+			})
+		}
+		slices.SortFunc(terms, func(a, b entry.Term) int { return bytes.Compare(a[:], b[:]) })
+		r.terms[i].Terms = slices.Compact(terms)
+	}
+}
+
+// FinishRound stores a round. There is only one at a time for each type.
+func (p *Partition) FinishRound(r *Round) {
+	for _, e := range r.terms {
+		if !slices.Equal(e.Terms, p.state.Terms(e.Actor)) {
+			p.emit(e)
+		}
+	}
+	p.emit(&r.after)
+}
+
+// Condition asks for a value of a field.
+type Condition struct{ Field, Value string }
+
+// Searchable reports whether a type's index can answer for all events before an offset.
+// If it lacks actors, the problem says so.
+func (p *Partition) Searchable(typ string, where []Condition, offset uint64) (bool, *problem.Problem) {
+	t, missing := p.catalog.Type(typ)
+	if missing != nil {
+		return false, missing
+	}
+	at := p.state.Indexed(typ)
+	for _, c := range where {
+		if !slices.Contains(t.Settings.Indexes, c.Field) {
+			return false, problem.New(problem.Invalid, "not_indexed",
+				`%s has no index on %.300q; it has %q. Declare the field in the behaviour, or add it to the type's setting "indexes"`, typ, c.Field, t.Settings.Indexes)
+		}
+	}
+	for _, c := range where {
+		if !slices.Contains(at.Whole, c.Field) {
+			return false, problem.New(problem.Unavailable, "index_filling",
+				"the index of %s on %q is new, and is being filled in order of id (now at %q); try again shortly", typ, c.Field, at.Next)
+		}
+	}
+	return at.Offset >= offset, p.catalog.NeedFeeds()
+}
+
+// Search takes one step through the actors that meet all the conditions, in order of id, until visit returns false.
+// It returns the id to go on from, or "" at the end.
+func (p *Partition) Search(typ string, where []Condition, from string, visit func(id string) bool) (next string) {
+	// The term whose actors lie furthest apart leads, and the others are looked up.
+	var terms []entry.Term
+	var leading []string
+	for i, c := range where {
+		terms = append(terms, TermOf(c.Field, c.Value))
+		var ids []string
+		p.state.Having(terms[i], typ, from, func(id string) bool {
+			ids = append(ids, id)
+			return len(ids) <= searchStep
+		})
+		if i == 0 || len(ids) < len(leading) || len(ids) > searchStep && len(leading) > searchStep && ids[searchStep] > leading[searchStep] {
+			leading = ids
+		}
+	}
+	if len(leading) > searchStep {
+		leading, next = leading[:searchStep], leading[searchStep]
+	}
+	for _, id := range leading {
+		has := terms
+		if len(terms) > 1 {
+			has = p.state.Terms(abi.Address{Type: typ, ID: id})
+		}
+		if !slices.ContainsFunc(terms, func(term entry.Term) bool { return !slices.Contains(has, term) }) && !visit(id) {
+			return ""
+		}
+	}
+	return next
+}
+
+// Find is [Partition.Actors] for those that meet all the conditions.
+func (p *Partition) Find(typ string, where []Condition, from string, page *Pager[view.Actor]) (next string) {
+	return p.Search(typ, where, from, func(id string) bool { return p.list(typ, id, p.state.Actor(abi.Address{Type: typ, ID: id}), page) })
+}

@@ -1,0 +1,55 @@
+package service
+
+import (
+	"context"
+	"time"
+
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/engine"
+	"github.com/wasmactor/wasmactor/host/internal/intake"
+	"github.com/wasmactor/wasmactor/host/internal/mesh"
+	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/store/entry"
+)
+
+const (
+	// ingestGroup is as many records as can all have their turns at once.
+	ingestGroup = 512
+	// ingestPatience is how long a group waits for its actors to catch up, after which it joins their mailboxes.
+	ingestPatience = 5 * time.Second
+)
+
+type ingestHead struct{ Source, Stream string }
+
+var ingest = parcelled("ingest", func(ctx context.Context, s *engine.Session, h ingestHead, records []intake.Record) (nothing, *problem.Problem) {
+	arrivals, weight := make([]partition.Arrival, len(records)), 0
+	for i := range records {
+		arrivals[i], weight = intake.Arrival(s.Catalog(), s.IDs(), h.Source, &records[i]), weight+len(records[i].Body)
+	}
+	_ = s.Poll(ctx, ingestPatience, func(p *partition.Partition, _ uint64) (bool, int64, *problem.Problem) {
+		return !p.Behind(records[0].To.Type), p.Now() + 1, nil
+	}) // If the session has ended, that is found next.
+	return nothing{}, s.Accept(ctx, weight, func(p *partition.Partition) { p.Ingest(h.Stream, arrivals) })
+})
+
+// Ingest makes a stream's records durable mail or dead letters, each once however often and from wherever it is sent.
+// A call must start no later than just after the records of one that returned nil. After a problem, send the same again.
+func (s Service) Ingest(ctx context.Context, source, stream string, records []intake.Record) *problem.Problem {
+	for group := range groups(records, ingestGroup, func(r *intake.Record) int { return len(r.Body) }) {
+		if _, p := scatter(ctx, s, ingest, ingestHead{source, stream}, group, func(r *intake.Record) entry.Slot { return entry.SlotOf(r.Home(source)) }); p != nil {
+			return p
+		}
+	}
+	return nil
+}
+
+// The changes to sources. Their settings are stored as given.
+var (
+	PutSource = setting("put-source", mesh.Never, func(_ *catalog.Catalog, q named) (*entry.Setting, error) {
+		return catalog.SetSource(q.Name, q.JSON), nil
+	})
+	DeleteSource = setting("delete-source", mesh.Never, func(now *catalog.Catalog, q named) (*entry.Setting, error) {
+		return catalog.SetSource(q.Name, nil), failure(now.Source(q.Name)).Err()
+	})
+)
