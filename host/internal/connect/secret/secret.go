@@ -4,6 +4,7 @@ package secret
 import (
 	"encoding/base64"
 	"html"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -106,4 +107,28 @@ func ShownURL(u *url.URL) string {
 		shown.RawQuery = Mark
 	}
 	return shown.String()
+}
+
+// ShownHeaders is the headers without their values.
+func ShownHeaders(headers map[string]string) map[string]string {
+	shown := maps.Clone(headers)
+	for name := range shown {
+		shown[name] = Mark
+	}
+	return shown
+}
+
+// Shown is what is shown of a setting that is secret as a whole.
+func Shown(value string) string {
+	if value == "" {
+		return ""
+	}
+	return Mark
+}
+
+// Astray reports whether a server's URL looks as if a bare /, ? or # had moved the rest of its password to a part that is shown.
+func Astray(text string) bool {
+	_, rest, _ := strings.Cut(text, "://")
+	end := strings.IndexAny(rest, "/?#")
+	return end >= 0 && strings.ContainsAny(rest[end:], "@#")
 }
