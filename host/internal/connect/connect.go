@@ -3,7 +3,7 @@ package connect
 
 import (
 	"github.com/wasmactor/wasmactor/host/internal/connect/kafka"
-	"github.com/wasmactor/wasmactor/host/internal/connect/natsport"
+	"github.com/wasmactor/wasmactor/host/internal/connect/natssink"
 	"github.com/wasmactor/wasmactor/host/internal/connect/postgres"
 	"github.com/wasmactor/wasmactor/host/internal/connect/sink"
 	"github.com/wasmactor/wasmactor/host/internal/connect/webhook"
@@ -11,5 +11,5 @@ import (
 
 // Sinks has the reader of each kind's settings.
 var Sinks = map[string]func(settings []byte) (sink.Config, error){
-	"webhook": webhook.ParseSink, "kafka": kafka.ParseSink, "postgres": postgres.ParseSink, "nats": natsport.ParseSink,
+	"webhook": webhook.ParseSink, "kafka": kafka.ParseSink, "postgres": postgres.ParseSink, "nats": natssink.ParseSink,
 }
