@@ -137,14 +137,21 @@ type Access struct {
 	LoopbackOnly bool
 }
 
+func (a Access) check(ln net.Listener) error {
+	if a == (Access{}) {
+		return errors.New("serving needs a token, or LoopbackOnly")
+	}
+	if addr, ok := ln.Addr().(*net.TCPAddr); a.LoopbackOnly && ok && !addr.IP.IsLoopback() {
+		return errors.New("LoopbackOnly needs a listener on 127.0.0.1 or [::1], not " + addr.String())
+	}
+	return nil
+}
+
 // Serve answers HTTP until ctx ends, and then drains and returns nil; a host of a
 // cluster hands its partitions over first, for good. If the host fails for good, it returns why.
 func (h *Host) Serve(ctx context.Context, ln net.Listener, access Access) error {
-	if access == (Access{}) {
-		return errors.New("serving needs a token, or LoopbackOnly")
-	}
-	if addr, ok := ln.Addr().(*net.TCPAddr); access.LoopbackOnly && ok && !addr.IP.IsLoopback() {
-		return errors.New("LoopbackOnly needs a listener on 127.0.0.1 or [::1], not " + addr.String())
+	if err := access.check(ln); err != nil {
+		return err
 	}
 	if err := httpapi.Serve(ctx, ln, h.service, httpapi.Access(access), h.logger); err != nil {
 		return err

@@ -33,9 +33,13 @@ wasmactord dev tally --listen 127.0.0.1:9000 --data /tmp/tally`
 }
 
 func (c *devCmd) Run(ctx context.Context) error {
+	const exposed = "%s %q is not a loopback address and port, such as %s; " +
+		"dev has no token, so use `wasmactord serve` to be reached from other machines"
 	if !isLoopback(c.Listen) {
-		return fmt.Errorf("--listen %q is not a loopback address and port, such as 127.0.0.1:8080; "+
-			"dev has no token, so use `wasmactord serve` to be reached from other machines", c.Listen)
+		return fmt.Errorf(exposed, "--listen", c.Listen, "127.0.0.1:8080")
+	}
+	if c.NATSListen != "" && !isLoopback(c.NATSListen) {
+		return fmt.Errorf(exposed, "--nats-listen", c.NATSListen, "127.0.0.1:4222")
 	}
 	if len(c.Dirs) == 0 && languages.IsBehaviour(".") {
 		c.Dirs = []string{"."}
@@ -44,11 +48,11 @@ func (c *devCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ln, err := c.listen()
+	ports, err := c.listen()
 	if err != nil {
 		return err
 	}
-	defer ln.Close()
+	defer ports.close()
 
 	return untilSignal(ctx, func(ctx context.Context) error {
 		loop, err := devloop.Start(ctx, c.Dirs, []string{c.Data, c.Cache}, os.Stdout)
@@ -61,7 +65,7 @@ func (c *devCmd) Run(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			url := announce(ln)
+			url := ports.announce()
 
 			var background sync.WaitGroup
 			defer background.Wait()
@@ -73,7 +77,7 @@ func (c *devCmd) Run(ctx context.Context) error {
 				}
 				loop.Follow(ctx, h)
 			})
-			return h.Serve(ctx, ln, host.Access{LoopbackOnly: true})
+			return ports.serve(ctx, h, host.Access{LoopbackOnly: true})
 		})
 	})
 }

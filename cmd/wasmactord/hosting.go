@@ -11,12 +11,15 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/wasmactor/wasmactor/host"
 )
 
 // hosting holds the flags that serve and dev share.
 type hosting struct {
-	Listen string `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Where to answer HTTP; by default ${default}. Port 0 picks a free port."`
+	Listen     string `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Where to answer HTTP; by default ${default}. Port 0 picks a free port."`
+	NATSListen string `name:"nats-listen" placeholder:"ADDR" help:"Where to answer NATS clients, such as 127.0.0.1:4222; by default nowhere."`
 	opening
 }
 
@@ -27,15 +30,50 @@ type opening struct {
 	LogLevel     slog.Level    `default:"info" placeholder:"LEVEL" help:"Log from this level up: debug, info (the default), warn or error."`
 }
 
-func (f *hosting) listen() (net.Listener, error) {
+// ports are opened before the host, so that an address that is taken is reported at once.
+type ports struct{ http, nats net.Listener }
+
+func (f *hosting) listen() (p ports, err error) {
 	if f.Listen == "" { // would mean every interface
-		return nil, errors.New("--listen is empty; give an address such as 127.0.0.1:8080")
+		return p, errors.New("--listen is empty; give an address such as 127.0.0.1:8080")
 	}
-	ln, err := net.Listen("tcp", f.Listen)
-	if err != nil {
-		return nil, fmt.Errorf("%w; choose a free address with --listen, such as 127.0.0.1:8081", err)
+	if p.http, err = net.Listen("tcp", f.Listen); err != nil {
+		return p, fmt.Errorf("%w; choose a free address with --listen, such as 127.0.0.1:8081", err)
 	}
-	return ln, nil
+	if f.NATSListen == "" {
+		return p, nil
+	}
+	if p.nats, err = net.Listen("tcp", f.NATSListen); err != nil {
+		p.close()
+		return p, fmt.Errorf("%w; choose a free address with --nats-listen, such as 127.0.0.1:4223", err)
+	}
+	return p, nil
+}
+
+func (p ports) close() {
+	if _ = p.http.Close(); p.nats != nil {
+		_ = p.nats.Close()
+	}
+}
+
+// announce prints the lines that scripts read the addresses from, HTTP's last.
+func (p ports) announce() string {
+	if p.nats != nil {
+		fmt.Println("NATS clients connect to nats://" + p.nats.Addr().String())
+	}
+	url := "http://" + p.http.Addr().String()
+	fmt.Println("listening on", url)
+	return url
+}
+
+// serve answers on every port until ctx ends or one fails.
+func (p ports) serve(ctx context.Context, h *host.Host, access host.Access) error {
+	serving, ctx := errgroup.WithContext(ctx)
+	serving.Go(func() error { return h.Serve(ctx, p.http, access) })
+	if p.nats != nil {
+		serving.Go(func() error { return h.ServeNATS(ctx, p.nats, access) })
+	}
+	return serving.Wait()
 }
 
 func (f *opening) config(dataDir string) (host.Config, error) {
@@ -57,13 +95,6 @@ func withHost(ctx context.Context, cfg host.Config, use func(*host.Host) error) 
 		return used
 	}
 	return errors.Join(used, closed)
-}
-
-// announce prints the line that scripts read the address from.
-func announce(ln net.Listener) string {
-	url := "http://" + ln.Addr().String()
-	fmt.Println("listening on", url)
-	return url
 }
 
 // untilSignal runs work with a context that SIGTERM or SIGINT ends. Being

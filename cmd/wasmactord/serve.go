@@ -45,11 +45,11 @@ func (c *serveCmd) Run(ctx context.Context, parsed *kong.Context) error {
 	if cfg.Cluster, err = c.cluster(parsed); err != nil {
 		return err
 	}
-	ln, err := c.listen()
+	ports, err := c.listen()
 	if err != nil {
 		return err
 	}
-	defer ln.Close()
+	defer ports.close()
 
 	return untilSignal(ctx, func(ctx context.Context) error {
 		return withHost(ctx, cfg, func(h *host.Host) error {
@@ -60,8 +60,8 @@ func (c *serveCmd) Run(ctx context.Context, parsed *kong.Context) error {
 				}
 				fmt.Fprintln(os.Stderr, "the admin token is in", path)
 			}
-			announce(ln)
-			return h.Serve(ctx, ln, host.Access{Token: admin})
+			ports.announce()
+			return ports.serve(ctx, h, host.Access{Token: admin})
 		})
 	})
 }

@@ -1,0 +1,111 @@
+package natsapi
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/micro"
+
+	"github.com/wasmactor/wasmactor/host/internal/connect/natssink"
+	"github.com/wasmactor/wasmactor/host/internal/engine"
+	"github.com/wasmactor/wasmactor/host/internal/intake"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/schedule"
+)
+
+// request is an ask or a tell, with the message to reply to.
+type request struct {
+	intake.Command
+	timeout time.Duration
+	message *nats.Msg
+}
+
+// weight is about what a message costs while it is held.
+func weight(m *nats.Msg) int64 { return int64(m.Size() + 4<<10) }
+
+func parse(m *nats.Msg) (*request, *problem.Problem) {
+	r := &request{message: m, timeout: engine.DefaultTimeout}
+	parts := strings.SplitN(m.Subject, ".", 4) // So an id's dots need no escape.
+	var err error
+	for i := 0; i < len(parts) && err == nil; i++ {
+		parts[i], err = url.PathUnescape(parts[i])
+	}
+	if len(parts) < 4 || err != nil {
+		return nil, problem.New(problem.Invalid, "invalid_subject",
+			"the subject %.200q must be ask.TYPE.COMMAND.ID or tell.TYPE.COMMAND.ID, with each part percent-encoded", m.Subject)
+	}
+	r.Tell, r.To.Type, r.Name, r.To.ID, r.Body = parts[0] == natssink.Tell, parts[1], parts[2], parts[3], m.Data
+	if err := r.readHeaders(); err != nil {
+		return nil, problem.New(problem.Invalid, "invalid_parameter", "%v", err)
+	}
+	if r.Key == "" && !r.Tell { // A key makes its id known before it is sent, so that its lane can look it up.
+		r.Key = rand.Text()
+	}
+	return r, nil
+}
+
+// header ignores case, as HTTP does and NATS does not.
+func (r *request) header(name string) string {
+	for given, values := range r.message.Header {
+		if strings.EqualFold(given, name) && len(values) > 0 {
+			return values[0]
+		}
+	}
+	return ""
+}
+
+func (r *request) readHeaders() (err error) {
+	r.Key = cmp.Or(r.header("Idempotency-Key"), r.header(nats.MsgIdHdr))
+	timeout, delay, at := r.header("Timeout"), r.header("Delay"), r.header("At")
+	if !r.Tell && delay+at != "" {
+		return errors.New("the headers Delay and At are for tells; send it to tell.TYPE.COMMAND.ID")
+	}
+	if timeout != "" {
+		if r.timeout, err = schedule.ParseDuration(timeout); err != nil || r.timeout < time.Millisecond {
+			return errors.New("the header Timeout must be a duration from 1ms, such as 1500ms or 2m")
+		}
+	}
+	if delay != "" {
+		if r.Delay, err = schedule.ParseDuration(delay); err != nil {
+			return errors.New("the header Delay must be a duration, such as 1500ms or 30m")
+		}
+	}
+	if at != "" {
+		if r.At, err = time.Parse(time.RFC3339, at); err != nil {
+			return errors.New("the header At must be an RFC 3339 time with its zone, such as 2030-01-31T09:30:00.250Z")
+		}
+	}
+	return nil
+}
+
+func replyTo(r *request, answer engine.Answer) *nats.Msg {
+	id := answer.MessageID.String()
+	if r.Tell {
+		answer.Reply = []byte(`{"message_id":"` + id + `"}`)
+	}
+	return &nats.Msg{Header: nats.Header{"Message-Id": {id}}, Data: answer.Reply}
+}
+
+// refusal is a problem document, with the headers by which NATS's services mark an error.
+func refusal(p *problem.Problem) *nats.Msg {
+	title := http.StatusText(p.Status)
+	document, _ := json.Marshal(struct { // Text and numbers cannot fail.
+		Title     string `json:"title"`
+		Status    int    `json:"status"`
+		Code      string `json:"code"`
+		Detail    string `json:"detail"`
+		MessageID string `json:"message_id,omitzero"`
+		Type      string `json:"type"`
+	}{title, p.Status, p.Code, p.Detail, p.MessageID, "about:blank"}, jsontext.AllowInvalidUTF8(true))
+	// A behaviour's code is any text, so it stays out of the headers.
+	return &nats.Msg{Header: nats.Header{micro.ErrorCodeHeader: {strconv.Itoa(p.Status)}, micro.ErrorHeader: {title}}, Data: document}
+}
