@@ -1,10 +1,182 @@
 package kafka
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/wasmactor/wasmactor/host/internal/connect/sink"
+	"github.com/wasmactor/wasmactor/host/internal/feed"
 )
 
+const (
+	// defaultLimit is Kafka's own max.message.bytes, for a user who may not read the topic's.
+	defaultLimit = 1<<20 + 12
+	// franz-go takes no limit below leastLimit, and no entry comes near mostLimit.
+	leastLimit, mostLimit = 512, 16 << 20
+	// A write that Kafka has not answered is reported after reportAfter, and made anew after abandonAfter.
+	reportAfter, abandonAfter = 3 * time.Second, 2 * time.Minute
+)
+
+type sinkConfig struct {
+	Connection
+	Topic string `json:"topic"`
+	Value string `json:"value"`
+}
+
 // ParseSink reads a sink's settings.
-func ParseSink([]byte) (sink.Config, error) { return nil, errors.ErrUnsupported }
+func ParseSink(settings []byte) (sink.Config, error) {
+	c := sinkConfig{Value: "entry"}
+	if err := json.Unmarshal(settings, &c, json.RejectUnknownMembers(true)); err != nil {
+		return nil, fmt.Errorf(`a Kafka sink is {"brokers":["HOST:PORT"],"topic":"NAME"}, and may have "value", "tls" and "sasl": %w`, err)
+	}
+	if c.Value != "entry" && c.Value != "data" {
+		return nil, fmt.Errorf(`a Kafka sink's "value" must be "entry" or "data", not %.100q`, c.Value)
+	}
+	return c, cmp.Or(c.check(), checkTopic(c.Topic))
+}
+
+func (c sinkConfig) Shown() any {
+	c.Connection = c.shown()
+	return c
+}
+
+func (sinkConfig) Batching() sink.Batching { return sink.Batching{Entries: 8192} }
+
+func (c sinkConfig) Open(ctx context.Context, _ sink.Target) (sink.Sink, error) {
+	p := &producer{sinkConfig: c, stored: map[identity]bool{}}
+	if err := p.connect(ctx); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// producer repeats an entry only if it cannot know that Kafka has it.
+type producer struct {
+	sinkConfig
+	client *kgo.Client // Nil after a failure.
+	limit  int         // Of a batch of records, in bytes.
+	// flight outlasts a Deliver that stops waiting. Kafka then drops the client's own repeats, as it would not drop ours.
+	flight *flight
+	// stored is what Kafka took of deliveries that failed.
+	stored map[identity]bool
+}
+
+// connect reads the topic's limit, and makes a client for it unless there is one.
+func (p *producer) connect(ctx context.Context) error {
+	limit := defaultLimit
+	err := p.inquire(ctx, []string{p.Topic}, func(ctx context.Context, kafka inquiry) error {
+		configs, _ := kafka.DescribeTopicConfigs(ctx, p.Topic) // Without them, the broker does the refusing.
+		topic, _ := configs.On(p.Topic, nil)
+		for _, c := range topic.Configs {
+			if n, err := strconv.Atoi(c.MaybeValue()); err == nil && c.Key == "max.message.bytes" {
+				limit = min(max(n, leastLimit), mostLimit)
+			}
+		}
+		return nil
+	})
+	if err != nil || p.client != nil && limit == p.limit {
+		return err
+	}
+	p.Close()
+	p.limit = limit
+	p.client, err = p.Connection.client(
+		kgo.DefaultProduceTopic(p.Topic), kgo.RequiredAcks(kgo.AllISRAcks()), kgo.ProducerBatchMaxBytes(int32(limit)),
+		// A failed record takes with it all that is buffered for its partition. So if nothing
+		// is sent until a whole delivery is buffered, no entry can pass an earlier one of its key.
+		kgo.ManualFlushing(), kgo.MaxBufferedRecords(math.MaxInt32),
+		kgo.RecordRetries(5), // Only while it is certain that Kafka does not have the record.
+	)
+	return err
+}
+
+func (p *producer) Deliver(ctx context.Context, entries []feed.Entry) error {
+	if err := p.settle(ctx); err != nil {
+		return err
+	}
+	missing := entries
+	if len(p.stored) > 0 {
+		missing = slices.DeleteFunc(slices.Clone(entries), func(e feed.Entry) bool { return p.stored[identify(&e)] })
+	}
+	if len(missing) > 0 {
+		if err := p.send(ctx, missing); err != nil {
+			return err
+		}
+	}
+	for i := 0; i < len(entries) && len(p.stored) > 0; i++ {
+		delete(p.stored, identify(&entries[i]))
+	}
+	return nil
+}
+
+func (p *producer) send(ctx context.Context, entries []feed.Entry) error {
+	records, largest := encode(entries, p.Value == "data")
+	if p.client == nil || largest > p.limit { // The limit may have been raised.
+		if err := p.connect(ctx); err != nil {
+			return err
+		}
+	}
+	if largest > p.limit {
+		return sink.Refusal{Err: fmt.Errorf("a record needs %d bytes, and the Kafka topic %q takes %d; raise its max.message.bytes", largest, p.Topic, p.limit)}
+	}
+	p.flight = launch(p.client, entries, records)
+	return p.settle(ctx)
+}
+
+// settle returns nil if there is no flight, or once Kafka has all of it.
+func (p *producer) settle(ctx context.Context) error {
+	f := p.flight
+	if f == nil {
+		return nil
+	}
+	f.waits++
+	select {
+	case <-f.done:
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(reportAfter):
+		if time.Since(f.began) > abandonAfter {
+			p.Close()
+		}
+		return p.explain(ctx, fmt.Errorf("no acknowledgement in %s", time.Since(f.began).Round(time.Second)))
+	}
+	if p.flight = nil; f.err != nil || f.waits > 1 {
+		for _, id := range f.stored() {
+			p.stored[id] = true
+		}
+	}
+	if f.err == nil {
+		return nil
+	}
+	p.Close() // The topic may have been made anew, or its limit changed.
+	if refused(f.err) {
+		return sink.Refusal{Err: fmt.Errorf("the Kafka topic %q refused a record: %w", p.Topic, f.err)}
+	}
+	return p.explain(ctx, f.err)
+}
+
+// refused reports whether Kafka objects to a record, such as one with no key in a compacted topic.
+func refused(err error) bool {
+	return slices.ContainsFunc([]error{kerr.MessageTooLarge, kerr.RecordListTooLarge, kerr.InvalidRecord}, func(e error) bool { return errors.Is(err, e) })
+}
+
+// explain prefers a cause that an operator can act on.
+func (p *producer) explain(ctx context.Context, err error) error {
+	return cmp.Or(p.inquire(ctx, []string{p.Topic}, nil), fmt.Errorf("writing to the Kafka topic %q: %w", p.Topic, err))
+}
+
+func (p *producer) Close() {
+	if p.client != nil {
+		p.client.Close()
+	}
+	p.client, p.flight = nil, nil
+}

@@ -1,0 +1,147 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+)
+
+const (
+	fromStart, fromNow = "start", "now"
+	maxGroup           = 255
+)
+
+// Source is where records come from.
+type Source struct {
+	Connection
+	Topic  string   `json:"topic,omitzero"`
+	Topics []string `json:"topics,omitzero"`
+	Group  string   `json:"group"`
+	// From says where to begin in a partition for which the group has no offset.
+	From string `json:"from"`
+}
+
+// Check fills in the defaults, and says what is wrong with the settings.
+func (s *Source) Check(defaultGroup string) error {
+	s.Group, s.From = cmp.Or(s.Group, defaultGroup), cmp.Or(s.From, fromStart)
+	if err := s.check(); err != nil {
+		return err
+	}
+	if (s.Topic == "") == (len(s.Topics) == 0) {
+		return errors.New(`give either "topic" or a list of "topics"`)
+	}
+	for _, topic := range s.topics() {
+		if err := checkTopic(topic); err != nil {
+			return err
+		}
+	}
+	if len(s.Group) > maxGroup {
+		return fmt.Errorf("the group's name has %d bytes, and may have %d", len(s.Group), maxGroup)
+	}
+	if at, err := time.Parse(time.RFC3339, s.From); s.From != fromStart && s.From != fromNow && (err != nil || time.Until(at) > 0) {
+		return fmt.Errorf(`"from" must be "start", "now" or a past time like "2026-01-31T08:00:00Z", not %.100q`, s.From)
+	}
+	return nil
+}
+
+func (s Source) topics() []string {
+	if s.Topic != "" {
+		return []string{s.Topic}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(s.Topics)))
+}
+
+// Shown is the settings without their secrets.
+func (s Source) Shown() Source {
+	s.Connection = s.shown()
+	return s
+}
+
+// Competes reports whether Kafka would give each of two sources only some of a topic's records.
+func (s Source) Competes(other Source) bool {
+	overlap := func(a, b []string) bool {
+		return slices.ContainsFunc(a, func(name string) bool { return slices.Contains(b, name) })
+	}
+	return s.Group == other.Group && overlap(s.Brokers, other.Brokers) && overlap(s.topics(), other.topics())
+}
+
+// Starts is what a source's From meant when it was made, by topic. Were each consumer
+// to work that out, one that took over before the first commit would skip records.
+type Starts map[string]start
+
+type start struct {
+	TopicID [16]byte        `json:"topic_id"`
+	Offsets map[int32]int64 `json:"offsets"`
+}
+
+// of is zero for a partition that came later, as all do in a topic that was made anew.
+func (s Starts) of(topic kadm.TopicDetail, partition int32) int64 {
+	if known := s[topic.Topic]; known.TopicID == topic.ID {
+		return known.Offsets[partition]
+	}
+	return 0
+}
+
+// FindStarts asks the brokers about the topics that are not known already, unless From needs no asking.
+func (s Source) FindStarts(ctx context.Context, known Starts) (Starts, error) {
+	if s.From == fromStart {
+		return nil, nil
+	}
+	starts := Starts{}
+	var unknown []string
+	for _, topic := range s.topics() {
+		if starts[topic] = known[topic]; starts[topic].Offsets == nil {
+			unknown = append(unknown, topic)
+		}
+	}
+	if unknown == nil {
+		return starts, nil
+	}
+	return starts, s.inquire(ctx, unknown, func(ctx context.Context, kafka inquiry) (err error) {
+		var listed kadm.ListedOffsets
+		if at, notTime := time.Parse(time.RFC3339, s.From); notTime != nil {
+			listed, err = kafka.ListCommittedOffsets(ctx, unknown...)
+		} else {
+			listed, err = kafka.ListOffsetsAfterMilli(ctx, max(at.UnixMilli(), 0), unknown...)
+		}
+		for name, topic := range kafka.topics {
+			starts[name] = start{topic.ID, map[int32]int64{}}
+			for partition, o := range listed[name] {
+				starts[name].Offsets[partition] = o.Offset
+			}
+		}
+		return cmp.Or(err, listed.Error())
+	})
+}
+
+// Lag counts the offsets that the group could read and has not committed.
+func (s Source) Lag(ctx context.Context, starts Starts) (lag int64, _ error) {
+	topics := s.topics()
+	err := s.inquire(ctx, topics, func(ctx context.Context, kafka inquiry) error {
+		committed, err := kafka.FetchOffsets(ctx, s.Group)
+		// Kafka makes its own topic for offsets when it is first asked for one.
+		for ; errors.Is(err, kerr.CoordinatorNotAvailable) || errors.Is(err, kerr.CoordinatorLoadInProgress) || errors.Is(err, kerr.NotCoordinator); time.Sleep(50 * time.Millisecond) {
+			committed, err = kafka.FetchOffsets(ctx, s.Group)
+		}
+		if err = cmp.Or(err, committed.Error()); err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
+			return fmt.Errorf("reading the offsets of the group %q: %w", s.Group, err)
+		}
+		first, firstErr := kafka.ListStartOffsets(ctx, topics...)
+		ends, err := kafka.ListCommittedOffsets(ctx, topics...)
+		ends.Each(func(end kadm.ListedOffset) {
+			next := starts.of(kafka.topics[end.Topic], end.Partition)
+			if o, ok := committed.Lookup(end.Topic, end.Partition); ok && o.At >= 0 {
+				next = o.At
+			}
+			lag += max(0, end.Offset-max(next, first[end.Topic][end.Partition].Offset))
+		})
+		return cmp.Or(firstErr, err, first.Error(), ends.Error())
+	})
+	return lag, err
+}
