@@ -122,7 +122,7 @@ func (d *Dir) onlyWitness() string { return filepath.Join(d.Path, "journal.end")
 
 func (d *Dir) copyWitness() error {
 	note, err := os.ReadFile(d.onlyWitness())
-	if err != nil || d.stamp.Format == Format {
+	if err != nil || d.stamp.Format > 1 {
 		return nil // A note may always be missing.
 	}
 	if err := os.MkdirAll(d.Witnesses(), 0o700); err != nil {
@@ -134,6 +134,8 @@ func (d *Dir) copyWitness() error {
 // Upgrade stamps the directory with this [Format]. Until then an older host can still use it, so
 // call this once the journal is known to be readable, and before anything is added to its entries.
 func (d *Dir) Upgrade() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	s := d.stamp
 	if s.Format == Format {
 		return nil

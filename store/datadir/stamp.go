@@ -11,7 +11,7 @@ import (
 )
 
 // Format is the version of everything that the directory must keep.
-const Format = 2
+const Format = 3
 
 // The modes.
 const (

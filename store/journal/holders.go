@@ -4,11 +4,7 @@ import "slices"
 
 // Hosts names those with a copy of the stream, up or down, if this is one of a cluster's. It may wait for the disk.
 func (st *Stream) Hosts() (names []string) {
-	r, held := st.server.replica(st.name)
-	if !held {
-		return nil
-	}
-	if node := r.node(); node != nil {
+	if node := st.node(); node != nil {
 		for _, id := range node.PeerNames() {
 			names = append(names, st.server.cluster.nameOf(id))
 		}

@@ -74,11 +74,27 @@ func (c *Catalog) After(e entry.Entry) (_ *Catalog, err error) {
 	case *entry.Setting:
 		err = next.set(e)
 	}
+	if err == nil && !next.Feeds && next.usesFeeds() {
+		err = next.NeedFeeds()
+	}
 	return next, err
+}
+
+func (c *Catalog) usesFeeds() (uses bool) {
+	for _, t := range c.Types {
+		uses = uses || t.chosen["indexes"] != nil || t.Manifest.Defaults["indexes"] != nil
+	}
+	for _, e := range c.Endpoints {
+		uses = uses || e.Headers != nil
+	}
+	return uses || len(c.Topics)+len(c.Subscriptions)+len(c.Sources) > 0
 }
 
 // Changes returns the entries that give c the types and settings of another catalog.
 func (c *Catalog) Changes(to *Catalog) (changes []entry.Entry) {
+	if to.Feeds && !c.Feeds {
+		changes = append(changes, EnableFeeds())
+	}
 	for _, name := range slices.Sorted(maps.Keys(to.Types)) {
 		if old, t := c.Types[name], to.Types[name]; old == nil || old.Version != t.Version {
 			changes = append(changes, t.deploy)
@@ -87,7 +103,7 @@ func (c *Catalog) Changes(to *Catalog) (changes []entry.Entry) {
 	either := maps.Clone(c.Settings)
 	maps.Copy(either, to.Settings)
 	for _, name := range slices.Sorted(maps.Keys(either)) {
-		if !strings.HasPrefix(name, ClusterSetting) && !bytes.Equal(c.Settings[name], to.Settings[name]) {
+		if !strings.HasPrefix(name, ClusterSetting) && name != feedsSetting && !bytes.Equal(c.Settings[name], to.Settings[name]) {
 			changes = append(changes, &entry.Setting{Name: name, Value: to.Settings[name]})
 		}
 	}

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/go-json-experiment/json"
@@ -21,10 +22,16 @@ func parseEndpoint(text []byte) (e Endpoint, _ error) {
 	if err := json.Unmarshal(text, &e, json.RejectUnknownMembers(true)); err != nil {
 		return e, fmt.Errorf(`%s; an endpoint is {"url":"https://..."}, with "headers" if wanted`, schema.Cause(err))
 	}
-	if _, err := CheckURL(e.URL); err != nil {
-		return e, err
+	return e, nil
+}
+
+// CheckEndpoint is for a new definition. One that is stored stays, whatever rules have come since.
+func CheckEndpoint(definition []byte) error {
+	e, err := parseEndpoint(definition)
+	if err == nil {
+		_, err = CheckURL(e.URL)
 	}
-	return e, CheckHeaders(e.Headers)
+	return cmp.Or(err, CheckHeaders(e.Headers))
 }
 
 // Endpoint returns an endpoint, or the 404 that names the near matches.

@@ -181,12 +181,8 @@ func (c *Catalog) Subscription(name string) (*Subscription, *problem.Problem) {
 }
 
 // Subscribe returns the entry that makes a subscription, or changes one and keeps its cursor.
-func (c *Catalog) Subscribe(name string, definition []byte, now int64) (*entry.Setting, error) {
-	s, err := ReadDefinition(definition)
-	if err == nil {
-		err = c.checkTypes(s)
-	}
-	if err != nil {
+func (c *Catalog) Subscribe(name string, s *Subscription, now int64) (*entry.Setting, error) {
+	if err := c.checkTypes(s); err != nil {
 		return nil, err
 	}
 	switch old := c.Subscriptions[name]; {
@@ -200,7 +196,7 @@ func (c *Catalog) Subscribe(name string, definition []byte, now int64) (*entry.S
 	default:
 		s.From, s.Paused, s.Epoch, s.Start = old.From, old.Paused, old.Epoch, old.Start
 	}
-	return s.Setting(name)
+	return s.setting(name)
 }
 
 // nextEpoch comes from the clock, so that a sink which outlives this host's data still sees it rise. The revision makes it unique.
@@ -232,20 +228,28 @@ func (c *Catalog) checkTypes(s *Subscription) error {
 
 // Rewind returns the entry that moves a subscription's cursor.
 func (c *Catalog) Rewind(name, to string, now int64) (*entry.Setting, error) {
+	return c.change(name, func(s *Subscription) { s.Start, s.Epoch = to, c.nextEpoch(now) })
+}
+
+// Pause returns the entry that pauses or resumes a subscription.
+func (c *Catalog) Pause(name string, paused bool) (*entry.Setting, error) {
+	return c.change(name, func(s *Subscription) { s.Paused = paused })
+}
+
+func (c *Catalog) change(name string, edit func(*Subscription)) (*entry.Setting, error) {
 	old, missing := c.Subscription(name)
 	if missing != nil {
 		return nil, missing
 	}
 	s := *old
-	s.Start, s.Epoch = to, c.nextEpoch(now)
-	return s.Setting(name)
+	edit(&s)
+	return s.setting(name)
 }
 
-// Setting returns the entry that stores s or, if it is nil, removes the subscription.
-func (s *Subscription) Setting(name string) (_ *entry.Setting, err error) {
-	setting := &entry.Setting{Name: subscriptionSetting + name}
-	if s != nil {
-		setting.Value, err = json.Marshal(s, json.Deterministic(true))
-	}
-	return setting, err
+func (s *Subscription) setting(name string) (*entry.Setting, error) {
+	value, err := json.Marshal(s, json.Deterministic(true))
+	return &entry.Setting{Name: subscriptionSetting + name, Value: value}, err
 }
+
+// Unsubscribe returns the entry that removes a subscription.
+func Unsubscribe(name string) *entry.Setting { return &entry.Setting{Name: subscriptionSetting + name} }

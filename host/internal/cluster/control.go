@@ -13,6 +13,7 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/engine"
 	"github.com/wasmactor/wasmactor/host/internal/mesh"
+	"github.com/wasmactor/wasmactor/host/internal/nudge"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/topology"
@@ -84,6 +85,9 @@ func (r *run) followControl() {
 		return
 	}
 	partitions, err := mapOf(latest)
+	if err == nil && latest.Feeds {
+		err = r.dir.Upgrade()
+	}
 	if err != nil {
 		r.end(err)
 		return
@@ -100,7 +104,7 @@ func (r *run) followControl() {
 
 // prepareLoop compiles each new module, and only then has this host's partitions use it.
 func (r *run) prepareLoop() {
-	for sleep(r.ctx, time.Second, r.toPrepare) {
+	for nudge.Sleep(r.ctx, time.Second, r.toPrepare) {
 		next := r.control.Load()
 		if next == nil || next == r.prepared.Load() {
 			continue

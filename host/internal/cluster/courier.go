@@ -6,6 +6,7 @@ import (
 
 	"github.com/wasmactor/wasmactor/host/internal/engine"
 	"github.com/wasmactor/wasmactor/host/internal/mesh"
+	"github.com/wasmactor/wasmactor/host/internal/nudge"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/topology"
@@ -43,7 +44,7 @@ func (r *run) deliver(s *engine.Session) {
 					if taken, p := receive.At(ctx, r.Mesh, d.To.Lo, d); p == nil && taken {
 						s.Delivered(d)
 					} else {
-						sleep(ctx, redeliveryPause, nil)
+						nudge.Sleep(ctx, redeliveryPause, nil)
 					}
 					select {
 					case returned <- d.To:

@@ -8,10 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/wasmactor/wasmactor/host/internal/mesh"
 	"github.com/wasmactor/wasmactor/host/internal/topology"
@@ -65,10 +62,10 @@ func (r *run) arrangeHolders() {
 				h.dismiss()
 			}
 		}
-	}
-	if !r.sweptAgain && r.inTouchFor(unneeded) { // Of the copies that moved away while this host was down.
-		r.sweptAgain = true
-		r.removeStrays(func(id int) bool { return holders[id] == nil })
+		if !r.sweptAgain && r.inTouchFor(unneeded) { // Of the copies that moved away while this host was down.
+			r.sweptAgain = true
+			r.removeStrays(func(id int) bool { return holders[id] == nil })
+		}
 	}
 	maps.DeleteFunc(holders, func(_ int, h *holder) bool { return h.dismissed.Load() && h.finished.Load() })
 	r.holders.Store(&holders)
@@ -78,8 +75,7 @@ func (r *run) arrangeHolders() {
 func (r *run) removeStrays(unwanted func(id int) bool) {
 	found, _ := os.ReadDir(r.dir.State()) // With no folder there are none.
 	for _, f := range found {
-		id, err := strconv.Atoi(strings.TrimFunc(f.Name(), func(r rune) bool { return !unicode.IsDigit(r) }))
-		if !f.IsDir() || err == nil && unwanted(id) {
+		if id, isPartition := topology.PartitionOf(f.Name()); !f.IsDir() || isPartition && unwanted(id) {
 			if err := os.RemoveAll(filepath.Join(r.dir.State(), f.Name())); err != nil {
 				r.logger.Warn("some state that is no longer needed cannot be deleted", "cause", err)
 			}
@@ -111,7 +107,7 @@ func (r *run) direct(h *holder, self *topology.Host, hosts topology.Hosts) {
 	case owning != nil && r.clustered() && !quorum:
 		owning.Fail(errNoQuorum)
 	case heir != "":
-		if r.handovers() == 0 { // One at a time, so that each finds the heir with the least.
+		if !r.handingOver() { // One at a time, so that each finds the heir with the least.
 			h.handOver(heir)
 		}
 	case owning == nil:
@@ -122,15 +118,15 @@ func (r *run) direct(h *holder, self *topology.Host, hosts topology.Hosts) {
 	}
 }
 
-// handovers counts those whose heir has yet to own.
-func (r *run) handovers() (n int) {
+// handingOver reports whether an heir has yet to own.
+func (r *run) handingOver() bool {
 	owners := r.Mesh.Hosts().Owners()
 	for id, h := range r.all() {
 		if owner := owners[id].Host; h.yielding() && time.Since(*h.yieldedAt.Load()) < yieldTime/8 && (owner == nil || owner.Name == r.dir.Name) {
-			n++
+			return true
 		}
 	}
-	return n
+	return false
 }
 
 // Leave hands this host's partitions to the others. It still passes requests on to them.

@@ -85,7 +85,7 @@ func (r *run) hold(p topology.Partition) *holder {
 	h := r.newHolder(p)
 	r.workers.Go(func() {
 		defer h.finished.Store(true)
-		for sleep(h.ctx, h.after(h.step()), h.wake) {
+		for nudge.Sleep(h.ctx, h.after(h.step()), h.wake) {
 			continue
 		}
 		if h.dismissed.Load() {

@@ -11,9 +11,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/engine"
 	"github.com/wasmactor/wasmactor/host/internal/mesh"
+	"github.com/wasmactor/wasmactor/host/internal/nudge"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/topology"
 	"github.com/wasmactor/wasmactor/store/datadir"
@@ -42,6 +45,7 @@ type Config struct {
 type Node struct {
 	Engine *engine.Engine
 	Mesh   *mesh.Mesh
+	nudge.Shared
 
 	dir     *datadir.Dir
 	cluster *journal.Cluster
@@ -176,7 +180,7 @@ func (n *Node) Ready() bool { return !n.leaving.Load() && n.sharing.Load() == 0 
 
 func (n *Node) serving() bool {
 	r, c := n.run.Load(), n.control.Load()
-	if r == nil || c == nil || c.partitions == nil {
+	if r == nil || c == nil || c.partitions == nil || !n.clustered() && !c.Feeds {
 		return false
 	}
 	// One partition that has lost its hosts must not take every host out of service.
@@ -199,6 +203,22 @@ func (n *Node) PutModule(ctx context.Context, wasm []byte) *problem.Problem {
 	}
 	if err != nil {
 		return problem.New(problem.Unavailable, "unavailable", "the module could not be stored: %v", err)
+	}
+	return nil
+}
+
+// KnownCatalog returns the latest that this host has seen, or nil.
+func (n *Node) KnownCatalog() *catalog.Catalog {
+	if c := n.control.Load(); c != nil {
+		return c.Catalog
+	}
+	return nil
+}
+
+// HostsConn reaches every host, on subjects under "host.". It is nil while the journal is not open, and then another.
+func (n *Node) HostsConn() *nats.Conn {
+	if r := n.run.Load(); r != nil {
+		return r.server.Conn()
 	}
 	return nil
 }

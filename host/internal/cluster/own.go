@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/wasmactor/wasmactor/host/internal/engine"
+	"github.com/wasmactor/wasmactor/host/internal/nudge"
 	"github.com/wasmactor/wasmactor/host/internal/replica"
 	"github.com/wasmactor/wasmactor/host/internal/topology"
 	"github.com/wasmactor/wasmactor/store/journal"
@@ -64,7 +65,7 @@ func (h *holder) claim(r *replica.Replica, role journal.Role) (*journal.Log, err
 	ctx, cancel := context.WithCancel(h.ctx)
 	defer cancel()
 	go func() {
-		for sleep(ctx, h.run.pulse(), nil) && h.stream.Role() == role {
+		for nudge.Sleep(ctx, h.run.pulse(), nil) && h.stream.Role() == role {
 			continue
 		}
 		cancel()

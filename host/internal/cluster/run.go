@@ -114,21 +114,11 @@ func (r *run) pulse() time.Duration {
 
 func (r *run) all() map[int]*holder { return *r.holders.Load() }
 
-// sleep returns early when woken, and reports whether ctx goes on.
-func sleep(ctx context.Context, length time.Duration, wake <-chan struct{}) bool {
-	select {
-	case <-ctx.Done():
-	case <-wake:
-	case <-time.After(length):
-	}
-	return ctx.Err() == nil
-}
-
 func (r *run) members() []string { return *r.memberList.Load() }
 
 // countMembers asks Raft what [run.watch] cannot wait for.
 func (r *run) countMembers() {
-	for ok := true; ok; ok = sleep(r.ctx, 250*time.Millisecond, nil) {
+	for ok := true; ok; ok = nudge.Sleep(r.ctx, 250*time.Millisecond, nil) {
 		if members, err := r.server.Members(r.ctx); err == nil {
 			r.memberList.Store(&members)
 		}

@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/engine"
+	"github.com/wasmactor/wasmactor/host/internal/nudge"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/topology"
@@ -28,7 +27,7 @@ func (r *run) stewardLoop() {
 	var placedAt time.Time
 	var placedFor uint64
 	var failures spell
-	for sleep(r.ctx, stewardPause, r.toSteward) {
+	for nudge.Sleep(r.ctx, stewardPause, r.toSteward) {
 		h := r.all()[topology.Control]
 		if h == nil {
 			continue
@@ -45,7 +44,7 @@ func (r *run) stewardLoop() {
 		default:
 			// A standalone host's streams change only with the map.
 			revision := s.Catalog().Revision
-			if err = r.advance(s.Session, m); err == nil && time.Since(placedAt) > placePause && (r.clustered() || revision != placedFor) {
+			if err = errors.Join(r.enableFeeds(s.Session), r.advance(s.Session, m)); err == nil && time.Since(placedAt) > placePause && (r.clustered() || revision != placedFor) {
 				if placedAt, err = time.Now(), r.place(s.Session); err == nil {
 					placedFor = revision
 				}
@@ -62,14 +61,6 @@ func (r *run) stewardLoop() {
 	}
 }
 
-// asError keeps a nil problem from passing for an error.
-func asError(p *problem.Problem) error {
-	if p == nil {
-		return nil
-	}
-	return p
-}
-
 // found writes the first map.
 func (r *run) found(s *engine.Session) error {
 	m, inherited := topology.Found(r.server.Founders()), new(catalog.Catalog)
@@ -79,8 +70,8 @@ func (r *run) found(s *engine.Session) error {
 			return err
 		}
 	}
-	return asError(s.Do(s.Context(), func(p *partition.Partition) *problem.Problem {
-		var err error
+	return s.Do(s.Context(), func(p *partition.Partition) *problem.Problem {
+		err := p.Configure(catalog.EnableFeeds())
 		for _, e := range p.Catalog().Changes(inherited) {
 			err = errors.Join(err, p.Configure(e))
 		}
@@ -88,7 +79,7 @@ func (r *run) found(s *engine.Session) error {
 			return problem.From(err)
 		}
 		return nil
-	}))
+	}).Err()
 }
 
 // advance makes the streams that are planned, and moves splits on.
@@ -116,7 +107,7 @@ func (r *run) advance(s *engine.Session, m *topology.Map) error {
 		return nil
 	}
 	_, p := changeMap(s.Context(), s, step)
-	return asError(p)
+	return p.Err()
 }
 
 // place deletes the streams that have ended, moves one copy if that is due, and lets go of hosts that hold none.
@@ -133,14 +124,14 @@ func (r *run) place(s *engine.Session) error {
 	}
 	var placements []topology.Placement
 	for _, p := range found {
-		id, notPartition := strconv.Atoi(strings.TrimPrefix(p.Stream, "P"))
-		if notPartition == nil && m.Gone(id) {
+		id, isPartition := topology.PartitionOf(p.Stream)
+		if isPartition && m.Gone(id) {
 			if err := r.server.DeleteStream(ctx, p.Stream); err != nil {
 				return err
 			}
 			continue
 		}
-		placements = append(placements, topology.Placement{Stream: p.Stream, Hosts: p.Hosts, Actors: notPartition == nil, Settled: p.Settled})
+		placements = append(placements, topology.Placement{Stream: p.Stream, Hosts: p.Hosts, Actors: isPartition, Settled: p.Settled})
 	}
 	if !r.clustered() {
 		return nil
@@ -173,5 +164,5 @@ func (r *run) remove(ctx context.Context, s *engine.Session, name string) error 
 		delete(m.Wishes, name)
 		return nil
 	})
-	return asError(p)
+	return p.Err()
 }

@@ -5,6 +5,8 @@ import (
 	"runtime/debug"
 	"slices"
 	"time"
+
+	"github.com/wasmactor/wasmactor/host/internal/nudge"
 )
 
 // burst is how many bytes of entries make it worth giving memory back when they end.
@@ -16,7 +18,7 @@ var tidyAfter = []int{3, 12, 20}
 // tidyLoop gives memory back when a burst of work has ended.
 func (r *run) tidyLoop() {
 	var handled, rested int64
-	for calm := 0; sleep(r.ctx, time.Second, nil); {
+	for calm := 0; nudge.Sleep(r.ctx, time.Second, nil); {
 		before := handled
 		handled = r.replayed.Load() + r.Engine.Committed()
 		if calm++; handled-before > burst/100 {

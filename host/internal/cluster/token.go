@@ -12,6 +12,7 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/engine"
 	"github.com/wasmactor/wasmactor/host/internal/mesh"
+	"github.com/wasmactor/wasmactor/host/internal/nudge"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/topology"
@@ -55,7 +56,7 @@ func (n *Node) ShareToken(ctx context.Context, token string) {
 	go func() {
 		defer n.sharing.Add(-1)
 		revision, refusal := setToken.At(ctx, n.Mesh, mesh.ControlSlot, own)
-		for refusal != nil && sleep(ctx, 20*time.Millisecond, nil) {
+		for refusal != nil && nudge.Sleep(ctx, 20*time.Millisecond, nil) {
 			revision, refusal = setToken.At(ctx, n.Mesh, mesh.ControlSlot, own)
 		}
 		// A host that is stuck must not keep this one from serving.

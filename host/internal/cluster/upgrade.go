@@ -2,9 +2,14 @@ package cluster
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/engine"
+	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/topology"
+	"github.com/wasmactor/wasmactor/store/datadir"
 	"github.com/wasmactor/wasmactor/store/state"
 )
 
@@ -27,4 +32,22 @@ func (r *run) catalogOfFormat1(only topology.Partition) (c *catalog.Catalog, err
 		return nil, err
 	}
 	return c, r.dir.Upgrade()
+}
+
+// enableFeeds moves from format 2 to 3 once every host can read that. Until then any may go back to the release before.
+func (r *run) enableFeeds(s *engine.Session) error {
+	hosts := r.Mesh.Hosts()
+	unready := func(name string) bool { return hosts.Named(name) == nil || hosts.Named(name).Format < datadir.Format }
+	if s.Catalog().Feeds || r.clustered() && (len(r.members()) == 0 || slices.ContainsFunc(r.members(), unready)) {
+		return nil
+	}
+	if err := r.dir.Upgrade(); err != nil {
+		return err
+	}
+	return s.Do(s.Context(), func(p *partition.Partition) *problem.Problem {
+		if err := p.Configure(catalog.EnableFeeds()); err != nil {
+			return problem.From(err)
+		}
+		return nil
+	}).Err()
 }

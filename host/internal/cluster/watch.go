@@ -5,6 +5,7 @@ import (
 
 	"github.com/wasmactor/wasmactor/host/internal/engine"
 	"github.com/wasmactor/wasmactor/host/internal/topology"
+	"github.com/wasmactor/wasmactor/store/datadir"
 )
 
 // watch tells the other hosts how this one stands, and acts on how they do.
@@ -32,7 +33,7 @@ func (r *run) watch() {
 }
 
 func (r *run) report() (*topology.Host, map[int]*engine.Session) {
-	self := &topology.Host{Name: r.dir.Name, Time: wall().UnixNano(), Note: r.note, Shedding: r.leaving.Load()}
+	self := &topology.Host{Name: r.dir.Name, Format: datadir.Format, Time: wall().UnixNano(), Note: r.note, Shedding: r.leaving.Load()}
 	if c := r.control.Load(); c != nil {
 		self.Revision = c.Revision
 		self.Shedding = self.Shedding || c.partitions != nil && c.partitions.Wishes[self.Name] != ""

@@ -2,6 +2,10 @@
 package connect
 
 import (
+	"fmt"
+	"maps"
+	"slices"
+
 	"github.com/wasmactor/wasmactor/host/internal/connect/kafka"
 	"github.com/wasmactor/wasmactor/host/internal/connect/natssink"
 	"github.com/wasmactor/wasmactor/host/internal/connect/postgres"
@@ -9,7 +13,15 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/connect/webhook"
 )
 
-// Sinks has the reader of each kind's settings.
-var Sinks = map[string]func(settings []byte) (sink.Config, error){
+var sinks = map[string]func(settings []byte) (sink.Config, error){
 	"webhook": webhook.ParseSink, "kafka": kafka.ParseSink, "postgres": postgres.ParseSink, "nats": natssink.ParseSink,
+}
+
+// Parse reads the settings of a kind of sink.
+func Parse(kind string, settings []byte) (sink.Config, error) {
+	parse := sinks[kind]
+	if parse == nil {
+		return nil, fmt.Errorf("there is no sink %.100q; there are pull, actor and %q", kind, slices.Sorted(maps.Keys(sinks)))
+	}
+	return parse(settings)
 }

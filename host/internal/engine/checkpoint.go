@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/wasmactor/wasmactor/host/internal/nudge"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/replica"
@@ -62,24 +63,17 @@ func (s *Session) checkpointDue(last entry.Checkpoint, journalBytes uint64) (boo
 }
 
 func (s *Session) sleep(length time.Duration) (running bool) {
-	select {
-	case <-s.running.Done():
-	case <-time.After(length):
-	}
-	return s.running.Err() == nil
+	return nudge.Sleep(s.running, length, nil)
 }
 
 func (s *Session) writeCheckpoint() error {
 	r := s.term.Replica
 	var position uint64
 	store := func(segment *entry.Segment) error {
-		if p := s.Do(s.running, func(p *partition.Partition) *problem.Problem {
+		return s.Do(s.running, func(p *partition.Partition) *problem.Problem {
 			position = p.Note(segment)
 			return nil
-		}); p != nil {
-			return p
-		}
-		return nil
+		}).Err()
 	}
 	// An empty segment gives the checkpoint a position of its own, at the journal's end.
 	if err := store(new(entry.Segment)); err != nil {

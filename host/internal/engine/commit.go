@@ -27,6 +27,11 @@ func (s *Session) take(c *commit, seal bool) {
 	s.room.Broadcast()
 }
 
+// due does not let news wait for a fuller commit while anybody listens.
+func (s *Session) due(p *partition.Partition) bool {
+	return p.CommitDue() || p.Stirring() && s.listeners.count.Load() > 0
+}
+
 // commitLoop is the only way out of the partition.
 func (s *Session) commitLoop() {
 	defer close(s.ended)
@@ -47,7 +52,7 @@ func (s *Session) commitLoop() {
 			due = append(due, &c)
 		}
 		s.doLocked(func(p *partition.Partition) {
-			if p.CommitDue() || s.sealSoon || s.checkpoint != nil {
+			if s.due(p) || s.sealSoon || s.checkpoint != nil {
 				s.take(&c, s.sealSoon)
 				due, s.sealSoon = append(due, &c), false
 			}
@@ -88,6 +93,7 @@ func (s *Session) store(c *commit) error {
 	c.progress.Closed = false // Not before the disk has all of it, for the halves to copy.
 	if r.Publish(c.progress, mark); changed {
 		s.term.Changed()
+		s.configured.Send()
 	}
 	s.release(&c.Commit)
 	if c.Generation != nil {
@@ -101,6 +107,8 @@ func (s *Session) store(c *commit) error {
 }
 
 func (s *Session) release(c *partition.Commit) {
+	s.durable.Store(c.Position)
+	s.listeners.wake(c.Stirred)
 	for _, t := range c.Tickets {
 		t.Release()
 	}
@@ -112,5 +120,8 @@ func (s *Session) release(c *partition.Commit) {
 	}
 	for _, check := range c.CheckBacks {
 		s.checkBack(check)
+	}
+	for _, f := range c.Fetches {
+		s.fetch(f)
 	}
 }

@@ -22,10 +22,6 @@ const (
 	firstSinkPause, lastSinkPause = 50 * time.Millisecond, 5 * time.Second
 	// sinkPatience is how long a sink may take to open, or over one delivery.
 	sinkPatience = time.Minute
-	// deliveryGap is the host's time for each delivery that is not full. A delivery
-	// costs as much as hundreds of entries, so many busy sinks make fewer and larger ones.
-	deliveryGap = time.Millisecond
-	longestGap  = 50 * deliveryGap
 )
 
 // A courier is the consumer that delivers a partition's part of a subscription to a sink outside.

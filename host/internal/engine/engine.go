@@ -46,6 +46,7 @@ type Engine struct {
 	sandbox   *sandbox.Runtime
 	modules   modules
 	poller    poller
+	pacer     pacer
 	tidy      *time.Timer   // Reset it to give back what compiling has left.
 	warnings  *rate.Limiter // Of what actors cause.
 	admitted  atomic.Int64  // The weight of the requests that wait.

@@ -46,4 +46,3 @@ func (s *Session) NeedFeeds(ctx context.Context) *problem.Problem {
 	}
 	return s.Catalog().NeedFeeds()
 }
-

@@ -40,6 +40,9 @@ func (l *listeners) change(wake nudge.Chan, to []abi.Address, by int) {
 			}
 			continue
 		}
+		if l.by == nil {
+			l.by = map[abi.Address]map[nudge.Chan]struct{}{}
+		}
 		if l.by[a] == nil {
 			l.by[a] = map[nudge.Chan]struct{}{}
 		}
@@ -74,7 +77,7 @@ type Look func(p *partition.Partition, durable uint64) (done bool, again int64, 
 // Poll looks after each commit that has news for one of the addresses, until the look is done or the wait is over.
 func (s *Session) Poll(ctx context.Context, wait time.Duration, look Look, about ...abi.Address) (refusal *problem.Problem) {
 	wake, end := nudge.New(), time.Now().Add(wait)
-	if wait > 0 {
+	if wait > 0 && len(about) > 0 {
 		defer s.listeners.add(wake, about...)()
 	}
 	var timer *time.Timer

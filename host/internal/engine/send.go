@@ -46,6 +46,9 @@ func (s *Session) Send(ctx context.Context, commands []*intake.Command, timeout 
 		if answers[i].Elsewhere = !s.Range().Holds(c.To); answers[i].Elsewhere {
 			continue
 		}
+		if c.Topic {
+			_ = s.NeedFeeds(ctx) // The request is refused for it.
+		}
 		var r *partition.Request
 		if r, answers[i].Problem = intake.Request(s.Catalog(), c); answers[i].Problem == nil {
 			r.Weight, all = requestWeight+int64(len(r.Message.Body)), append(all, r)
@@ -63,6 +66,21 @@ func (s *Session) Send(ctx context.Context, commands []*intake.Command, timeout 
 		}
 	}
 	return answers, nil
+}
+
+// Accept is [Session.Do] for work that stores input of that size in feeds or mailboxes.
+func (s *Session) Accept(ctx context.Context, size int, work func(*partition.Partition)) *problem.Problem {
+	weight := requestWeight + int64(size)
+	if refusal := s.NeedFeeds(ctx); refusal != nil {
+		return refusal
+	} else if refusal := s.admit(weight); refusal != nil {
+		return refusal
+	}
+	defer s.engine.admitted.Add(-weight)
+	return s.Do(ctx, func(p *partition.Partition) *problem.Problem {
+		work(p)
+		return nil
+	})
 }
 
 // chain links each request to the next for its actor, and returns the first of each.

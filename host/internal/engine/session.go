@@ -44,6 +44,11 @@ type Session struct {
 	// As of the last durable commit.
 	catalog atomic.Pointer[catalog.Catalog]
 	sent    atomic.Uint64
+	durable atomic.Uint64 // Its position.
+
+	listeners listeners
+	indexers  listeners // Apart, since they need no commit to be hurried.
+	troubles  sync.Map  // Of subscriptions' sinks, by name.
 
 	inbox inbox
 
@@ -57,8 +62,8 @@ type Session struct {
 	checkpoint *entry.Checkpoint // Whose segments are stored, for the next commit.
 	err        error             // Why it halted.
 
-	commitDue, tickDue nudge.Chan
-	generations        chan generation
+	commitDue, tickDue, configured nudge.Chan
+	generations                    chan generation
 
 	running, appending context.Context // These end when it halts, and when it fails.
 	halt, abort        context.CancelFunc
@@ -70,9 +75,10 @@ type Session struct {
 func (e *Engine) Own(term Term) (*Session, error) {
 	s := &Session{
 		engine: e, term: term, Epoch: term.Log.Mark().Epoch, Posted: nudge.New(), pools: map[string]*versionPool{},
-		commitDue: nudge.New(), tickDue: nudge.New(), inbox: inbox{filled: nudge.New()},
+		commitDue: nudge.New(), tickDue: nudge.New(), configured: nudge.New(), inbox: inbox{filled: nudge.New()},
 		generations: make(chan generation, maxUnwritten), ended: make(chan struct{}),
 	}
+	s.durable.Store(term.Replica.State.Position())
 	var err error
 	failure := state.Guard(func() {
 		s.partition, err = partition.New(term.Replica.State, partition.Config{
@@ -89,7 +95,7 @@ func (e *Engine) Own(term Term) (*Session, error) {
 	s.sent.Store(sent)
 	s.appending, s.abort = context.WithCancel(context.Background())
 	s.running, s.halt = context.WithCancel(s.appending)
-	for _, loop := range []func(){s.inboxLoop, s.commitLoop, s.writeLoop, s.tick, s.checkpointLoop} {
+	for _, loop := range []func(){s.inboxLoop, s.commitLoop, s.writeLoop, s.tick, s.checkpointLoop, s.followLoop} {
 		s.workers.Go(loop)
 	}
 	return s, nil
@@ -97,6 +103,9 @@ func (e *Engine) Own(term Term) (*Session, error) {
 
 // Range is the partition's.
 func (s *Session) Range() entry.Range { return s.term.Replica.Range }
+
+// IDs makes the ids of messages.
+func (s *Session) IDs() *entry.Minter { return s.engine.IDs }
 
 // Catalog returns the types and settings that are committed.
 func (s *Session) Catalog() *catalog.Catalog { return s.catalog.Load() }
@@ -139,7 +148,7 @@ func (s *Session) doLocked(work func(*partition.Partition)) bool {
 	for _, job := range p.TakeJobs() {
 		s.pool(job.Type).Submit(job)
 	}
-	if p.CommitDue() {
+	if s.due(p) {
 		s.commitDue.Send()
 	}
 	if next := p.NextTick(); next < s.tickAt {

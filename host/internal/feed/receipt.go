@@ -3,6 +3,7 @@ package feed
 import (
 	"encoding/base64"
 	"encoding/binary"
+	"errors"
 
 	"github.com/wasmactor/wasmactor/store/entry"
 )
@@ -27,14 +28,20 @@ func (r Receipt) Append(b []byte) []byte {
 	return base64.RawURLEncoding.AppendEncode(b, raw[:])
 }
 
-// ParseReceipt is the inverse of [Receipt.Append].
-func ParseReceipt(text []byte) (r Receipt, ok bool) {
+// ErrReceipt reports text that no pull gave.
+var ErrReceipt = errors.New("it is not a receipt")
+
+// UnmarshalText is the inverse of [Receipt.Append].
+func (r *Receipt) UnmarshalText(text []byte) error {
 	var raw [receiptSize]byte
 	if len(text) != base64.RawURLEncoding.EncodedLen(receiptSize) {
-		return r, false
+		return ErrReceipt
 	}
 	n, err := base64.RawURLEncoding.Decode(raw[:], text)
 	place := binary.BigEndian.Uint64(raw[:])
-	r = Receipt{Slot: entry.Slot(place >> 48), Offset: place << 16 >> 16, Epoch: binary.BigEndian.Uint64(raw[8:]), Lease: binary.BigEndian.Uint32(raw[16:])}
-	return r, err == nil && n == receiptSize && r.Slot < entry.Slots
+	*r = Receipt{Slot: entry.Slot(place >> 48), Offset: place << 16 >> 16, Epoch: binary.BigEndian.Uint64(raw[8:]), Lease: binary.BigEndian.Uint32(raw[16:])}
+	if err != nil || n != receiptSize || r.Slot >= entry.Slots {
+		return ErrReceipt
+	}
+	return nil
 }

@@ -55,9 +55,3 @@ func listOfActor[T any](op service.ActorOp[service.Paging, view.Page[T]]) func(*
 		})
 	}
 }
-
-func (c *call) actors() *problem.Problem {
-	return list(c, func(paging service.Paging) (view.Page[view.Actor], *problem.Problem) {
-		return c.service.Actors(c.requests, c.args[0], paging)
-	})
-}

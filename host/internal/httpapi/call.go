@@ -117,14 +117,14 @@ func parseTime(text string) (time.Time, *problem.Problem) {
 	return t, nil
 }
 
-func (c *call) limit() (int, *problem.Problem) {
-	text, given := c.parameter("limit")
+func (c *call) limit(name string) (int, *problem.Problem) {
+	text, given := c.parameter(name)
 	if !given {
 		return defaultLimit, nil
 	}
 	n, err := strconv.Atoi(text)
 	if err != nil || n < 1 {
-		return 0, badParameter("limit is %.100q, and must be a whole number from 1", text)
+		return 0, badParameter("%s is %.100q, and must be a whole number from 1", name, text)
 	}
 	return min(n, maxLimit), nil
 }

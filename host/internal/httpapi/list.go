@@ -14,7 +14,7 @@ import (
 // list answers with the page that starts at the request's cursor.
 // Cursors are encoded so that any of them can be pasted into a URL.
 func list[T any](c *call, fetch func(service.Paging) (view.Page[T], *problem.Problem)) *problem.Problem {
-	limit, p := c.limit()
+	limit, p := c.limit("limit")
 	if p != nil {
 		return p
 	}
@@ -38,16 +38,19 @@ func listNamed[V, T any](c *call, of func(*catalog.Catalog) map[string]V, show f
 			return page, p
 		}
 		named := of(current)
-		for _, name := range slices.Sorted(maps.Keys(named)) {
-			if name < paging.Cursor {
-				continue
-			}
-			if len(page.Items) == paging.Limit {
-				page.Next = &name
-				break
-			}
+		names := pageOfNames(named, paging)
+		for _, name := range names.Items {
 			page.Items = append(page.Items, show(name, named[name]))
 		}
+		page.Next = names.Next
 		return page, nil
 	})
+}
+
+func pageOfNames[V any](named map[string]V, paging service.Paging) (page view.Page[string]) {
+	page.Items = slices.DeleteFunc(slices.Sorted(maps.Keys(named)), func(name string) bool { return name < paging.Cursor })
+	if len(page.Items) > paging.Limit {
+		page.Items, page.Next = page.Items[:paging.Limit], &page.Items[paging.Limit]
+	}
+	return page
 }

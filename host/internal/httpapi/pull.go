@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"cmp"
+	"errors"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -75,7 +76,9 @@ func settle(verdict partition.Verdict) func(*call) *problem.Problem {
 		}
 		if err := json.Unmarshal(intake.Body(body), &given, json.RejectUnknownMembers(true)); err != nil || given.Receipts == nil {
 			cause := `"receipts" is missing`
-			if err != nil {
+			if misfit, ok := errors.AsType[*json.SemanticError](err); ok && misfit.JSONPointer.Parent() == "/receipts" {
+				cause = "number " + misfit.JSONPointer.LastToken() + " of the receipts, counted from 0, is not one"
+			} else if err != nil {
 				cause = schema.Cause(err)
 			}
 			return problem.New(problem.Invalid, "invalid_body", `%s; the body is {"receipts":[…]}, each as a pull gave it`, cause)

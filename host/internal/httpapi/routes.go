@@ -24,18 +24,19 @@ type route struct {
 
 const (
 	paging  = "limit cursor"
+	holding = "delay at prepare check check_after"
 	filters = "type id command code"
 )
 
 var routes = slices.Concat(actorRoutes, feedRoutes, watchRoutes, sourceRoutes)
 
 var actorRoutes = []route{
-	{"POST", "/v1/actors/{type}/{id}/{command}", (*call).send, "timeout delay at prepare check check_after", false},
+	{"POST", "/v1/actors/{type}/{id}/{command}", (*call).send, "timeout " + holding, false},
 	{"POST", "/v1/batch", (*call).batch, "timeout", false},
 	{"GET", "/healthz", (*call).health, "*", true},
 	{"GET", "/readyz", (*call).ready, "*", true},
 
-	{"GET", "/v1/actors/{type}", (*call).actors, paging, false},
+	{"GET", "/v1/actors/{type}", (*call).actors, "*", false},
 	{"GET", "/v1/actors/{type}/{id}", (*call).state, "", false},
 	{"GET", "/v1/actors/{type}/{id}/events", listOfActor(service.Events), paging, false},
 	{"GET", "/v1/actors/{type}/{id}/queries/{name}", (*call).query, "*", false},
@@ -61,7 +62,7 @@ var actorRoutes = []route{
 	{"PATCH", "/v1/types/{type}", (*call).patchType, "", false},
 	{"GET", "/v1/endpoints", (*call).endpoints, paging, false},
 	{"PUT", "/v1/endpoints/{name}", (*call).putEndpoint, "", false},
-	{"DELETE", "/v1/endpoints/{name}", (*call).deleteEndpoint, "", false},
+	{"DELETE", "/v1/endpoints/{name}", onSetting(service.DeleteEndpoint), "", false},
 
 	{"GET", "/v1/cluster", (*call).cluster, "", false},
 	{"POST", "/v1/cluster/partitions/{id}/split", (*call).split, "", false},
@@ -147,8 +148,12 @@ func (c *call) checkParameters(allowed string) *problem.Problem {
 			return badParameter("this request takes no parameter %q; it takes %q", name, names)
 		}
 		if len(c.QueryArgs().PeekMultiBytes(name)) > 1 {
-			return badParameter("the parameter %s is given more than once; give it one value", name)
+			return repeatedParameter(name)
 		}
 	}
 	return nil
+}
+
+func repeatedParameter(name []byte) *problem.Problem {
+	return badParameter("the parameter %s is given more than once; give it one value", name)
 }

@@ -17,7 +17,7 @@ import (
 
 func (c *call) send() (p *problem.Problem) {
 	command := intake.Command{
-		To: c.actor(), Name: c.args[2], Key: string(c.Request.Header.Peek("Idempotency-Key")), Tell: c.prefersAsync(),
+		To: c.actor(), Name: c.args[2], Key: c.idempotencyKey(), Tell: c.prefersAsync(),
 	}
 	timeout := engine.DefaultTimeout
 	if len(c.URI().QueryString()) > 0 {
@@ -39,6 +39,8 @@ func (c *call) send() (p *problem.Problem) {
 	c.Response.Header.Set("Message-Id", answer.MessageID.String())
 	return c.raw(problem.OK, answer.Reply)
 }
+
+func (c *call) idempotencyKey() string { return string(c.Request.Header.Peek("Idempotency-Key")) }
 
 func (c *call) accepted(id entry.ID) *problem.Problem {
 	c.Response.Header.Set("Location", "/v1/messages/"+id.String())

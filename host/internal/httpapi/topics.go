@@ -72,7 +72,10 @@ func (r *postReader) read(line []byte) (post service.Post, _ *problem.Problem) {
 	if err := catalog.CheckKey(post.Key); err != nil {
 		return post, problem.New(problem.Invalid, "invalid_key", "%v", err)
 	}
-	return post, schema.TooDeep(post.Data)
+	if schema.Deeper(post.Data, schema.MaxDepth) {
+		return post, problem.New(problem.Invalid, "malformed_json", "the data is nested more than %d deep", schema.MaxDepth)
+	}
+	return post, nil
 }
 
 func (r *postReader) fields(line []byte, post *service.Post) error {
@@ -117,7 +120,9 @@ func (r *postReader) fields(line []byte, post *service.Post) error {
 }
 
 func (c *call) topics() *problem.Problem {
-	return list(c, func(paging service.Paging) (view.Page[view.Topic], *problem.Problem) { return c.service.Topics(c.requests, paging) })
+	return list(c, func(paging service.Paging) (view.Page[view.Topic], *problem.Problem) {
+		return c.service.Topics(c.requests, paging)
+	})
 }
 
 func (c *call) topic() *problem.Problem { return c.show(c.service.Topic(c.requests, c.args[0])) }

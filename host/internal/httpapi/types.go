@@ -1,10 +1,15 @@
 package httpapi
 
 import (
+	"maps"
+	"net/url"
+	"slices"
+
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/valyala/fasthttp"
 
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/connect/secret"
 	"github.com/wasmactor/wasmactor/host/internal/engine"
 	"github.com/wasmactor/wasmactor/host/internal/intake"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
@@ -87,11 +92,15 @@ func (c *call) patchType() *problem.Problem {
 }
 
 type endpoint struct {
-	Name string `json:"name"`
-	URL  string `json:"url"`
+	Name    string   `json:"name"`
+	URL     string   `json:"url"`
+	Headers []string `json:"headers,omitzero"` // Only their names.
 }
 
-func endpointOf(name string, e catalog.Endpoint) endpoint { return endpoint{name, e.URL} }
+func endpointOf(name string, e catalog.Endpoint) endpoint {
+	u, _ := url.Parse(e.URL) // It was checked when it came.
+	return endpoint{name, secret.ShownURL(u), slices.Sorted(maps.Keys(e.Headers))}
+}
 
 func (c *call) endpoints() *problem.Problem {
 	return listNamed(c, func(now *catalog.Catalog) map[string]catalog.Endpoint { return now.Endpoints }, endpointOf)
@@ -110,7 +119,10 @@ func (c *call) putEndpoint() *problem.Problem {
 	return c.json(problem.OK, endpointOf(name, after.Endpoints[name]))
 }
 
-func (c *call) deleteEndpoint() *problem.Problem {
-	_, p := service.DeleteEndpoint.Do(c.requests, c.service, c.args[0], nil)
-	return c.done(p)
+// onSetting makes a change that needs only the name in the path.
+func onSetting(op service.SettingOp) func(*call) *problem.Problem {
+	return func(c *call) *problem.Problem {
+		_, p := op.Do(c.requests, c.service, c.args[0], nil)
+		return c.done(p)
+	}
 }

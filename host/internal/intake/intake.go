@@ -30,15 +30,17 @@ type Command struct {
 	Resent bool
 
 	Tell bool
+	// Topic marks a message for a topic, so that no caller can reach one by naming it as a type.
+	Topic bool
 	// The rest is for tells.
 	Delay   time.Duration
 	At      time.Time
 	Prepare *Prepare
 }
 
-// Identify gives c an id, unless its key does.
+// Identify gives c an id, unless it has one or its key does.
 func (c *Command) Identify(ids *entry.Minter) *Command {
-	if c.Key == "" {
+	if c.Key == "" && c.ID.IsZero() {
 		c.ID = ids.Mint(c.To)
 	}
 	return c
@@ -94,26 +96,24 @@ func Actor(types *catalog.Catalog, a abi.Address) (*catalog.Type, *problem.Probl
 
 // Request checks an identified command. The request shares its body.
 func Request(types *catalog.Catalog, c *Command) (*partition.Request, *problem.Problem) {
-	t, refusal := Actor(types, c.To)
-	if refusal != nil {
+	var t *catalog.Type
+	var refusal *problem.Problem
+	if c.Topic {
+		refusal = checkTopic(types, c)
+	} else {
+		t, refusal = Actor(types, c.To)
+	}
+	if refusal = cmp.Or(refusal, checkSize(c.Body), Key(c.Key)); refusal != nil {
 		return nil, refusal
 	}
-	if len(c.Body) > catalog.MaxBody {
-		return nil, problem.New(problem.TooLarge, "too_large", "the body has %d bytes, and a command may have %d; send less at a time", len(c.Body), catalog.MaxBody)
-	}
-	r := &partition.Request{Resent: c.Resent, Message: entry.Message{
-		To: abi.Address{Type: t.Name, ID: c.To.ID}, Command: c.Name, Body: Body(c.Body), Key: c.Key, CheckedBy: t.Version,
-	}}
+	r := &partition.Request{Resent: c.Resent, Message: entry.Message{ID: c.MessageID(), To: c.To, Command: c.Name, Body: Body(c.Body), Key: c.Key}}
 	m := &r.Message
-	m.Asked = !c.Tell
-	if c.Key != "" {
-		if err := catalog.CheckID("idempotency key", c.Key); err != nil {
-			return nil, invalid("invalid_key", err)
-		}
+	if m.Asked = !c.Tell; c.Topic {
+		m.Fingerprint, r.Refusal = catalog.AnyBody.Check(m.Body)
+	} else {
+		m.To.Type, m.CheckedBy, r.Refusal = t.Name, t.Version, checkBody(t, m)
 	}
-	m.ID = c.MessageID()
-
-	if r.Refusal = checkBody(t, m); r.Refusal != nil && (c.Key == "" && !c.Resent || m.Fingerprint == 0) {
+	if r.Refusal != nil && (c.Key == "" && !c.Resent || m.Fingerprint == 0) {
 		return nil, r.Refusal
 	}
 	if c.Delay != 0 || !c.At.IsZero() || c.Prepare != nil {
@@ -121,7 +121,27 @@ func Request(types *catalog.Catalog, c *Command) (*partition.Request, *problem.P
 			return nil, refusal
 		}
 	}
+	if c.Topic && c.Key != "" {
+		r.Claim = claim(m)
+	}
 	return r, nil
+}
+
+func checkSize(body []byte) *problem.Problem {
+	if len(body) > catalog.MaxBody {
+		return problem.New(problem.TooLarge, "too_large", "the body has %d bytes, and a command may have %d; send less at a time", len(body), catalog.MaxBody)
+	}
+	return nil
+}
+
+// Key checks an idempotency key, if there is one.
+func Key(key string) *problem.Problem {
+	if key == "" {
+		return nil
+	} else if err := catalog.CheckID("idempotency key", key); err != nil {
+		return invalid("invalid_key", err)
+	}
+	return nil
 }
 
 // checkBody leaves m's fingerprint zero only if its body is not JSON.

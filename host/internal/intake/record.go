@@ -51,7 +51,7 @@ func Arrival(types *catalog.Catalog, ids *entry.Minter, source string, r *Record
 	case len(m.Body) == 0:
 		misfit = problem.New(problem.Invalid, "no_value", "it has no value; for a command with no fields, send {}")
 	case len(m.Body) > catalog.MaxBody:
-		misfit = tooLarge(m.Body)
+		misfit = checkSize(m.Body)
 	default:
 		misfit = checkBody(t, m)
 	}

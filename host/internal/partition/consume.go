@@ -28,6 +28,7 @@ type Taking struct {
 // Taken is entries under one lease.
 type Taken struct {
 	Entries []feed.Entry
+	Size    int // About, as JSON.
 	Epoch   uint64
 	Lease   uint32
 	// Due is when there may be more with no news: zero for now.
@@ -51,12 +52,12 @@ func (p *Partition) Take(q *Taking, durable uint64) (t Taken, _ *problem.Problem
 	}
 	p.setAsideAll(s, g.Expire(s.Ladder, p.now), "lease_expired", "no consumer acknowledged it before its lease ended")
 
-	lease, size := g.Begin(p.now, until), 0
+	lease := g.Begin(p.now, until)
 	add := func(offset uint64, item *state.Item) {
 		t.Entries = append(t.Entries, p.entryOf(s.Feed, offset, item))
-		size += entrySize(&t.Entries[len(t.Entries)-1])
+		t.Size += entrySize(&t.Entries[len(t.Entries)-1])
 	}
-	room := func() bool { return len(t.Entries) < q.Max && size < maxLeaseBytes }
+	room := func() bool { return len(t.Entries) < q.Max && t.Size < maxLeaseBytes }
 	t.Entries = make([]feed.Entry, 0, min(uint64(q.Max), p.FeedEnd(s.Feed)-g.Next))
 	items, step := p.itemsOf(s.Feed), p.newStep(q.Max)
 	for room() && step.take() {

@@ -53,7 +53,7 @@ func (p *Partition) Fetched(f Fetch, outcome entry.Outcome, again bool) {
 	l.out -= fetchLoad
 	delete(p.active, f.address)
 	if m := p.state.Message(f.Message); m != nil && m.Place == entry.Queued {
-		switch due := p.now + min(firstFetchPause<<min(m.Attempts, 16), lastFetchPause); {
+		switch due := p.now + min(int64(firstFetchPause)<<min(m.Attempts, 16), lastFetchPause); {
 		case again && due < f.Deadline:
 			to := relocate(&m.Message, entry.Queued, due)
 			to.Attempts, to.Outcome = m.Attempts+1, outcome

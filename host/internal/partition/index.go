@@ -152,12 +152,22 @@ func (p *Partition) Searchable(typ string, where []Condition, offset uint64) (bo
 				"the index of %s on %q is new, and is being filled in order of id (now at %q); try again shortly", typ, c.Field, at.Next)
 		}
 	}
-	return at.Offset >= offset, p.catalog.NeedFeeds()
+	return len(where) == 0 || at.Offset >= offset, p.catalog.NeedFeeds()
 }
 
 // Search takes one step through the actors that meet all the conditions, in order of id, until visit returns false.
 // It returns the id to go on from, or "" at the end.
 func (p *Partition) Search(typ string, where []Condition, from string, visit func(id string) bool) (next string) {
+	if len(where) == 0 {
+		step := p.newStep(actorStep)
+		p.state.Actors(typ, from, func(id string, a *state.Actor) bool {
+			if !step.take() {
+				next = id
+			}
+			return next == "" && (a.Seq == 0 || visit(id))
+		})
+		return next
+	}
 	// The term whose actors lie furthest apart leads, and the others are looked up.
 	var terms []entry.Term
 	var leading []string

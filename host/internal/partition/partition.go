@@ -95,6 +95,9 @@ func New(s *state.State, cfg Config) (*Partition, error) {
 // SetTime must come before each other call. The partition's clock never goes back.
 func (p *Partition) SetTime(unixMilli int64) { p.now = max(p.now, unixMilli) }
 
+// Now is the partition's time.
+func (p *Partition) Now() int64 { return p.now }
+
 // Catalog returns the current types and endpoints.
 func (p *Partition) Catalog() *catalog.Catalog { return p.catalog }
 

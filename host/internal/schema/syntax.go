@@ -1,11 +1,13 @@
 package schema
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 )
@@ -37,4 +39,21 @@ func Cause(err error) string {
 		return "it is not a JSON object"
 	}
 	return fmt.Sprintf("%q must be a %s", misfit.JSONPointer.LastToken(), misfit.GoType)
+}
+
+// MaxReplyDepth leaves room to nest a guest's JSON in an answer, which parsers must still read.
+const MaxReplyDepth = 1024
+
+// Deeper reports whether JSON is nested more than that deep.
+func Deeper(text []byte, depth int) bool {
+	if len(text) <= 2*depth || bytes.Count(text, []byte{'['})+bytes.Count(text, []byte{'{'}) <= depth {
+		return false
+	}
+	tokens := jsontext.NewDecoder(bytes.NewBuffer(text))
+	for tokens.StackDepth() <= depth {
+		if _, err := tokens.ReadToken(); err != nil {
+			return false
+		}
+	}
+	return true
 }

@@ -65,6 +65,15 @@ func walk[Q, A any](name string, repeat mesh.Repeat, start func(Q, *A) (step fun
 	})
 }
 
+// around has wrap run an op, with what must come before or after. Call it only on one that has just been defined.
+func around[Q, A any](op *mesh.Op[Q, A], wrap func(context.Context, *engine.Session, Q, func() (A, *problem.Problem)) (A, *problem.Problem)) *mesh.Op[Q, A] {
+	run := op.Run
+	op.Run = func(ctx context.Context, s *engine.Session, q Q) (A, *problem.Problem) {
+		return wrap(ctx, s, q, func() (A, *problem.Problem) { return run(ctx, s, q) })
+	}
+	return op
+}
+
 // everywhere runs an op at each partition. Each says where the next begins, so a split meanwhile loses and repeats nothing.
 func everywhere[Q, A any](ctx context.Context, s Service, op *mesh.Op[Q, share[A]], q Q, take func(A)) *problem.Problem {
 	for slot := entry.Slot(0); slot < entry.Slots; {

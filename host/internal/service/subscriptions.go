@@ -31,7 +31,7 @@ var (
 	Rewind = setting("rewind", mesh.Never, func(now *catalog.Catalog, q named) (*entry.Setting, error) {
 		return now.Rewind(q.Name, string(q.JSON), q.now)
 	})
-	Pause = setting("pause", mesh.Resend, func(now *catalog.Catalog, q named) (*entry.Setting, error) { return now.Pause(q.Name, true) })
+	Pause   = setting("pause", mesh.Resend, func(now *catalog.Catalog, q named) (*entry.Setting, error) { return now.Pause(q.Name, true) })
 	Unpause = setting("unpause", mesh.Resend, func(now *catalog.Catalog, q named) (*entry.Setting, error) { return now.Pause(q.Name, false) })
 )
 
@@ -57,15 +57,12 @@ var countLags = walk("lags", mesh.Freely, func(names []string, lags *[]partition
 	}
 })
 
-var lags = mesh.Define(mesh.Op[[]string, share[[]partition.Lag]]{
-	Name: "standing", Repeat: mesh.Freely, Timeout: walkTimeout,
-	Run: func(ctx context.Context, s *engine.Session, names []string) (share[[]partition.Lag], *problem.Problem) {
-		mine, p := countLags.Run(ctx, s, names)
-		for i, name := range names {
-			mine.Answer[i].Failure = cmp.Or(s.Trouble(name), mine.Answer[i].Failure)
-		}
-		return mine, p
-	},
+var lags = around(countLags, func(_ context.Context, s *engine.Session, names []string, run func() (share[[]partition.Lag], *problem.Problem)) (share[[]partition.Lag], *problem.Problem) {
+	mine, p := run()
+	for i := 0; p == nil && i < len(names); i++ {
+		mine.Answer[i].Failure = cmp.Or(s.Trouble(names[i]), mine.Answer[i].Failure)
+	}
+	return mine, p
 })
 
 // Subscriptions describes some of a catalog's.

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -54,7 +55,10 @@ var deploy = atomically("deploy", mesh.Resend, func(p *partition.Partition, d en
 	}
 	if changed {
 		d.Version++
-		if err := p.Configure(&d); err != nil {
+		err := p.Configure(&d)
+		if refusal, ok := errors.AsType[*problem.Problem](err); ok {
+			return Deployment{}, refusal
+		} else if err != nil {
 			return Deployment{}, engine.InvalidModule(err)
 		}
 	}
@@ -91,6 +95,8 @@ func (s Service) Deploy(ctx context.Context, name string, wasm []byte) (done Dep
 type named struct {
 	Name string
 	JSON []byte
+
+	now int64 // By the control journal's clock.
 }
 
 // SettingOp is a change of one named setting.
@@ -98,7 +104,7 @@ type SettingOp struct{ op *mesh.Op[named, uint64] }
 
 // Do makes the change, and returns a catalog that holds it.
 func (o SettingOp) Do(ctx context.Context, s Service, name string, json []byte) (*catalog.Catalog, *problem.Problem) {
-	after, p := o.op.At(ctx, s.Mesh, mesh.ControlSlot, named{name, json})
+	after, p := o.op.At(ctx, s.Mesh, mesh.ControlSlot, named{Name: name, JSON: json})
 	if p != nil {
 		return nil, p
 	}
@@ -107,8 +113,9 @@ func (o SettingOp) Do(ctx context.Context, s Service, name string, json []byte) 
 
 func setting(name string, repeat mesh.Repeat, choose func(*catalog.Catalog, named) (*entry.Setting, error)) SettingOp {
 	return SettingOp{atomically(name, repeat, func(p *partition.Partition, q named) (uint64, *problem.Problem) {
+		q.now = p.Now()
 		setting, err := choose(p.Catalog(), q)
-		if err == nil {
+		if err == nil && !bytes.Equal(setting.Value, p.Catalog().Settings[setting.Name]) {
 			err = p.Configure(setting)
 		}
 		if refusal, ok := errors.AsType[*problem.Problem](err); ok {
@@ -130,7 +137,7 @@ var (
 		return t.Patch(q.JSON)
 	})
 	PutEndpoint = setting("put-endpoint", mesh.Never, func(_ *catalog.Catalog, q named) (*entry.Setting, error) {
-		return catalog.SetEndpoint(q.Name, q.JSON), nil
+		return catalog.SetEndpoint(q.Name, q.JSON), catalog.CheckEndpoint(q.JSON)
 	})
 	DeleteEndpoint = setting("delete-endpoint", mesh.Never, func(now *catalog.Catalog, q named) (*entry.Setting, error) {
 		if _, missing := now.Endpoint(q.Name); missing != nil {

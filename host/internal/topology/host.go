@@ -9,8 +9,9 @@ import (
 // Host is what a host says of itself, several times a second. It is only a hint
 // of where to go and what to move: the journals' fences decide who owns.
 type Host struct {
-	Name string
-	Time int64 // By its wall clock, in nanoseconds.
+	Name   string
+	Format int   // The latest that it can read. Format 2 does not say.
+	Time   int64 // By its wall clock, in nanoseconds.
 	// Note is why it may own nothing. Shedding says that it would rather not.
 	Note     string
 	Shedding bool

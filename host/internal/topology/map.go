@@ -2,6 +2,7 @@
 package topology
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -57,6 +58,12 @@ func Stream(id int) string {
 		return "CONTROL"
 	}
 	return "P" + strconv.Itoa(id)
+}
+
+// PartitionOf is the inverse of [Stream] for those with actors, whose folders may have a suffix.
+func PartitionOf(name string) (id int, ok bool) {
+	_, err := fmt.Sscanf(name, "P%d", &id)
+	return id, err == nil
 }
 
 // Found returns the map of that many equal partitions.

@@ -1,7 +1,6 @@
 package turn
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 
@@ -11,14 +10,12 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/schedule"
+	"github.com/wasmactor/wasmactor/host/internal/schema"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 
 // maxPayload lets an event or a reply carry the largest command and a little more.
 const maxPayload = catalog.MaxBody + 64<<10
-
-// maxDepth leaves room to nest a guest's JSON in an answer, which parsers must still read.
-const maxDepth = 1024
 
 var emptyObject = []byte("{}")
 
@@ -166,21 +163,8 @@ func checkJSON(what string, data *[]byte) error {
 		*data = emptyObject
 	} else if !jsontext.Value(*data).IsValid() {
 		return fmt.Errorf("%s is not valid JSON in UTF-8: %.200q", what, *data)
-	} else if tooDeep(*data) {
-		return fmt.Errorf("%s is nested more than %d deep", what, maxDepth)
+	} else if schema.Deeper(*data, schema.MaxReplyDepth) {
+		return fmt.Errorf("%s is nested more than %d deep", what, schema.MaxReplyDepth)
 	}
 	return nil
-}
-
-func tooDeep(valid []byte) bool {
-	if len(valid) <= 2*maxDepth || bytes.Count(valid, []byte{'['})+bytes.Count(valid, []byte{'{'}) <= maxDepth {
-		return false
-	}
-	tokens := jsontext.NewDecoder(bytes.NewBuffer(valid))
-	for tokens.StackDepth() <= maxDepth {
-		if _, err := tokens.ReadToken(); err != nil {
-			return false
-		}
-	}
-	return true
 }
