@@ -34,7 +34,7 @@ func TestADirectoryOfFormatOneOpensWhole(t *testing.T) {
 	h.Args = append(h.Args, "--key-retention", "876000h")
 	h.Start(t)
 	h.Get(t, "/v1/types/probe").Has(`{"version":1,"max_mailbox":77}`)
-	Mentions(t, stampOf(t, h), `"format":2`)
+	Mentions(t, stampOf(t, h), `"format":3`)
 	h.Deploy(t, "probe", probe.Wasm)
 
 	k := h.TypeOf(t, probe)

@@ -49,18 +49,19 @@ func (s *State) Busy(typ, from string, visit func(id string) bool) {
 	})
 }
 
-// BusyTypes visits the types that start with prefix and have actors with mail.
-func (s *State) BusyTypes(prefix string, visit func(typ string)) {
+// BusyTypes returns the types that start with prefix and have actors with mail.
+func (s *State) BusyTypes(prefix string) (types []string) {
 	s.indexBusy()
 	for from, found := "", true; found; {
 		found = false
 		s.scanPrefix(append(s.key(tableBusy), prefix...), from, func(rest []byte, _ row) bool {
 			name := addressOf(rest).Type
-			visit(prefix + name)
+			types = append(types, prefix+name)
 			from, found = name+"\x01", true
 			return false
 		})
 	}
+	return types
 }
 
 // Events visits an actor's events from one sequence number to another, both included.

@@ -11,7 +11,9 @@ package partition
 
 import (
 	"errors"
+	"maps"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/wasmactor/wasmactor/abi"
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
@@ -84,10 +86,9 @@ func New(s *state.State, cfg Config) (*Partition, error) {
 	}
 	delivered, _ := s.Outbox()
 	p.acknowledged = p.acknowledged.Raised(entry.Whole, delivered)
-	for name := range types.Types {
+	for _, name := range slices.AppendSeq(s.BusyTypes(entry.Endpoints), maps.Keys(types.Types)) {
 		p.load(name).missed = true
 	}
-	s.BusyTypes(entry.Endpoints, func(name string) { p.load(name).missed = true })
 	p.followFeeds()
 	return p, nil
 }
