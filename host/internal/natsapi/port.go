@@ -48,9 +48,7 @@ func Serve(ctx context.Context, ln net.Listener, host service.Service, token str
 	defer srv.Shutdown()
 	bridge, err := nats.Connect("", nats.InProcessServer(srv), nats.Token(door.bridgeToken), nats.NoEcho(),
 		nats.Timeout(time.Minute), nats.MaxReconnects(-1), nats.ReconnectWait(beat),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
-			log.Warn("the port for NATS clients", "says", err)
-		}))
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("the port for NATS clients", "says", err) }))
 	if err != nil {
 		return fmt.Errorf("starting the port for NATS clients: %w", err)
 	}
