@@ -12,13 +12,19 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 )
 
-// maxClients bounds the connections, each of which has buffers.
-const maxClients = 4096
+const (
+	// maxClients bounds the connections, each of which has buffers.
+	maxClients = 4096
+	// After each stride of bytes a client waits for a crowd to clear, but only for maxPause, so that its pings still pass.
+	stride   = 16 << 10
+	maxPause = time.Second
+)
 
 // clients joins a listener's connections to the server, which cannot take a listener itself.
 type clients struct {
 	server    *server.Server
 	log       *slog.Logger
+	crowded   func() bool
 	accepting sync.Once
 	open      atomic.Int64
 }
@@ -51,7 +57,7 @@ func (c *clients) join(outer net.Conn) {
 	}
 	defer inner.Close()
 	go func() {
-		_, _ = io.Copy(inner, outer) // However it ends, the client is gone.
+		_, _ = io.Copy(inner, &paced{conn: outer, crowded: c.crowded}) // However it ends, the client is gone.
 		_ = inner.Close()
 	}()
 	_, _ = io.Copy(impatient{outer}, inner)
@@ -63,4 +69,23 @@ type impatient struct{ conn net.Conn }
 func (w impatient) Write(b []byte) (int, error) {
 	_ = w.conn.SetWriteDeadline(time.Now().Add(writeDeadline)) // If it is closed, the write says so.
 	return w.conn.Write(b)
+}
+
+// paced holds a client back through TCP, since NATS has no way to.
+type paced struct {
+	conn    net.Conn
+	crowded func() bool
+	read    int // Since it last looked.
+}
+
+func (r *paced) Read(b []byte) (int, error) {
+	if r.read >= stride {
+		r.read = 0
+		for start := time.Now(); r.crowded() && time.Since(start) < maxPause; {
+			time.Sleep(2 * time.Millisecond)
+		}
+	}
+	n, err := r.conn.Read(b[:min(len(b), stride)])
+	r.read += n
+	return n, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -18,8 +19,10 @@ import (
 )
 
 const (
-	// maxHeld bounds the weight of the requests that have no answer yet. NATS cannot make a client wait.
+	// maxHeld bounds the weight of the requests that have no answer yet.
 	maxHeld = 128 << 20
+	// maxUnheard is the part of that for tells with no reply subject. Their senders cannot be told 429, so they are slowed.
+	maxUnheard = maxHeld / 4
 	// Tells to one actor enter in groups of up to this size.
 	groupTells = 1024
 	groupBytes = 4 << 20
@@ -35,6 +38,7 @@ type lanes struct {
 	log      *slog.Logger
 	warnings *rate.Limiter
 	working  sync.WaitGroup
+	unheard  atomic.Int64
 
 	mu       sync.Mutex
 	waiting  map[abi.Address][]*request // An actor is here while a goroutine works for it.
@@ -61,18 +65,24 @@ func (l *lanes) take(m *nats.Msg) {
 	}
 }
 
+// crowded reports whether clients should wait, counting the messages that have yet to be taken.
+func (l *lanes) crowded(source *nats.Subscription) bool {
+	messages, bytes, _ := source.Pending() // None, once it is closed.
+	return l.unheard.Load()+weightOf(messages, bytes) > maxUnheard
+}
+
 func (l *lanes) queue(r *request) *problem.Problem {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch {
 	case l.draining:
 		return problem.New(problem.Unavailable, "unavailable", "the host is shutting down; nothing was accepted, so send it again")
-	case l.held+weight(r.message) > maxHeld:
+	case l.held+r.weight() > maxHeld:
 		return problem.New(problem.Overloaded, "overloaded", "too many requests over NATS are waiting; nothing was accepted, so try again shortly")
 	}
 	earlier, busy := l.waiting[r.To]
-	l.waiting[r.To], l.held = append(earlier, r), l.held+weight(r.message)
-	if !busy {
+	l.waiting[r.To], l.held = append(earlier, r), l.held+r.weight()
+	if l.unheard.Add(r.unheard()); !busy {
 		l.working.Go(func() { l.work(r.To) })
 	}
 	return nil
@@ -142,7 +152,8 @@ func (l *lanes) send(group []*request, timeout time.Duration) {
 	var freed int64
 	for i, answer := range l.service.NewBatch(timeout).Send(l.requests, commands) {
 		r := group[i]
-		if freed += weight(r.message); answer.Problem != nil {
+		l.unheard.Add(-r.unheard())
+		if freed += r.weight(); answer.Problem != nil {
 			l.refuse(r.message, answer.Problem)
 		} else if r.message.Reply != "" {
 			_ = r.message.RespondMsg(replyTo(r, answer)) // A client that hears nothing asks again.

@@ -48,7 +48,9 @@ func Serve(ctx context.Context, ln net.Listener, host service.Service, token str
 	defer srv.Shutdown()
 	bridge, err := nats.Connect("", nats.InProcessServer(srv), nats.Token(door.bridgeToken), nats.NoEcho(),
 		nats.Timeout(time.Minute), nats.MaxReconnects(-1), nats.ReconnectWait(beat),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("the port for NATS clients", "says", err) }))
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			log.Warn("the port for NATS clients", "says", err)
+		}))
 	if err != nil {
 		return fmt.Errorf("starting the port for NATS clients: %w", err)
 	}
@@ -58,13 +60,17 @@ func Serve(ctx context.Context, ln net.Listener, host service.Service, token str
 	defer giveUp()
 	lanes := newLanes(requests, host, log)
 	// One subscription keeps asks and tells in one order. Clients can publish nothing else.
-	if _, err := bridge.Subscribe(">", lanes.take); err != nil {
+	source, err := bridge.Subscribe(">", lanes.take)
+	if err != nil {
 		return err
 	}
 	if err := bridge.FlushTimeout(time.Minute); err != nil {
 		return err
 	}
-	clients := &clients{server: srv, log: log}
+	clients := &clients{server: srv, log: log, crowded: func() bool {
+		_ = bridge.FlushTimeout(maxPause) // What the server still holds for the bridge must count too.
+		return lanes.crowded(source)
+	}}
 	follow(ctx, host, bridge, func() {
 		if door.sweep(srv) { // Until then they wait, since a client that is refused may give up for good.
 			clients.accepting.Do(func() { go clients.accept(ln) })
@@ -85,7 +91,7 @@ func follow(ctx context.Context, host service.Service, bridge *nats.Conn, tick f
 	beats := time.NewTicker(beat)
 	defer beats.Stop()
 	for {
-		if hosts := any(host).(interface{ HostsConn() *nats.Conn }).HostsConn(); hosts != nil && hosts != from {
+		if hosts := host.HostsConn(); hosts != nil && hosts != from {
 			if next, err := natssink.Relay(hosts, bridge); err == nil {
 				_ = relay.Unsubscribe()
 				from, relay = hosts, next

@@ -29,8 +29,18 @@ type request struct {
 	message *nats.Msg
 }
 
-// weight is about what a message costs while it is held.
-func weight(m *nats.Msg) int64 { return int64(m.Size() + 4<<10) }
+// weightOf is about what messages cost while they are held.
+func weightOf(messages, bytes int) int64 { return int64(messages)<<12 + int64(bytes) }
+
+func (r *request) weight() int64 { return weightOf(1, r.message.Size()) }
+
+// unheard is the weight of a tell that has no reply subject, and otherwise zero.
+func (r *request) unheard() int64 {
+	if r.Tell && r.message.Reply == "" {
+		return r.weight()
+	}
+	return 0
+}
 
 func parse(m *nats.Msg) (*request, *problem.Problem) {
 	r := &request{message: m, timeout: engine.DefaultTimeout}
