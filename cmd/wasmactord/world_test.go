@@ -15,11 +15,14 @@ import (
 )
 
 type (
-	jar  struct{ Coins int64 }
-	put  struct{ Coins int64 }
-	kept put
-	drip struct{ Ms int64 }
-	drop struct{}
+	jar       struct{ Coins int64 }
+	put       struct{ Coins int64 }
+	kept      put
+	drip      struct{ Ms int64 }
+	drop      struct{}
+	show      struct{}
+	appraise  struct{}
+	appraised struct{ actor.Answer[put] }
 )
 
 var jarBehaviour = actor.Define("jar",
@@ -33,6 +36,11 @@ var jarBehaviour = actor.Define("jar",
 		return actor.Accept().StartTimer("drip", time.Duration(c.Ms)*time.Millisecond, put{1})
 	}),
 	actor.Decide(func(jar, drop) actor.Decision { panic("it broke") }),
+	actor.Decide(func(j jar, _ show) actor.Decision { return actor.Accept().Publish("jars", "é", j) }),
+	actor.Decide(func(j jar, _ appraise) actor.Decision {
+		return actor.Accept().Fetch("bank", actor.Post("/jars?x=1", j), appraised{}).Fetch("mint", actor.Get(""), appraised{})
+	}),
+	actor.Decide(func(_ jar, c appraised) actor.Decision { return actor.Emit(kept(c.Reply)) }),
 	actor.Apply(func(j jar, e kept) jar { return jar{j.Coins + e.Coins} }),
 	actor.Query("coins", func(j jar) int64 { return j.Coins }),
 )
@@ -135,6 +143,27 @@ func TestAWorldsStuckActorCanBeOperated(t *testing.T) {
 	w.says(`{"do":"dead_letters"}`, `ok [{"message_id":"`+id+`"…}]`)
 	w.says(`{"do":"redrive","message_id":"`+id+`"}`, `ok null`)
 	w.says(`{"do":"dead_letters"}`, `ok []`)
+}
+
+func TestAWorldKeepsTopicsAndLetsItsTestAnswerFetches(t *testing.T) {
+	t.Parallel()
+	w := startWorld(t)
+	w.says(`{"do":"published","topic":"jars"}`, `ok []`)
+	w.says(`{"do":"ask","actor":"jar/a","name":"show","body":{}}`, `ok {…"status":"done"…}`)
+	w.says(`{"do":"published","topic":"jars"}`, `ok [{"id":"…","key":"é","name":"jars","data":{"coins":0},"time":"2030-01-01T00:00:00.000Z"}]`)
+
+	w.says(`{"do":"ask","actor":"jar/a","name":"appraise","body":{}}`, `ok {…"status":"done"…}`)
+	const mint = `{"message_id":"…","endpoint":"mint","method":"GET","path":""}`
+	id := w.says(`{"do":"fetches"}`, `ok [{"message_id":"…","endpoint":"bank","method":"POST","path":"/jars?x=1","body":{"coins":0}},`+mint+`]`)
+	respond := `{"do":"respond","message_id":"` + id + `"`
+	w.says(respond+`}`, `error {…must be from 200 to 599…}`)
+	w.says(respond+`,"status":503}`, `ok null`)
+	w.says(respond+`,"status":200}`, `error {…its next try…}`)
+	w.says(`{"do":"advance","ms":1000}`, `ok 1893456001000`)
+	w.says(respond+`,"status":200,"body":{"coins":9007199254740993}}`, `ok null`)
+	w.says(`{"do":"read","actor":"jar/a"}`, `ok {"coins":9007199254740993}`)
+	w.says(`{"do":"advance","ms":29000}`, `ok 1893456030000`)
+	w.says(`{"do":"fetches"}`, `ok []`)
 }
 
 func TestAWorldRefusesABadRequestAndGoesOn(t *testing.T) {

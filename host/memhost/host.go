@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/inmem"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
@@ -33,13 +34,14 @@ type Host struct {
 	// MaxWork is how many turns and effects one call may cause before it returns [ErrEndless].
 	MaxWork int
 
-	now    int64
-	log    inmem.Log
-	config partition.Config
-	owner  *inmem.Owner
-	guests map[string]func() Guest
-	pools  map[string]*inmem.Pool
-	open   []*Message // Those sent from outside that may still change.
+	now     int64
+	log     inmem.Log
+	config  partition.Config
+	owner   *inmem.Owner
+	guests  map[string]func() Guest
+	pools   map[string]*inmem.Pool
+	open    []*Message        // Those sent from outside that may still change.
+	fetches []partition.Fetch // Those that wait for a response.
 }
 
 // New returns a host with no types, whose clock stands at start.
@@ -48,10 +50,21 @@ func New(start time.Time) *Host {
 		MaxWork: 500_000, now: start.UnixMilli(), guests: map[string]func() Guest{},
 		config: partition.Config{Range: entry.Whole, IDs: entry.NewMinter(0, 0), Rand: rand.New(rand.NewPCG(0, 0)), Retention: retention.Milliseconds()},
 	}
-	if err := h.claim(); err != nil {
+	if err := h.begin(); err != nil {
 		panic(err) // An empty journal cannot be damaged.
 	}
 	return h
+}
+
+// begin turns on what a real host does once every host of its cluster can follow.
+func (h *Host) begin() error {
+	if err := h.claim(); err != nil {
+		return err
+	}
+	if err := h.owner.Configure(catalog.EnableFeeds()); err != nil {
+		return err
+	}
+	return h.Advance(0)
 }
 
 // claim starts from the journal alone. No disk is ever written: in memory, the state's own layers are faster.
@@ -60,7 +73,7 @@ func (h *Host) claim() error {
 	if err != nil {
 		return err
 	}
-	h.owner, h.pools = owner, map[string]*inmem.Pool{}
+	h.owner, h.pools, h.fetches = owner, map[string]*inmem.Pool{}, nil
 	owner.SetTime(h.now)
 	return nil
 }

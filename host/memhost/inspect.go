@@ -1,12 +1,16 @@
 package memhost
 
 import (
+	"bytes"
 	"math"
 	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/wasmactor/wasmactor/abi"
 	"github.com/wasmactor/wasmactor/host/internal/intake"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/schedule"
 	"github.com/wasmactor/wasmactor/host/internal/view"
 )
 
@@ -47,6 +51,23 @@ func (h *Host) Events(actor abi.Address) []Event {
 // Timers returns an actor's pending timers, by name.
 func (h *Host) Timers(actor abi.Address) []Timer {
 	return all(func(cursor string, page *partition.Pager[Timer]) { h.owner.Timers(actor, cursor, page) })
+}
+
+// Entry is a value in a topic, with the fields that a subscriber gets.
+type Entry struct {
+	ID   string         `json:"id"`
+	Key  string         `json:"key"`
+	Name string         `json:"name"` // The topic's.
+	Data jsontext.Value `json:"data"`
+	Time string         `json:"time"`
+}
+
+// Published returns what a topic keeps, oldest first.
+func (h *Host) Published(topic string) (entries []Entry) {
+	for _, e := range h.owner.Published(topic) {
+		entries = append(entries, Entry{e.ID.String(), e.Key, e.Name, bytes.Clone(e.Data), schedule.FormatTime(e.Time)})
+	}
+	return entries
 }
 
 // DeadLetters returns them all, oldest first.

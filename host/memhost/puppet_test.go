@@ -16,6 +16,7 @@ type (
 		Directive string
 	}
 	Answered struct{ actor.Answer[struct{}] }
+	Fetched  struct{ actor.Answer[actor.JSON] }
 	Ended    struct{ actor.Ended }
 	Puppet   struct{ Last string }
 )
@@ -62,6 +63,14 @@ func (p Puppet) do(ctx *actor.Context, c Do) actor.Decision {
 	case "ask":
 		to, timeout := w.actor(), w.duration()
 		return d.AskWithin(to, timeout, Do{w.rest}, Answered{})
+	case "publish": // publish KEY DELAY WORDS; with the word "botch", the turn then fails on a bad fetch.
+		key, delay := w.next(), w.duration()
+		if d = d.PublishAfter("news", key, delay, w.rest); w.rest == "botch" {
+			return d.Fetch("bank", actor.Get("/.."), Fetched{})
+		}
+	case "fetch":
+		timeout := w.duration()
+		return d.FetchWithin("bank", timeout, actor.Get(w.rest), Fetched{})
 	case "spawn":
 		return d.Spawn(w.actor(), nil, ChildFailed{Directive: w.next()})
 	case "watch":
@@ -82,6 +91,12 @@ var puppet = actor.Define("puppet",
 			return actor.Emit(Did{"got the reply of " + c.From.ID()})
 		}
 		return actor.Emit(Did{"got " + c.Code + " from " + c.From.ID()})
+	}),
+	actor.Decide(func(_ Puppet, c Fetched) actor.Decision {
+		if c.OK() {
+			return actor.Emit(Did{"fetched " + string(c.Reply) + " from " + c.From.Type()})
+		}
+		return actor.Emit(Did{"got " + c.Code + ": " + c.Detail})
 	}),
 	actor.Decide(func(_ Puppet, c Ended) actor.Decision { return actor.Emit(Did{"saw " + c.Actor.ID() + " end"}) }),
 	actor.Apply(func(_ Puppet, e Did) Puppet { return Puppet{e.Line} }),

@@ -53,10 +53,12 @@ func (h *Host) settle(work *budget) error {
 			}
 			p.Finish(job)
 		}
-		if err := p.Store(new(p.TakeCommit(partition.Commit{}, false))); err != nil {
+		commit := p.TakeCommit(partition.Commit{}, false)
+		if err := p.Store(&commit); err != nil {
 			return err
 		}
-		if len(jobs) == 0 && p.NextTick() > h.now {
+		h.fetches = append(h.fetches, commit.Fetches...)
+		if !h.abandonFetches() && len(jobs) == 0 && p.NextTick() > h.now {
 			h.refresh()
 			return nil
 		}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -100,6 +101,18 @@ func (s *stage) play(command string) {
 		for _, timer := range h.Timers(at(w.next())) {
 			s.say("%s at %s", timer.Name, clock(timer.Due))
 		}
+	case "topic":
+		for _, e := range h.Published("news") {
+			s.say("%s %s: %s", clock(e.Time), e.Key, e.Data)
+		}
+	case "fetches":
+		for _, f := range h.Fetches() {
+			s.say("%s %s %s", f.Endpoint, f.Method, f.Path)
+		}
+	case "respond": // To the oldest.
+		status, err := strconv.Atoi(w.next())
+		s.must(err)
+		s.must(h.Respond(h.Fetches()[0].MessageID, status, []byte(w.rest)))
 	default:
 		s.t.Fatalf("there is no command %q", verb)
 	}

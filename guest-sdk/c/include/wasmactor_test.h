@@ -95,11 +95,21 @@ typedef struct wa_sent {
 #define wa_world_query_gives(actor, name, arguments, result) WA_HERE_(wa_world_read_(actor, name, arguments, result))
 #define wa_world_events_are(actor, ...) WA_WITH_VALUES_(wa_world_events_are_(actor, wa_values_), __VA_ARGS__)
 
+// wa_world_published(topic, key, values...) expects all that a topic has under one key, in order.
+#define wa_world_published(topic, key, ...) WA_WITH_VALUES_(wa_world_published_(topic, key, wa_values_), __VA_ARGS__)
+
+// A world opens no connection. This expects such a fetch to be waiting, and gives the message id of the oldest.
+#define wa_world_fetching(endpoint, request) WA_HERE_(wa_world_fetching_(endpoint, request))
+// The body may be wa_nothing. After 408, 429 or 5xx, the fetch waits again once the clock has reached its next try.
+#define wa_world_respond(message_id, status, body) WA_HERE_(wa_world_respond_(message_id, status, body))
+
 // These give a wa_json, as the HTTP API has it but with plain arrays. WA_DECODE picks fields out of one.
 #define wa_world_state(actor) WA_HERE_(wa_world_do_("read", actor, wa_str("")))
 #define wa_world_mailbox(actor) WA_HERE_(wa_world_do_("mailbox", actor, wa_str("")))
 #define wa_world_timers(actor) WA_HERE_(wa_world_do_("timers", actor, wa_str("")))
 #define wa_world_dead_letters() WA_HERE_(wa_world_do_("dead_letters", "", wa_str("")))
+#define wa_world_topic(topic) WA_HERE_(wa_world_topic_(topic))
+#define wa_world_fetches() WA_HERE_(wa_world_do_("fetches", "", wa_str("")))
 
 #define wa_world_resume(actor) WA_HERE_((void)wa_world_do_("resume", actor, wa_str("")))
 #define wa_world_skip(actor) WA_HERE_((void)wa_world_do_("skip", actor, wa_str("")))
@@ -141,6 +151,10 @@ void wa_world_pending_(wa_sent sent);
 int64_t wa_world_pass_(const char *verb, int64_t duration);
 void wa_world_read_(const char *actor, const char *query, wa_value arguments, wa_value want);
 void wa_world_events_are_(const char *actor, const wa_value *events);
+wa_json wa_world_topic_(const char *topic);
+void wa_world_published_(const char *topic, const char *key, const wa_value *values);
+wa_text wa_world_fetching_(const char *endpoint, wa_request request);
+void wa_world_respond_(wa_text message_id, int status, wa_value body);
 wa_json wa_world_do_(const char *verb, const char *actor, wa_text message_id);
 
 WA_END_

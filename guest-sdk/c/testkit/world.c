@@ -2,12 +2,18 @@
 #include "kit.h"
 
 WA_STRUCT(Request, (wa_text, verb, WA_AS("do")), (int, guest), (wa_text, type), (wa_text, actor), (wa_text, name),
-          (wa_json, body, WA_OPTIONAL), (int64_t, ms), (wa_text, message_id));
+          (wa_json, body, WA_OPTIONAL), (int64_t, ms), (wa_text, message_id), (wa_text, topic, WA_OPTIONAL),
+          (int, status, WA_OPTIONAL));
 WA_STRUCT(Problem, (wa_text, code), (wa_text, detail));
 WA_STRUCT(Message, (wa_text, message_id), (wa_text, status), (wa_json, reply, WA_OPTIONAL),
           (Problem, error, WA_OPTIONAL));
 WA_STRUCT(Event, (wa_text, name), (wa_json, data));
 WA_LIST(Events, Event);
+WA_STRUCT(Entry, (wa_text, key), (wa_json, data));
+WA_LIST(Entries, Entry);
+WA_STRUCT(Fetch, (wa_text, message_id), (wa_text, endpoint), (wa_text, method), (wa_text, path),
+          (wa_json, body, WA_OPTIONAL));
+WA_LIST(Fetches, Fetch);
 
 static void read_answer(wa_json answer, const wa_type *type, void *into) {
     const char *problem = wa_decode(type, answer, into);
@@ -95,6 +101,44 @@ void wa_world_events_are_(const char *actor, const wa_value *events) {
         wa_push(&want, wa_describe_message(wa_world_name(*events, true), wa_json_of(*events)));
     }
     wa_check_same_lines("the events", got, want);
+}
+
+wa_json wa_world_topic_(const char *topic) { return must("published", (Request){.topic = wa_view(topic)}); }
+
+void wa_world_published_(const char *topic, const char *key, const wa_value *values) {
+    Entries entries;
+    read_answer(wa_world_topic_(topic), WA_TYPE(Entries), &entries);
+    wa_texts got = {0};
+    wa_texts want = {0};
+    for (size_t i = 0; i < entries.len; i++) {
+        if (wa_is(entries.at[i].key, key)) wa_push(&got, wa_canonical(entries.at[i].data.text));
+    }
+    for (; values->type; values++) wa_push(&want, wa_canonical(wa_json_of(*values)));
+    wa_check_same_lines("the published values", got, want);
+}
+
+static wa_json body_of(wa_value body) { return body.type ? (wa_json){wa_json_of(body)} : (wa_json){0}; }
+
+static wa_text describe_fetch(Fetch fetch) {
+    return wa_format("%s %s %s %s", wa_cstr(fetch.endpoint), wa_cstr(fetch.method), wa_cstr(fetch.path),
+                     fetch.body.text.len ? wa_canonical(fetch.body.text).ptr : "with no body");
+}
+
+wa_text wa_world_fetching_(const char *endpoint, wa_request request) {
+    wa_text want =
+        describe_fetch((Fetch){.endpoint = wa_view(endpoint), request.method, request.path, body_of(request.body)});
+    Fetches waiting;
+    read_answer(must("fetches", (Request){0}), WA_TYPE(Fetches), &waiting);
+    wa_texts got = {0};
+    for (size_t i = 0; i < waiting.len; i++) {
+        wa_push(&got, describe_fetch(waiting.at[i]));
+        if (wa_equal(got.at[i], want)) return waiting.at[i].message_id;
+    }
+    wa_test_fail("no such fetch is waiting\n   got: %s\nwanted: %s", wa_joined(got), want.ptr);
+}
+
+void wa_world_respond_(wa_text message_id, int status, wa_value body) {
+    must("respond", (Request){.message_id = message_id, .status = status, .body = body_of(body)});
 }
 
 wa_json wa_world_do_(const char *verb, const char *actor, wa_text message_id) {

@@ -44,6 +44,10 @@ static wa_decision attempt(wa_turn *turn, const Pad *pad, const Try *c) {
     if (wa_is(what, "send broken JSON")) wa_tell(turn, turn->self, wa_named(what, WA_JSON("{")));
     if (wa_is(what, "reply with another type")) return wa_reply(WA(Asked));
     if (wa_is(what, "stash for ever")) return wa_stash(0);
+    if (wa_is(what, "go out")) {
+        wa_publish(turn, wa_str("pads"), wa_str("k"), WA(int, 1));
+        wa_fetch(turn, wa_str("shop"), wa_http("POST", wa_str("/"), wa_nothing), WA(Asked));
+    }
     wa_emit(turn, WA_OF(Tried, c));
     if (wa_is(what, "reject with no code")) return wa_reject("", "no");
     return wa_is(what, "reject") ? wa_reject("no", "%300s", "long") : wa_accept();
@@ -235,3 +239,17 @@ KIT_NOTICES(another_event, "the events differ", try_to(""); wa_then())
 KIT_NOTICES(another_state, "the state differs", wa_state_is(WA(Pad)))
 KIT_NOTICES(a_missing_effect, "wanted: stop", try_to(""), wa_caused(wa_stop))
 KIT_NOTICES(a_missing_log_line, "wanted: hello", try_to(""), wa_logged("hello"))
+KIT_NOTICES(another_key, "wanted: publish \"pads\", 1, \"j\"", try_to("go out"),
+            wa_caused(wa_publish, wa_str("pads"), wa_str("j"), WA(int, 1)))
+KIT_NOTICES(a_missing_body, "\"POST /\", no body", try_to("go out"),
+            wa_caused(wa_fetch, wa_str("shop"), wa_http("POST", wa_str("/"), JSON({})), WA(Asked)))
+
+static void go_out_in_a_world(void) {
+    wa_world_deploy(pad);
+    wa_world_ask("pad/1", WA(Try, wa_str("go out")));
+}
+
+KIT_NOTICES(another_published_value, "got: 1\nwanted: 2", go_out_in_a_world();
+            wa_world_published("pads", "k", WA(int, 2)))
+KIT_NOTICES(another_fetch, "got: shop POST / with no body", go_out_in_a_world(),
+            wa_world_fetching("shop", wa_http("GET", wa_str("/"), wa_nothing)))

@@ -123,6 +123,28 @@ WA_TEST(a_held_caller_is_answered_after_a_restart) {
     wa_world_rejected(wa_world_ask("gate/1", RAW("append", {})), "invalid_body");
 }
 
+WA_TEST(a_world_keeps_what_is_published) {
+    wa_world_deploy(probe);
+    wa_world_ask("probe/1", WA(Publish, wa_str("news"), wa_str("k"), wa_raw("1"), .after_ms = WA_SECOND));
+    wa_world_ask("probe/1", WA(Publish, wa_str("news"), wa_str("k"), wa_raw("2")));
+    wa_world_published("news", "k", WA(int, 2));
+    wa_world_advance(WA_SECOND);
+    wa_world_published("news", "k", WA(int, 2), WA(int, 1));
+    wa_world_published("news", "other");
+    wa_check_same(wa_json_value(wa_world_topic("quiet")), JSON([]));
+}
+
+WA_TEST(a_fetch_waits_for_the_test_to_respond) {
+    wa_world_deploy(probe);
+    wa_world_ask("probe/1", WA(Fetch, wa_str("bank"), wa_str("GET"), wa_str("/rates")));
+    wa_world_ask("probe/1", WA(Fetch, wa_str("bank"), wa_str("POST"), wa_str("/charges"), wa_raw("5")));
+    wa_text charge = wa_world_fetching("bank", wa_http("POST", wa_str("/charges"), WA(int, 5)));
+    wa_world_respond(charge, 402, wa_nothing);
+    wa_world_respond(wa_world_fetching("bank", wa_http("GET", wa_str("/rates"), wa_nothing)), 200, WA(int, 7));
+    wa_world_state_is("probe/1", JSON({"log" : [ {"error" : "http_402"}, {"reply" : 7} ]}));
+    wa_check_same(wa_json_value(wa_world_fetches()), JSON([]));
+}
+
 WA_STRUCT(Mailbox, (wa_text, status));
 
 WA_TEST(an_operator_can_skip_and_redrive_a_failed_tell) {

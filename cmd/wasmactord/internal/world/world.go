@@ -28,6 +28,8 @@ type request struct {
 	Key     string         `json:"key"`
 	Millis  int64          `json:"ms"`
 	Message string         `json:"message_id"`
+	Topic   string         `json:"topic"`
+	Status  int            `json:"status"`
 }
 
 type world struct {
@@ -121,6 +123,12 @@ func (w *world) do(r *request) (any, error) {
 		return h.Timers(actor), nil
 	case "dead_letters":
 		return h.DeadLetters(), nil
+	case "published":
+		return h.Published(r.Topic), nil
+	case "fetches":
+		return h.Fetches(), nil
+	case "respond":
+		return nil, h.Respond(r.Message, r.Status, r.Body)
 	case "resume":
 		return nil, h.Resume(actor)
 	case "skip":

@@ -21,6 +21,9 @@ type (
 	Echo  struct{ Copies int }
 	Beat  struct{}
 	Crash struct{}
+	// Look adds what an endpoint says, and publishes the total.
+	Look  struct{ Path string }
+	Found struct{ actor.Answer[Add] }
 )
 
 var tally = actor.Define("tally",
@@ -46,6 +49,16 @@ var tally = actor.Define("tally",
 		return actor.Accept().StartRepeatingTimer("beat", time.Second, time.Second, Add{1})
 	}),
 	actor.Decide(func(Tally, Crash) actor.Decision { panic("on purpose") }),
+	actor.Decide(func(s Tally, c Look) actor.Decision {
+		return actor.Accept().Fetch("shop", actor.Post(c.Path, s), Found{})
+	}),
+	actor.Decide(func(s Tally, c Found) actor.Decision {
+		if !c.OK() {
+			return actor.Accept().Publish("totals", "failed", c.Code)
+		}
+		return actor.Emit(Added(c.Reply)).Publish("totals", "ok", Tally{s.N + c.Reply.N})
+	}),
+	actor.Index("n"),
 	actor.Apply(func(s Tally, e Added) Tally { return Tally{s.N + e.N} }),
 	actor.Query("n", func(s Tally) int { return s.N }),
 )
@@ -93,6 +106,22 @@ func TestAnOperatorCanMendThings(t *testing.T) {
 	debit.Replied(state)
 }
 
+func TestATestPlaysTheEndpointAndReadsTheTopic(t *testing.T) {
+	w := New(t, tally)
+	for _, path := range []string{"/slow", "/tea", "/gone", "/odd"} {
+		w.Tell("tally/a", Look{path})
+	}
+	posted := func(path string) Fetch { return w.Fetching("shop", actor.Post(path, Tally{})) }
+	tea := posted("/tea")
+	w.Respond(tea, 500, nil).Advance(time.Second).Restart().Respond(tea, 200, Add{3}).
+		Respond(posted("/gone"), 410, nil).Respond(posted("/odd"), 200, "three").Advance(time.Minute).
+		State("tally/a", Tally{3}).
+		Published("totals", "ok", Tally{3}).Published("totals", "failed", "http_410", "invalid_reply", "timeout")
+	if entries := w.Topic("totals"); len(w.Fetches()) != 0 || entries[3].Time != "2030-01-01T00:00:30.000Z" {
+		t.Errorf("the fetches are %+v, and the topic has %+v", w.Fetches(), entries)
+	}
+}
+
 // spy collects the failures of a test that is meant to fail.
 type spy struct {
 	testing.TB
@@ -129,6 +158,10 @@ func TestAWrongStoryFailsAndSaysWhy(t *testing.T) {
 		"query n of tally/a is wrong":       func(w *World) { w.Query("tally/a", "n", 1) },
 		"has the wrong events":              func(w *World) { w.Events("tally/a", Added{1}) },
 		"must be restart, resume":           func(w *World) { w.Set("tally", `{"on_failure":"shrug"}`) },
+		"could leave the endpoint":          func(w *World) { w.Ask("tally/a", Look{"/.."}) },
+		`got: [shop POST / {"n":0}]`:        func(w *World) { w.Tell("tally/a", Look{"/"}); w.Fetching("shop", actor.Post("/", nil)) },
+		"waits for a response":              func(w *World) { w.Respond(Fetch{}, 200, nil) },
+		`wrong values for the key "ok"`:     func(w *World) { w.Published("totals", "ok", 1) },
 		"there is no handler":               func(w *World) { w.Deploy(actor.Define("empty")) },
 	} {
 		s, done := &spy{TB: t}, make(chan struct{})

@@ -12,7 +12,7 @@ use crate::read::{self, Mode};
 /// `Answer<()>` takes any reply.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Answer<T> {
-    /// The actor that was asked.
+    /// The actor that was asked. After a fetch it names no actor.
     pub from: Address,
     /// Its reply, or why there is none.
     pub reply: Result<T, Failure>,

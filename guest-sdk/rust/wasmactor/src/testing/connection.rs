@@ -23,6 +23,11 @@ pub struct Request<'a> {
     pub body: Option<Json>,
     pub ms: i64,
     pub message_id: &'a str,
+    // These are left out when unused, since an older wasmactord refuses them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub topic: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<u16>,
 }
 
 impl<'a> Request<'a> {

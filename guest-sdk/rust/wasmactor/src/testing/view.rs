@@ -1,6 +1,6 @@
 //! What a world shows, with the fields of the HTTP API. One that does not apply is empty.
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use crate::{Json, Timestamp};
 
@@ -72,6 +72,39 @@ pub struct Timer {
     pub body: Json,
     /// When it fires next.
     pub due: Timestamp,
+}
+
+/// A value in a topic.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[non_exhaustive]
+pub struct Entry {
+    /// The key that it was published under.
+    pub key: String,
+    /// The value.
+    pub data: Json,
+    /// When it joined the topic.
+    pub time: Timestamp,
+}
+
+/// A request that waits for its response.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[non_exhaustive]
+pub struct Fetch {
+    /// The same on every try.
+    pub message_id: String,
+    /// The endpoint's name.
+    pub endpoint: String,
+    /// Such as `POST`.
+    pub method: String,
+    /// The path, with its query.
+    pub path: String,
+    /// The body, if it has one.
+    #[serde(default, deserialize_with = "even_null")]
+    pub body: Option<Json>,
+}
+
+fn even_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Json>, D::Error> {
+    Json::deserialize(deserializer).map(Some)
 }
 
 #[derive(Deserialize)]

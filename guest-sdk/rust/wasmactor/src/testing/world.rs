@@ -254,7 +254,7 @@ impl World {
     }
 
     #[track_caller]
-    fn act(&self, request: &Request) -> &Self {
+    pub(super) fn act(&self, request: &Request) -> &Self {
         self.must::<()>(request);
         self
     }

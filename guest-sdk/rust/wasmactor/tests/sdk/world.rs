@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use wasmactor::testing::World;
-use wasmactor::{Answer, Context, Decision, accept, actor, data, emit, json, named, reject};
+use wasmactor::{
+    Answer, Context, Decision, Request, accept, actor, data, emit, json, named, reject,
+};
 
 const SECOND: Duration = Duration::from_secs(1);
 
@@ -12,6 +14,8 @@ enum Command {
     Add { by: i64 },
     Call { to: String },
     Answered(#[data(callback)] Answer<i64>),
+    Announce,
+    Price { sku: Option<String> },
     Remind,
     FailOnce,
 }
@@ -44,6 +48,13 @@ impl Tally {
             Command::Answered(answer) => emit(Event::Added {
                 by: answer.reply.unwrap_or(-1),
             }),
+            Command::Announce => accept()
+                .publish_after("totals", "a", SECOND, "late")
+                .publish("totals", "a", self.total)
+                .publish("totals", "b", ()),
+            Command::Price { sku } => {
+                accept().fetch("shop", Request::post("/prices", sku), Command::Answered)
+            }
             Command::Remind => accept().start_timer("soon", SECOND, Command::Add { by: 1 }),
             Command::FailOnce if context.attempt() == 0 => panic!("not yet"),
             Command::FailOnce => accept(),
@@ -91,6 +102,56 @@ fn timers_and_delays_follow_the_clock() {
     late.pending();
     world.restart_after(2 * SECOND);
     late.replied(3);
+}
+
+#[test]
+fn a_topic_has_what_was_published() {
+    let world = World::new::<Tally>();
+    world.ask("tally/a", Command::Announce);
+    world
+        .published("totals", "a", [0])
+        .advance(SECOND)
+        .published("totals", "a", [json!(0), json!("late")]);
+    let entries = world.topic("totals");
+    assert_eq!((entries.len(), entries[2].time), (3, world.now()));
+}
+
+#[test]
+fn a_fetch_waits_for_the_test_to_respond() {
+    let world = World::new::<Tally>();
+    world.ask("tally/a", Command::Price { sku: None });
+    world.ask(
+        "tally/a",
+        Command::Price {
+            sku: Some("tea".into()),
+        },
+    );
+    let tea = world.fetching("shop", Request::post("/prices", "tea"));
+    let nothing = world.fetching("shop", Request::post("/prices", ()));
+    world
+        .respond(&tea, 200, 250)
+        .respond(&nothing, 404, "no such thing")
+        .events(
+            "tally/a",
+            [Event::Added { by: 250 }, Event::Added { by: -1 }],
+        );
+    assert_eq!(world.fetches(), []);
+}
+
+#[test]
+#[should_panic(expected = "got: [shop POST /prices null]\nwant: shop POST /prices")]
+fn a_fetch_that_is_not_waiting_fails_the_test() {
+    let world = World::new::<Tally>();
+    world.ask("tally/a", Command::Price { sku: None });
+    world.fetching("shop", Request::new("POST", "/prices"));
+}
+
+#[test]
+#[should_panic(expected = "got: [0]\nwant: [1]")]
+fn another_published_value_fails_the_test() {
+    let world = World::new::<Tally>();
+    world.ask("tally/a", Command::Announce);
+    world.published("totals", "a", [1]);
 }
 
 #[test]
