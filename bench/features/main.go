@@ -34,6 +34,14 @@ var hostBenchmarks = []benchmark{
 	{"neighbours", onHost(neighbours)},
 	{"batch", onHost(batchOrders)},
 	{"history", onHost(longHistory)},
+	{"topics", topics},
+	{"many-topics", onHost(manyTopics)},
+	{"pipeline", pipeline},
+	{"latency", onHost(subscriberLatency)},
+	{"watches", onHost(manyWatches)},
+	{"subscriptions", tenSubscriptions},
+	{"search", onHost(search)},
+	{"indexed", indexedOrders},
 }
 
 var clusterBenchmarks = []benchmark{
