@@ -38,6 +38,15 @@ var rules = map[string]func(*testing.T, *Module){
 	"children stop with their parent":         childrenStopWithTheirParent,
 	"a parent chooses for a failed child":     aParentChoosesForAFailedChild,
 	"an actor decides a prepared tell's fate": anActorDecidesAPreparedTellsFate,
+	"publishes keep their order per key":      publishesKeepTheirOrderPerKey,
+	"published values arrive exactly":         publishedValuesArriveExactly,
+	"a publish commits with its turn":         aPublishCommitsWithItsTurn,
+	"a delayed publish is not early":          aDelayedPublishIsNotEarly,
+	"a fetch arrives as it was written":       aFetchArrivesAsItWasWritten,
+	"a guest never sees an endpoint's secret": aGuestNeverSeesAnEndpointsSecret,
+	"retries of a fetch share one key":        retriesOfAFetchShareOneKey,
+	"a fetch hears every outcome":             aFetchHearsEveryOutcome,
+	"a path that could leave fails its turn":  aPathThatCouldLeaveFailsItsTurn,
 }
 
 func TestConformance(t *testing.T) {
