@@ -119,7 +119,7 @@ func (l *lanes) next(actor abi.Address) []*request {
 
 // ask returns once r is answered or has its place in the mailbox, since its answer may depend on the actor's next message.
 func (l *lanes) ask(r *request) {
-	id, answered := r.MessageID(), make(chan struct{})
+	id, answered := r.Identify(l.service.Engine.IDs).MessageID(), make(chan struct{})
 	l.working.Go(func() {
 		defer close(answered)
 		l.send([]*request{r}, r.timeout)

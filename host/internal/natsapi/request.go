@@ -2,7 +2,6 @@ package natsapi
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"net/http"
 	"net/url"
@@ -57,9 +56,6 @@ func parse(m *nats.Msg) (*request, *problem.Problem) {
 	if err := r.readHeaders(); err != nil {
 		return nil, problem.New(problem.Invalid, "invalid_parameter", "%v", err)
 	}
-	if r.Key == "" && !r.Tell { // A key makes its id known before it is sent, so that its lane can look it up.
-		r.Key = rand.Text()
-	}
 	return r, nil
 }
 
@@ -90,7 +86,7 @@ func (r *request) readHeaders() (err error) {
 		}
 	}
 	if at != "" {
-		if r.At, err = time.Parse(time.RFC3339, at); err != nil {
+		if r.At, err = schedule.ParseTime(at); err != nil {
 			return errors.New("the header At must be an RFC 3339 time with its zone, such as 2030-01-31T09:30:00.250Z")
 		}
 	}

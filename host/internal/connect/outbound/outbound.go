@@ -19,12 +19,11 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/connect/secret"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/schema"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 
 const (
-	// maxDepth is what a guest's own JSON may have.
-	maxDepth = 1024
 	// maxIdle connections to one server stay open, so that a burst of calls needs no handshakes.
 	maxIdle     = 256
 	dialTimeout = 10 * time.Second
@@ -116,8 +115,8 @@ func success(answer []byte, secrets secret.Set) entry.Outcome {
 	switch {
 	case len(reply) == 0:
 		reply = []byte("{}")
-	case tooDeep(reply):
-		return failure("too_large", fmt.Sprintf("the response is nested more than %d deep", maxDepth))
+	case schema.Deeper(reply, schema.MaxReplyDepth):
+		return failure("too_large", fmt.Sprintf("the response is nested more than %d deep", schema.MaxReplyDepth))
 	case !jsontext.Value(reply).IsValid():
 		reply, _ = jsontext.AppendQuote(nil, answer) // What is not UTF-8 becomes U+FFFD.
 	}
@@ -125,16 +124,6 @@ func success(answer []byte, secrets secret.Set) entry.Outcome {
 		return failure("too_large", tooLong+", once it is written as JSON")
 	}
 	return entry.Outcome{Status: problem.OK, Reply: reply}
-}
-
-func tooDeep(text []byte) bool {
-	tokens := jsontext.NewDecoder(bytes.NewBuffer(text))
-	for len(text) > 2*maxDepth && tokens.StackDepth() <= maxDepth {
-		if _, err := tokens.ReadToken(); err != nil {
-			break
-		}
-	}
-	return tokens.StackDepth() > maxDepth
 }
 
 func failure(code, detail string) entry.Outcome {
