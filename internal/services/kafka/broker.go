@@ -20,6 +20,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/wasmactor/wasmactor/internal/services/loopback"
 )
 
 const (
@@ -69,7 +71,7 @@ func Start(ctx context.Context, cfg Config) (*Broker, error) {
 	}
 	b := &Broker{Addr: fmt.Sprint("127.0.0.1:", cfg.Port)}
 	if cfg.Port == 0 {
-		b.Addr = freeAddr()
+		b.Addr = loopback.FreeAddr()
 	}
 	if b.dir, err = filepath.Abs(cfg.Dir); err != nil {
 		return nil, err
@@ -90,7 +92,7 @@ func Start(ctx context.Context, cfg Config) (*Broker, error) {
 }
 
 func (b *Broker) settings() map[string]string {
-	controller := freeAddr()
+	controller := loopback.FreeAddr()
 	return map[string]string{
 		"process.roles": "broker,controller", "node.id": "1", "log.dirs": filepath.Join(b.dir, "data"),
 		"listeners":                      "PLAINTEXT://" + b.Addr + ",CONTROLLER://" + controller,

@@ -12,6 +12,8 @@ import (
 	"maps"
 	"net"
 	"time"
+
+	"github.com/wasmactor/wasmactor/internal/services/loopback"
 )
 
 // Security is the ways into a Secure broker besides the plain one.
@@ -40,8 +42,8 @@ func secure(settings map[string]string) (*Security, error) {
 		return nil, err
 	}
 	s := &Security{
-		SASLAddr: freeAddr(), Username: "alice", Password: "loopback-only",
-		MutualAddr: freeAddr(), CA: ca.certPEM, Cert: client.certPEM, Key: client.keyPEM,
+		SASLAddr: loopback.FreeAddr(), Username: "alice", Password: "loopback-only",
+		MutualAddr: loopback.FreeAddr(), CA: ca.certPEM, Cert: client.certPEM, Key: client.keyPEM,
 	}
 	const scram = "org.apache.kafka.common.security.scram.ScramLoginModule required;"
 	settings["listeners"] += ",SASL://" + s.SASLAddr + ",MUTUAL://" + s.MutualAddr

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -19,6 +18,8 @@ import (
 )
 
 const (
+	// defaultBatch is large since the client divides a delivery among the partitions.
+	defaultBatch = 10_000
 	// defaultLimit is Kafka's own max.message.bytes, for a user who may not read the topic's.
 	defaultLimit = 1<<20 + 12
 	// franz-go takes no limit below leastLimit, and no entry comes near mostLimit.
@@ -31,18 +32,21 @@ type sinkConfig struct {
 	Connection
 	Topic string `json:"topic"`
 	Value string `json:"value"`
+	Batch int    `json:"batch"`
 }
 
 // ParseSink reads a sink's settings.
 func ParseSink(settings []byte) (sink.Config, error) {
 	c := sinkConfig{Value: "entry"}
-	if err := json.Unmarshal(settings, &c, json.RejectUnknownMembers(true)); err != nil {
-		return nil, fmt.Errorf(`a Kafka sink is {"brokers":["HOST:PORT"],"topic":"NAME"}, and may have "value", "tls" and "sasl": %w`, err)
+	if err := sink.Decode(settings, &c, `{"brokers":["HOST:PORT"],"topic":"…"}, with "value", "batch", "tls" or "sasl" if wanted`); err != nil {
+		return nil, err
 	}
 	if c.Value != "entry" && c.Value != "data" {
-		return nil, fmt.Errorf(`a Kafka sink's "value" must be "entry" or "data", not %.100q`, c.Value)
+		return nil, fmt.Errorf(`"value" must be "entry" or "data", not %.100q`, c.Value)
 	}
-	return c, cmp.Or(c.check(), checkTopic(c.Topic))
+	batch, err := sink.BatchOf(cmp.Or(c.Batch, defaultBatch))
+	c.Batch = batch
+	return c, cmp.Or(err, c.check(), checkTopic(c.Topic))
 }
 
 func (c sinkConfig) Shown() any {
@@ -50,7 +54,7 @@ func (c sinkConfig) Shown() any {
 	return c
 }
 
-func (sinkConfig) Batching() sink.Batching { return sink.Batching{Entries: 8192} }
+func (c sinkConfig) Batching() sink.Batching { return sink.Batching{Entries: c.Batch} }
 
 func (c sinkConfig) Open(ctx context.Context, _ sink.Target) (sink.Sink, error) {
 	p := &producer{sinkConfig: c, stored: map[identity]bool{}}

@@ -36,7 +36,7 @@ func tryOpen(t *testing.T, c sinkConfig) (sink.Sink, error) {
 
 func open(t *testing.T, topic, value string) sink.Sink {
 	t.Helper()
-	s, err := tryOpen(t, sinkConfig{plainly(), topic, value})
+	s, err := tryOpen(t, sinkConfig{plainly(), topic, value, 0})
 	check(t, err)
 	return s
 }
@@ -174,7 +174,7 @@ func TestOpeningNamesTheCause(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			_, err := tryOpen(t, sinkConfig{Connection{[]string{c.addr}, c.tls, c.sasl}, c.topic, "data"})
+			_, err := tryOpen(t, sinkConfig{Connection{[]string{c.addr}, c.tls, c.sasl}, c.topic, "data", 0})
 			if fails(t, err, c.cause); strings.Contains(err.Error(), "hunter2") || strings.Contains(err.Error(), secure.Password) {
 				t.Fatalf("a password shows in: %v", err)
 			}
@@ -196,7 +196,7 @@ func TestTLSAndSASL(t *testing.T) {
 	}
 	for name, way := range ways {
 		t.Run(name, func(t *testing.T) {
-			config := sinkConfig{way, newTopic(t, 1, nil), "data"}
+			config := sinkConfig{way, newTopic(t, 1, nil), "data", 0}
 			s, err := tryOpen(t, config)
 			check(t, err)
 			check(t, s.Deliver(t.Context(), events(1, 3)))
