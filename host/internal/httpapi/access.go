@@ -41,12 +41,21 @@ func isLoopback(location string) bool {
 	return err == nil && ip.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost")
 }
 
+// tokenParameter is for watches alone, where a browser can set no header. Elsewhere it would only put tokens into logs.
+const tokenParameter = "access_token"
+
+func (c *call) token() (token []byte, given bool) {
+	if scheme, token, _ := bytes.Cut(c.Request.Header.Peek(fasthttp.HeaderAuthorization), []byte{' '}); bytes.EqualFold(scheme, []byte("Bearer")) {
+		return bytes.TrimSpace(token), true
+	}
+	return c.QueryArgs().Peek(tokenParameter), c.QueryArgs().Has(tokenParameter) && c.isWatch()
+}
+
 func (c *call) checkToken() *problem.Problem {
 	if c.access.Token == "" {
 		return nil
 	}
-	scheme, token, _ := bytes.Cut(c.Request.Header.Peek(fasthttp.HeaderAuthorization), []byte{' '})
-	if token = bytes.TrimSpace(token); bytes.EqualFold(scheme, []byte("Bearer")) {
+	if token, given := c.token(); given {
 		if subtle.ConstantTimeCompare(token, []byte(c.access.Token)) == 1 {
 			return nil
 		}

@@ -33,36 +33,44 @@ type server struct {
 	access   Access
 	requests context.Context // Ends when a drain has waited long enough.
 	buffered atomic.Int64    // Bytes of large bodies held.
+	streams  *streams
 }
 
 // Serve answers requests until ctx ends or the host stops, and then hands over and drains.
 func Serve(ctx context.Context, ln net.Listener, host service.Service, access Access, log *slog.Logger) error {
+	s := &server{service: host, access: access, streams: newStreams(ctx, maxWatches, maxStall)}
+	return s.serve(ctx, ln, log)
+}
+
+func (s *server) serve(ctx context.Context, ln net.Listener, log *slog.Logger) error {
+	defer s.streams.end()
 	requests, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer giveUp()
-	s := &server{service: host, access: access, requests: requests}
+	s.requests = requests
 	srv := &fasthttp.Server{
 		Handler: s.handle, ErrorHandler: unreadable, Logger: logger{log},
 		ReadBufferSize: maxHeader, ReadTimeout: ioTimeout, WriteTimeout: ioTimeout, IdleTimeout: idleTimeout,
 		// A body is read only once its sender and its limit are known.
 		StreamRequestBody: true, DisablePreParseMultipartForm: true,
 		NoDefaultServerHeader: true, NoDefaultContentType: true, SecureErrorLogMessage: true,
-		CloseOnShutdown: true, LazyRequestTime: true,
+		CloseOnShutdown: true, LazyRequestTime: true, KeepHijackedConns: true,
 	}
-	host.ShareToken(requests, access.Token)
+	s.service.ShareToken(requests, s.access.Token)
 	served := make(chan error, 1)
 	go func() { served <- srv.Serve(ln) }()
 	select {
 	case err := <-served:
 		return err
 	case <-ctx.Done():
-		host.Leave()
-	case <-host.Done():
+		s.service.Leave()
+	case <-s.service.Done():
+		s.streams.end()
 	}
 	drain := time.AfterFunc(drainTime, giveUp)
 	defer drain.Stop()
 	cutOff, cancel := context.WithTimeout(context.WithoutCancel(ctx), cutOffTime)
 	defer cancel()
-	if err := srv.ShutdownWithContext(cutOff); err != nil {
+	if err := errors.Join(srv.ShutdownWithContext(cutOff), s.streams.await(cutOff)); err != nil {
 		log.Warn("some connections were still open at shutdown", "cause", err)
 	}
 	_ = ln.Close() // In case the shutdown came before the server had taken it.

@@ -1,3 +1,74 @@
 package httpapi
 
-var watchRoutes []route
+import (
+	"cmp"
+	"slices"
+
+	"github.com/fasthttp/websocket"
+	"github.com/valyala/fasthttp"
+
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/service"
+)
+
+var watchRoutes = []route{
+	{"GET", "/v1/actors/{type}/{id}/watch", (*call).watchActor, "after " + tokenParameter, false},
+	{"GET", "/v1/types/{type}/watch", (*call).watchType, "after " + tokenParameter, false},
+	{"GET", "/v1/topics/{topic}/watch", (*call).watchTopic, "after key " + tokenParameter, false},
+}
+
+func (c *call) isWatch() bool {
+	path := string(c.URI().PathOriginal())
+	return (c.IsGet() || c.IsHead()) && slices.ContainsFunc(watchRoutes, func(r route) bool { return r.match(path, new([3]string)) })
+}
+
+func (c *call) watchActor() *problem.Problem {
+	if c.args[1] == "" { // It would mean every actor.
+		return problem.New(problem.Invalid, "invalid_id", "the actor's id is empty; to watch a whole type, use /v1/types/{type}/watch")
+	}
+	return c.watch(service.Watching{Type: c.args[0], Key: c.args[1]})
+}
+
+func (c *call) watchType() *problem.Problem { return c.watch(service.Watching{Type: c.args[0]}) }
+
+func (c *call) watchTopic() *problem.Problem {
+	key, given := c.parameter("key")
+	if given && key == "" {
+		return badParameter("key is empty; give one, or leave it out to watch every key")
+	}
+	return c.watch(service.Watching{Topic: c.args[0], Key: key})
+}
+
+func (c *call) watch(what service.Watching) *problem.Problem {
+	// No cookie counts here, so a page has only what its token, or being on loopback, gives it.
+	c.Response.Header.Set(fasthttp.HeaderAccessControlAllowOrigin, "*")
+	// A browser reconnects to the URL that it began with, and says in the header how far it came.
+	reached := string(c.Request.Header.Peek(fasthttp.HeaderLastEventID))
+	after, _ := c.parameter("after")
+	what.After = cmp.Or(reached, after)
+	upgrade := websocket.FastHTTPIsWebSocketUpgrade(c.RequestCtx)
+
+	s, p := c.streams.open(c.requests, c.service, what, c.Conn())
+	switch {
+	case p != nil && p.Status == problem.Unavailable && reached != "" && !upgrade:
+		return c.endEvents(p)
+	case p != nil:
+		return p
+	case c.IsHead():
+		s.release()
+		c.describeEvents()
+		return nil
+	case upgrade:
+		if s.out, p = c.upgrade(s); p != nil {
+			s.release()
+			return p
+		}
+	default:
+		s.out = c.events(s)
+		if what.Type != "" && what.Key != "" { // Its client knows what a seq means, so need not be told the one that it gave.
+			s.told = cmp.Or(what.After, "0")
+		}
+	}
+	c.takeOver(s.run)
+	return nil
+}

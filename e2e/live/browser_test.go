@@ -1,0 +1,71 @@
+package live
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"slices"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
+)
+
+// startBrowser returns a headless browser that ends with the test, or skips that.
+func startBrowser(t *testing.T) context.Context {
+	t.Helper()
+	names := []string{"chromium", "chromium-browser", "google-chrome"}
+	found := slices.IndexFunc(names, func(name string) bool { _, err := exec.LookPath(name); return err == nil })
+	if found < 0 {
+		t.Skip("this test needs chromium")
+	}
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(names[found]), chromedp.StartTimeout(Patience), chromedp.WindowSize(760, 560),
+		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0)) // As root it starts no other way.
+	allocator, end := chromedp.NewExecAllocator(context.Background(), options...)
+	t.Cleanup(end)
+	browser, quit := chromedp.NewContext(allocator)
+	t.Cleanup(quit)
+	Check(t, chromedp.Do(browser))
+	return browser
+}
+
+type tab struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+func openTab(t *testing.T, browser context.Context, url string) tab {
+	t.Helper()
+	ctx, closeTab := chromedp.NewContext(browser, chromedp.WithNewWindow(true))
+	t.Cleanup(closeTab)
+	Check(t, chromedp.Do(ctx))
+	b := tab{t, ctx}
+	b.do(chromedp.Navigate(url))
+	return b
+}
+
+func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	run(b, chromedp.Steps(steps...))
+}
+
+func run[T any](b tab, action chromedp.Action[T]) T {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, Patience)
+	defer cancel()
+	result, err := chromedp.Run(ctx, action)
+	Check(b.t, err)
+	return result
+}
+
+// reaches waits until an expression has a value.
+func (b tab) reaches(expression string, want any) {
+	b.t.Helper()
+	Eventually(b.t, func() error {
+		got := run(b, chromedp.Evaluate[string]("JSON.stringify("+expression+")"))
+		return Unless(SameJSON(got, ToJSON(want)), "%s is %s, want %s", expression, got, ToJSON(want))
+	})
+}

@@ -1,0 +1,149 @@
+package httpapi
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/engine"
+	"github.com/wasmactor/wasmactor/host/internal/intake"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/schema"
+	"github.com/wasmactor/wasmactor/host/internal/service"
+)
+
+const (
+	// maxMessage leaves room around the largest command.
+	maxMessage = catalog.MaxBody + largeBody
+	// A socket is not read while this many of its commands, or groupBytes of large ones, are unanswered.
+	maxUnanswered = 256
+)
+
+// socketCommand is a message from the client: a command, or why it is none.
+type socketCommand struct {
+	ref     jsontext.Value // The client's own name for it, which its answer repeats.
+	command *intake.Command
+	problem *problem.Problem
+	size    int64 // If it is large, its share of server.buffered.
+}
+
+// listen reads commands while earlier ones run, so that they commit together.
+func (s *socket) listen() {
+	first, err := s.read() // Most sockets only watch, and need no queue.
+	if err != nil {
+		return
+	}
+	queue, room := make(chan *socketCommand, maxUnanswered), semaphore.NewWeighted(groupBytes)
+	defer close(queue)
+	go s.answer(queue, room)
+	for c := first; err == nil; c, err = s.read() {
+		_ = room.Acquire(context.Background(), c.size) // Room always comes, since answer takes all.
+		queue <- c
+	}
+}
+
+func (s *socket) read() (*socketCommand, error) {
+	_, message, err := s.conn.NextReader()
+	if err != nil {
+		return nil, err
+	}
+	// Only a message that has begun is under a time limit. A failure to set it shows in the reading.
+	_ = s.conn.SetReadDeadline(time.Now().Add(ioTimeout))
+	defer func() { _ = s.conn.SetReadDeadline(time.Time{}) }()
+	text, err := io.ReadAll(io.LimitReader(message, largeBody))
+	if err != nil {
+		return nil, err
+	} else if len(text) < largeBody {
+		return parseMessage(text), nil
+	}
+	defer s.buffered.Add(-maxMessage)
+	if s.buffered.Add(maxMessage) > maxBuffered {
+		// It cannot be refused alone: nobody knows its actor, whose later commands must not pass it.
+		p := problem.New(problem.Overloaded, "overloaded", "the host is receiving too many large bodies; reconnect shortly, and send what is unanswered again")
+		s.end(p)
+		return nil, p
+	}
+	if text, err = io.ReadAll(io.MultiReader(bytes.NewReader(text), message)); err != nil {
+		return nil, err
+	}
+	c := parseMessage(text)
+	c.size = int64(len(text))
+	s.buffered.Add(c.size)
+	return c, nil
+}
+
+func parseMessage(text []byte) *socketCommand {
+	c := &socketCommand{problem: schema.NotUTF8(text)}
+	if c.problem != nil {
+		return c
+	}
+	var message struct {
+		Ref  jsontext.Value `json:"ref"`
+		Line jsontext.Value `json:",embed"`
+	}
+	// If this fails, so does the next step, which says why.
+	if text = intake.TrimJSON(text); json.Unmarshal(text, &message, asWritten) == nil {
+		c.ref, text = message.Ref, intake.Body(message.Line)
+	}
+	c.command, c.problem = parseLine(text)
+	return c
+}
+
+// answer sends whatever has come as one group. Commands that came before their client left are still sent.
+func (s *socket) answer(queue chan *socketCommand, room *semaphore.Weighted) {
+	var batch *service.Batch
+	for first := range queue {
+		group, size := []*socketCommand{first}, first.size
+		for range len(queue) {
+			c := <-queue
+			group, size = append(group, c), size+c.size
+		}
+		if batch == nil {
+			batch = s.service.NewBatch(engine.DefaultTimeout)
+		}
+		s.answering <- struct{}{}
+		answers := s.sendGroup(batch, group)
+		// A batch goes on refusing an actor once a command has to be sent again, so it lasts only while others wait behind that.
+		if len(queue) == 0 {
+			batch = nil
+		}
+		for _, answer := range answers {
+			if s.write(answer) != nil {
+				s.conn.Close()
+				break
+			}
+		}
+		<-s.answering
+		s.buffered.Add(-size)
+		room.Release(size)
+	}
+}
+
+// sendGroup returns the messages that answer a group. A host that is shutting down sends and answers nothing.
+func (s *socket) sendGroup(batch *service.Batch, group []*socketCommand) (messages [][]byte) {
+	if s.streams.ctx.Err() != nil {
+		return nil
+	}
+	commands := make([]*intake.Command, len(group))
+	for i, c := range group {
+		commands[i] = c.command
+	}
+	for i, answer := range batch.Send(s.requests, commands) {
+		c := group[i]
+		if c.command == nil {
+			answer.Problem = c.problem
+		}
+		message := []byte("{")
+		if c.ref != nil {
+			message = append(appendLine(append(message, `"ref":`...), c.ref), ',')
+		}
+		messages = append(messages, appendLine(message, appendAnswer(nil, &answer, c.command)[1:]))
+	}
+	return messages
+}
