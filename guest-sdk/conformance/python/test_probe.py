@@ -52,7 +52,7 @@ def test_fetches_append_their_end_and_null_is_a_body() -> None:
     outcome.caused(accept().fetch("bank", "POST", "/charges", Answered(), timeout=timedelta(seconds=1)))
     outcome = actor.when(wire("fetch", **request, body=None))
     outcome.caused(accept().fetch("bank", "POST", "/charges", Answered(), body=JSON("null")))
-    actor.when_fetched(Answered(), "paid").when_fetch_failed(Answered(), "http_402")
+    actor.when_fetched("bank", Answered(), "paid").when_fetch_failed("bank", Answered(), "http_402")
     actor.state({"log": [{"reply": "paid"}, {"error": "http_402"}]})
 
 
@@ -88,3 +88,28 @@ def test_an_operator_deals_with_failed_mail() -> None:
 def test_a_world_reports_a_refusal_that_the_test_overlooked() -> None:
     with pytest.raises(AssertionError, match="probe_rejected"), World(probe) as world:
         world.ask("probe/a", wire("reject"))
+
+
+def test_a_world_shows_what_a_topic_holds() -> None:
+    large = 2**64 - 1
+    with World(probe) as world:
+        world.ask("probe/a", wire("publish", topic="news", key="", value=None, after_ms=1000))
+        world.ask("probe/a", wire("publish", topic="news", key="a", value=large))
+        with pytest.raises(AssertionError, match="wrong values of topic news"):
+            world.published("news", ("a", large - 1))
+        world.published("news", ("a", large)).published("other")
+        world.advance(timedelta(seconds=1)).published("news", ("a", large), ("", None))
+
+
+def test_in_a_world_the_test_plays_the_endpoint() -> None:
+    request = {"endpoint": "bank", "method": "POST", "path": "/charges"}
+    with World(probe) as world:
+        for body in ({"body": {"cents": 2**63 - 1}}, {}, {"body": None}):
+            world.ask("probe/a", wire("fetch", **request, **body))
+        charge, missing, _ = world.fetches()
+        assert charge == {**request, "body": {"cents": 2**63 - 1}, "message_id": charge["message_id"]}
+        assert "body" not in missing
+        world.respond(charge, 503).respond(missing, 404).advance(timedelta(seconds=10))
+        world.respond(charge, 201, {"id": 2**60 + 1}).advance(timedelta(seconds=20))
+        world.state("probe/a", {"log": [{"error": "http_404"}, {"reply": {"id": 2**60 + 1}}, {"error": "timeout"}]})
+        assert world.fetches() == []

@@ -1,6 +1,8 @@
+import assert from "node:assert/strict";
 import { test } from "node:test";
-import { hours, raw } from "wasmactor";
+import { hours, raw, seconds } from "wasmactor";
 import { given } from "wasmactor/test";
+import { world } from "wasmactor/world";
 import probe from "./probe.ts";
 
 const value = raw("1");
@@ -59,8 +61,8 @@ test("fetches append their end, and null is a body", (t) => {
     .caused((d) => d.fetch("bank", { method: "POST", path: "/charges" }, { callback: "answered", timeout: 1000 }))
     .when("fetch", { ...request, body: raw("null") })
     .caused((d) => d.fetch("bank", { method: "POST", path: "/charges", body: null }, { callback: "answered" }))
-    .whenFetched("answered", {}, "paid")
-    .whenFetchFailed("answered", {}, "http_402")
+    .whenFetched("bank", "answered", {}, "paid")
+    .whenFetchFailed("bank", "answered", {}, "http_402")
     .state({ log: [{ reply: "paid" }, { error: "http_402" }] });
 });
 
@@ -102,4 +104,33 @@ test("supervising", (t) => {
   p.when("watch", { type: "x", id: "1" }).caused((d) => d.watch("x/1", { callback: "ended" }));
   p.whenEnded("x/1", "ended").state({ log: [{ child_failed: "kid" }, { ended: "1" }] });
   p.when("stop").caused((d) => d.stop());
+});
+
+test("a world shows what a topic holds", async (t) => {
+  const w = await world(t, probe);
+  const large = 2n ** 64n - 1n;
+  await w.ask("probe/a", "publish", { topic: "news", key: "", value: null, after_ms: 1000 });
+  await w.ask("probe/a", "publish", { topic: "news", key: "a", value: large });
+  await assert.rejects(w.published("news", ["a", large - 1n]), /the topic news is wrong/);
+  await w.published("news", ["a", large]);
+  await w.advance(seconds(1));
+  await w.published("news", ["a", large], ["", null]);
+  await w.published("other");
+});
+
+test("in a world, the test plays the endpoint", async (t) => {
+  const w = await world(t, probe);
+  const request = { endpoint: "bank", method: "POST", path: "/charges" };
+  for (const body of [{ cents: 2n ** 63n - 1n }, undefined, null]) await w.ask("probe/a", "fetch", { ...request, body });
+  const [charge, missing] = await w.fetches();
+  assert.ok(charge && missing);
+  assert.deepEqual(charge, { ...request, body: { cents: 2n ** 63n - 1n }, message_id: charge.message_id });
+  assert.equal(missing.body, undefined);
+  await w.respond(charge, 503);
+  await w.respond(missing, 404);
+  await w.advance(seconds(10));
+  await w.respond(charge, 201, { id: 2n ** 60n + 1n });
+  await w.advance(seconds(20));
+  await w.state("probe/a", { log: [{ error: "http_404" }, { reply: { id: 2n ** 60n + 1n } }, { error: "timeout" }] });
+  assert.deepEqual(await w.fetches(), []);
 });

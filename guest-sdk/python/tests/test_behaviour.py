@@ -112,8 +112,8 @@ def test_a_callback_keeps_its_fields_and_gets_the_news() -> None:
     actor.when_answered("x/1", Heard("a"), {"n": 3, "more": 1}).replied(["a", "x/1", Go(3)])
     actor.when_answered("x/1", Heard("b"), "three").replied(["b", "x/1", "invalid_reply"])
     actor.when_ask_failed("x/1", Heard("c"), "timeout").replied(["c", "x/1", "timeout"])
-    actor.context(sender="s/1").when_fetched(Heard("d"), {"n": 2**63 - 1}).replied(["d", "", Go(2**63 - 1)])
-    actor.when_fetch_failed(Heard("e"), "http_404").replied(["e", "", "http_404"])
+    actor.when_fetched("bank", Heard("d"), {"n": 2**63 - 1}).replied(["d", "endpoint:bank/test", Go(2**63 - 1)])
+    actor.when_fetch_failed("bank", Heard("e"), "http_404").replied(["e", "endpoint:bank/test", "http_404"])
 
 
 @pytest.mark.parametrize(

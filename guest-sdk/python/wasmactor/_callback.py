@@ -17,7 +17,7 @@ class Answer(Generic[T]):
     """The base of the command that an ask or a fetch comes back as."""
 
     sender: Address
-    """The actor that was asked. It is empty after a fetch."""
+    """The actor that was asked. After a fetch its type is "endpoint:NAME"."""
     reply: T
     """Set only if `ok`."""
     code: str

@@ -8,7 +8,7 @@ export type Answer<T = unknown> = Replied<T> | Unanswered;
 
 export interface Replied<T> {
   readonly ok: true;
-  /** The actor that was asked. It is empty after a fetch. */
+  /** The actor that was asked. After a fetch its type is "endpoint:NAME". */
   readonly from: Address;
   readonly reply: T;
 }

@@ -50,10 +50,8 @@ test("a callback gets its own fields and the answer, which only the host can giv
   a.whenAnswered("b/1", "answered", { step: "s" }, { n: 2n ** 60n, more: 1 }).replied(["s", 2n ** 60n + 1n]);
   a.whenAnswered("b/1", "answered", { step: "s" }, { n: "text" }).replied(["s", "invalid_reply"]);
   a.whenAnswered("b/1", "untyped", { answer: "forged" }, 7).replied({ answer: { ok: true, from: "b/1", reply: 7 } });
-  a.with({ sender: "c/1" })
-    .whenFetched("untyped", {}, 7)
-    .replied({ answer: { ok: true, from: "", reply: 7 } });
-  a.whenFetchFailed("answered", { step: "s" }, "http_404").replied(["s", "http_404"]);
+  a.whenFetched("bank", "untyped", {}, 7).replied({ answer: { ok: true, from: "endpoint:bank/test", reply: 7 } });
+  a.whenFetchFailed("bank", "answered", { step: "s" }, "http_404").replied(["s", "http_404"]);
   a.when<string>("answered", { step: "s" }).invalid("only the host");
   a.whenEnded("b/1", "answered", { step: "s" }).invalid("only the host");
 });

@@ -44,6 +44,11 @@ def _pack(envelope: Envelope) -> bytes:
     )
 
 
+def _fetcher(endpoint: str) -> str:
+    """Return whom the host names as the sender of a response."""
+    return f"endpoint:{endpoint}/test"
+
+
 def _verdict(result: bytes) -> str:
     if result[0] == _frames.OK:
         return "was accepted"
@@ -151,13 +156,13 @@ class Scenario:
         """Deliver an ask's callback with a rejection code, or one such as "timeout"."""
         return self._notify(sender, then, notice=_frames.ANSWER, code=code, detail=detail)
 
-    def when_fetched(self, then: object, body: object) -> "Outcome":
+    def when_fetched(self, endpoint: str, then: object, body: object) -> "Outcome":
         """Deliver a fetch's callback with the body of a 2xx response."""
-        return self.when_answered("", then, body)
+        return self.when_answered(_fetcher(endpoint), then, body)
 
-    def when_fetch_failed(self, then: object, code: str, detail: str = "") -> "Outcome":
+    def when_fetch_failed(self, endpoint: str, then: object, code: str, detail: str = "") -> "Outcome":
         """Deliver a fetch's callback with a code such as "http_404" or "timeout"."""
-        return self.when_ask_failed("", then, code, detail)
+        return self.when_ask_failed(_fetcher(endpoint), then, code, detail)
 
     def when_ended(self, watched: str, then: object) -> "Outcome":
         """Deliver a watch's callback."""
@@ -168,7 +173,7 @@ class Scenario:
         return self._notify(child, then, notice=_frames.CHILD_FAILED, code=code, detail=detail)
 
     def _notify(self, about: str, then: object, **news: Any) -> "Outcome":
-        news["sender_type"], news["sender_id"] = split(about) if about else ("", "")
+        news["sender_type"], news["sender_id"] = split(about)
         return Outcome(self._actor, then, self._actor.envelope._replace(waiting=False, **news))
 
     def state(self, want: object) -> Self:

@@ -6,7 +6,7 @@ import { Notice, type ContextFields } from "./abi.ts";
 /** What the host has to tell a callback. */
 export function newsOf(context: ContextFields, replies: Codec): Answer | Ended | ChildFailed {
   const [, , , , type, id, , , , , notice, code, detail, reply] = context;
-  const from = type && `${type}/${id}`;
+  const from = `${type}/${id}`;
   if (notice === Notice.Ended) return { actor: from };
   if (notice === Notice.ChildFailed) return { child: from, code, detail };
   if (code) return { ok: false, from, code, detail };

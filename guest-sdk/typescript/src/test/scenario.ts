@@ -23,6 +23,9 @@ export interface Circumstances {
   waiting?: boolean;
 }
 
+/** Whom the host names as the sender of a response. */
+const fetcher = (endpoint: string): Address => `endpoint:${endpoint}/test`;
+
 interface Outcome {
   command: string;
   result: Frame;
@@ -87,13 +90,13 @@ export class Scenario<E, C, Q> {
   }
 
   /** Delivers a fetch's callback with the body of a 2xx response. */
-  whenFetched<N extends string>(callback: N, fields: NoInfer<Own<C, N>>, body: unknown = {}): this {
-    return this.whenAnswered("", callback, fields, body);
+  whenFetched<N extends string>(endpoint: string, callback: N, fields: NoInfer<Own<C, N>>, body: unknown = {}): this {
+    return this.whenAnswered(fetcher(endpoint), callback, fields, body);
   }
 
   /** Delivers a fetch's callback with a code such as "http_404" or "timeout". */
-  whenFetchFailed<N extends string>(callback: N, fields: NoInfer<Own<C, N>>, code: string, detail = ""): this {
-    return this.whenAskFailed("", callback, fields, code, detail);
+  whenFetchFailed<N extends string>(endpoint: string, callback: N, fields: NoInfer<Own<C, N>>, code: string, detail = ""): this {
+    return this.whenAskFailed(fetcher(endpoint), callback, fields, code, detail);
   }
 
   /** Delivers a watch's callback. */
