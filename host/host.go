@@ -16,6 +16,7 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/engine"
 	"github.com/wasmactor/wasmactor/host/internal/httpapi"
 	"github.com/wasmactor/wasmactor/host/internal/service"
+	"github.com/wasmactor/wasmactor/host/internal/source"
 	"github.com/wasmactor/wasmactor/store/datadir"
 	"github.com/wasmactor/wasmactor/store/journal"
 )
@@ -57,11 +58,21 @@ type Cluster struct {
 type Host struct {
 	service service.Service
 	logger  *slog.Logger
+
+	stopSources func()
 }
 
-// Open recovers what the data directory holds, and starts its actors and timers.
+// Open recovers what the data directory holds, and starts its actors, timers and sources.
 // A host of a cluster joins it in the background, and refuses requests until then.
 func Open(ctx context.Context, cfg Config) (*Host, error) {
+	h, err := open(ctx, cfg)
+	if err == nil {
+		h.stopSources = source.Start(h.service, h.logger)
+	}
+	return h, err
+}
+
+func open(ctx context.Context, cfg Config) (*Host, error) {
 	if cfg.DataDir == "" {
 		return nil, errors.New("a host needs a data directory")
 	}
@@ -87,7 +98,7 @@ func Open(ctx context.Context, cfg Config) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Host{service: service.Service{Node: node}, logger: setUp.Logger}, nil
+	return &Host{service: service.Service{Node: node}, logger: setUp.Logger, stopSources: func() {}}, nil
 }
 
 // Convert makes a stopped standalone host's data directory that of a cluster's
@@ -96,7 +107,7 @@ func Convert(ctx context.Context, cfg Config, name string) error {
 	// Opening it checks the journal, and brings an older format up to date. With no journal, datadir says what is wrong.
 	if _, err := os.Stat(filepath.Join(cfg.DataDir, "journal")); err == nil {
 		cfg.Cluster = nil
-		h, err := Open(ctx, cfg)
+		h, err := open(ctx, cfg)
 		if err == nil {
 			err = h.Close()
 		}
@@ -109,7 +120,10 @@ func Convert(ctx context.Context, cfg Config, name string) error {
 
 // Close stops the host and frees its data directory. Mail that is still waiting
 // is handled after the next Open. If the host had already failed, Close returns why.
-func (h *Host) Close() error { return h.service.Close() }
+func (h *Host) Close() error {
+	h.stopSources()
+	return h.service.Close()
+}
 
 // Deployment is a type's current module.
 type Deployment struct {

@@ -1,3 +1,63 @@
 package httpapi
 
-var sourceRoutes []route
+import (
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/valyala/fasthttp"
+
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/service"
+	"github.com/wasmactor/wasmactor/host/internal/source"
+)
+
+var sourceRoutes = []route{
+	{"GET", "/v1/sources", (*call).sources, paging, false},
+	{"GET", "/v1/sources/{name}", (*call).showSource, "", false},
+	{"PUT", "/v1/sources/{name}", (*call).putSource, "", false},
+	{"DELETE", "/v1/sources/{name}", (*call).deleteSource, "", false},
+}
+
+// sourceLine is looked up in the background, so that a list waits only as long as for its slowest broker.
+type sourceLine struct{ view func() source.View }
+
+func (l sourceLine) MarshalJSON() ([]byte, error) { return json.Marshal(l.view(), asWritten) }
+
+func (c *call) sources() *problem.Problem {
+	ctx, host := c.requests, c.service
+	return listNamed(c, func(now *catalog.Catalog) map[string][]byte { return now.Sources }, func(name string, setting []byte) sourceLine {
+		view := sync.OnceValue(func() source.View { return source.Describe(ctx, host, name, setting) })
+		go view()
+		return sourceLine{view}
+	})
+}
+
+func (c *call) showSource() *problem.Problem {
+	now, p := c.service.CurrentCatalog(c.requests)
+	if p != nil {
+		return p
+	}
+	setting, p := now.Source(c.args[0])
+	if p != nil {
+		return p
+	}
+	return c.json(problem.OK, source.Describe(c.requests, c.service, c.args[0], setting))
+}
+
+func (c *call) putSource() *problem.Problem {
+	definition, p := c.jsonBody()
+	if p != nil {
+		return p
+	}
+	view, made, p := source.Put(c.requests, c.service, c.args[0], definition)
+	if made {
+		return c.json(fasthttp.StatusCreated, view)
+	}
+	return c.show(view, p)
+}
+
+func (c *call) deleteSource() *problem.Problem {
+	_, p := service.DeleteSource.Do(c.requests, c.service, c.args[0], nil)
+	return c.done(p)
+}
