@@ -5,8 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"net"
+	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +14,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/wasmactor/wasmactor/internal/services/loopback"
 )
 
 // Password is the user's. A server asks for it, as a real one would.
@@ -54,8 +55,8 @@ func Start(ctx context.Context, cfg Config) (_ *Server, err error) {
 	} else {
 		s.Dir, err = filepath.Abs(s.Dir)
 	}
-	if err == nil && s.Port == 0 {
-		s.Port, err = freePort()
+	if s.Port == 0 {
+		s.Port = int(netip.MustParseAddrPort(loopback.FreeAddr()).Port())
 	}
 	if err == nil {
 		err = s.initialise()
@@ -72,18 +73,6 @@ func Start(ctx context.Context, cfg Config) (_ *Server, err error) {
 // URL reaches the database as its superuser. It stays the same through restarts.
 func (s *Server) URL() string {
 	return fmt.Sprintf("postgres://postgres:%s@127.0.0.1:%d/postgres?sslmode=disable", Password, s.Port)
-}
-
-// freePort is below those that systems give to outgoing connections, so none takes it while the server is down.
-func freePort() (port int, err error) {
-	for range 100 {
-		var ln net.Listener
-		port = 20000 + rand.N(10000)
-		if ln, err = net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port)); err == nil {
-			return port, ln.Close()
-		}
-	}
-	return 0, err
 }
 
 func (s *Server) data() string { return filepath.Join(s.Dir, "data") }
