@@ -9,7 +9,6 @@ from wasmactor import _snapshot
 from wasmactor._behaviour import Behaviour, Declaration
 from wasmactor._codec import Mode
 from wasmactor._decision import Directive, millis
-from wasmactor._finite import may_hold_floats
 from wasmactor._handler import Handler, place_of
 from wasmactor._hints import codec_for, state_codec
 from wasmactor._indexes import check_indexes
@@ -25,7 +24,6 @@ class Definition:
         self.events: dict[str, Handler] = {}
         self.queries: dict[str, Handler] = {}
         self.mistakes: list[str] = []
-        self.holds_floats = False
 
         checks = [("its settings", self._check_settings), ("the state", self._prepare_state)]
         checks += [(place_of(d.function), functools.partial(self._add, d)) for d in behaviour._declarations]
@@ -49,7 +47,6 @@ class Definition:
         if isinstance(self.behaviour._initial, type):
             raise TypeError(f"pass the initial state, such as {self.behaviour._initial.__name__}(), not its class")
         self.state_codec = state_codec(self.state_type)
-        self.holds_floats = may_hold_floats(self.state_codec)
         try:
             self.initial = _snapshot.save(self.behaviour._initial)
         except Exception as error:

@@ -7,7 +7,6 @@ from wasmactor._context import Context, LogSink
 from wasmactor._decision import COMES_BACK, DEFERS, EVENT, REFUSES, REPLIES, Decision
 from wasmactor._definition import Definition
 from wasmactor._failure import MisuseError, describe
-from wasmactor._finite import FiniteGuard
 from wasmactor._frames import APPLY, DECIDE, DESCRIBE, DROP, INVALID, LOAD, OK, PANICKED, QUERY, SNAPSHOT, STATE, frame
 from wasmactor._handler import CALLBACKS, Handler
 from wasmactor._json import MisfitError
@@ -25,7 +24,6 @@ class Guest:
         self.definition = definition
         self.log = log
         self.states: dict[int, Any] = {}
-        self._guard = FiniteGuard() if definition.holds_floats else None
 
     def run(self, kind: int, handle: int, time: int, seed: int, name: str, data: bytes, context: bytes) -> bytes:
         """Carry out an operation, and return its result's frame."""
@@ -39,10 +37,7 @@ class Guest:
                 if following is not None and not isinstance(following, definition.state_type):
                     wanted, found = definition.state_type.__name__, type(following).__name__
                     raise MisuseError(f"{handler.place} returned a {found}; return the next {wanted}, or None")
-                state = state if following is None else following
-                if self._guard is not None:
-                    self._guard.applied(handle, state)
-                self.states[handle] = state
+                self.states[handle] = state if following is None else following
                 return _DONE
             if kind == DECIDE:
                 handler, command = self._read(definition.commands, "command", handle, name, data)
@@ -50,7 +45,7 @@ class Guest:
                     decision = self._call(handler, handle, command, Context(context, time, seed, self.log))
                 else:
                     decision = handler.function(self.states[handle], command)
-                return self._result(handler, handle, decision)
+                return self._result(handler, decision)
             if kind == QUERY:
                 handler, arguments = self._read(definition.queries, "query", handle, name, data)
                 found = self._call(handler, handle, arguments, Context(context, time, seed, self.log))
@@ -89,17 +84,16 @@ class Guest:
         except (MisfitError, UnicodeEncodeError) as misfit:
             raise MisuseError(f"{handler.place}: cannot encode its result: {misfit}") from None
 
-    def _result(self, handler: Handler, handle: int, decision: object) -> bytes:
+    def _result(self, handler: Handler, decision: object) -> bytes:
         if type(decision) is not Decision:
             raise MisuseError(f"{handler.place} returned {decision!r:.60}; return a Decision, such as accept()")
         effects: list[bytes] = []
-        reply, answers, events, step = "", 0, 0, decision._last
+        reply, answers, step = "", 0, decision._last
         while step is not None:
             step, role, effect, detail = step
             if role == EVENT:
                 if detail not in self.definition.events:
                     raise MisuseError(f'{handler.place}: event "{detail}" is never applied; add an applier for it')
-                events += 1
             elif role == REPLIES:
                 replied, reply = detail
                 if replied is not handler.replies and handler.reply_codec is not None:
@@ -118,8 +112,6 @@ class Guest:
         if answers > 1:
             raise MisuseError(f"{handler.place}: a decision may have one reply or one defer_reply; remove the others")
         effects.reverse()
-        if self._guard is not None:
-            self._guard.decided(handle, self.states[handle], events)
         try:
             return frame(OK, reply, effects)
         except UnicodeEncodeError as error:
@@ -141,8 +133,6 @@ class Guest:
         definition = self.definition
         if definition.mistakes:
             raise MisuseError("\n".join(definition.mistakes))
-        if self._guard is not None and kind in (LOAD, DROP):
-            self._guard.forget(handle)
         if kind == LOAD:
             try:
                 self.states[handle] = _snapshot.restore(data or definition.initial)
