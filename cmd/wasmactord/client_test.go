@@ -17,13 +17,18 @@ func TestClientCommands(t *testing.T) {
 	sh := newShell(t)
 	url := sh.start("dev", filepath.Join(repo, "guest-sdk/conformance/go")).url
 	for name, test := range map[string]func(*testing.T, *shell){
-		"any id names its own actor":      anyID,
-		"values come back exact and safe": exactValues,
-		"events follow every page":        everyPage,
-		"a problem suits people and code": problems,
-		"tells wait for their time":       scheduledTells,
-		"dead letters singly":             deadLettersSingly,
-		"bench reports failures":          benchFailures,
+		"any id names its own actor":       anyID,
+		"values come back exact and safe":  exactValues,
+		"events follow every page":         everyPage,
+		"a problem suits people and code":  problems,
+		"tells wait for their time":        scheduledTells,
+		"dead letters singly":              deadLettersSingly,
+		"files are published as saved":     publishedFiles,
+		"entries come back exact and safe": exactEntries,
+		"receipts settle entries":          receipts,
+		"actors are found by any value":    foundByAnyValue,
+		"headers stay secret":              secretHeaders,
+		"bench reports failures":           benchFailures,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newShell(t).with("WASMACTOR_SERVER="+url)) })
 	}

@@ -54,7 +54,7 @@ func (c *deadChoice) act(ctx context.Context, parent *deadLettersCmd, done strin
 	default:
 		err = one(ctx, c.MessageID)
 	}
-	return parent.report(map[string]int{"count": count}, err, func() error { return say("%s %d", done, count) })
+	return parent.reportCount(count, err, done+" %d")
 }
 
 type deadRedriveCmd struct{ deadChoice }

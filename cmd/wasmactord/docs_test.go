@@ -16,8 +16,8 @@ var (
 	session = regexp.MustCompile("(?s)```console\n(.*?)```")
 	spaces  = regexp.MustCompile(` +`)
 	logLine = regexp.MustCompile(`(?m)^time=.*\n`)
-	// changesNothing matches the commands that may be repeated until a tell has been handled.
-	changesNothing = regexp.MustCompile(`^wasmactord (why|dead-letters --)`)
+	// changesNothing matches the commands that may be repeated until a tell has been handled, or an index filled.
+	changesNothing = regexp.MustCompile(`^wasmactord (why|dead-letters --|actors)`)
 )
 
 func readPage(t *testing.T, name string) string {
@@ -43,7 +43,7 @@ func TestTheDocsShowEveryCommand(t *testing.T) {
 
 func TestTheSessionsInTheDocsRunAsShown(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"README.md", "docs/cli.md", "docs/http.md"} {
+	for _, name := range []string{"README.md", "docs/cli.md", "docs/http.md", "docs/live.md"} {
 		t.Run(name, func(t *testing.T) { runSessions(t, readPage(t, name)) })
 	}
 }

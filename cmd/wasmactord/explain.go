@@ -14,7 +14,7 @@ import (
 	"github.com/wasmactor/wasmactor/host/client"
 )
 
-const unknownOutcome = "A command that was sent may still take effect; repeating it is safe only with the same --key."
+const unknownOutcome = "A command that was sent may still take effect; repeating it is safe only with the same --key (for publish, --idempotency-key)."
 
 // explain returns an error's message, with the next step where the error does
 // not come with one.

@@ -144,7 +144,7 @@ func (s *shell) fails(want string, args ...string) {
 	}
 }
 
-// A daemon is a running serve or dev.
+// A daemon is a running serve, dev or watch.
 type daemon struct {
 	t     *testing.T
 	cmd   *exec.Cmd
@@ -157,8 +157,16 @@ type daemon struct {
 
 var listening = regexp.MustCompile(`listening on (\S+)\n`)
 
-// start runs wasmactord until it listens. It ends with the test at the latest.
+// start runs wasmactord until it listens.
 func (s *shell) start(args ...string) *daemon {
+	s.t.Helper()
+	d := s.background(args...)
+	d.url = d.await(listening)[1]
+	return d
+}
+
+// background starts wasmactord, which ends with the test at the latest.
+func (s *shell) background(args ...string) *daemon {
 	s.t.Helper()
 	d := &daemon{t: s.t, cmd: s.command(program, args...), ended: make(chan struct{})}
 	d.cmd.Stdout, d.cmd.Stderr = d, d
@@ -168,7 +176,6 @@ func (s *shell) start(args ...string) *daemon {
 		close(d.ended)
 	}()
 	s.t.Cleanup(func() { <-d.ended })
-	d.url = d.await(listening)[1]
 	return d
 }
 

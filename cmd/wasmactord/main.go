@@ -35,8 +35,15 @@ type cli struct {
 	State  stateCmd  `cmd:"" group:"Actors" help:"Print an actor's state."`
 	Events eventsCmd `cmd:"" group:"Actors" help:"Print an actor's history."`
 	Query  queryCmd  `cmd:"" group:"Actors" help:"Run a read-only query."`
-	Actors actorsCmd `cmd:"" group:"Actors" help:"List the actors of a type."`
+	Actors actorsCmd `cmd:"" group:"Actors" help:"List, find or count the actors of a type."`
 	Timers timersCmd `cmd:"" group:"Actors" help:"List an actor's pending timers."`
+
+	Publish       publishCmd       `cmd:"" group:"Events" help:"Publish a message, or a file of them, to a topic."`
+	Topics        topicsCmd        `cmd:"" group:"Events" help:"List and show topics, and change what they keep."`
+	Subscriptions subscriptionsCmd `cmd:"" group:"Events" help:"Deliver a type's events or a topic's messages somewhere."`
+	Pull          pullCmd          `cmd:"" group:"Events" help:"Take the next entries of a subscription."`
+	Watch         watchCmd         `cmd:"" group:"Events" help:"Print an actor's, a type's or a topic's entries as they commit."`
+	Sources       sourcesCmd       `cmd:"" group:"Events" help:"Turn Kafka records into commands."`
 
 	Why         whyCmd         `cmd:"" group:"Mail" help:"Say what an actor waits for, and what to do."`
 	Resume      resumeCmd      `cmd:"" group:"Mail" help:"Make a stuck actor try its first message again."`
@@ -93,11 +100,16 @@ func run(args []string, exit func(int)) error {
 func refuseEmptyFlags(parsed *kong.Context) error {
 	for _, given := range parsed.Path {
 		// A script that serves dev hosts too has no token for them.
-		if flag := given.Flag; flag != nil && flag.Name != "token" && parsed.FlagValue(flag) == "" {
+		if flag := given.Flag; flag != nil && flag.Name != "token" && isEmpty(parsed.FlagValue(flag)) {
 			return fmt.Errorf("--%s is empty; give it a value, or leave it out", flag.Name)
 		}
 	}
 	return nil
+}
+
+func isEmpty(value any) bool {
+	list, isList := value.([]string)
+	return value == "" || isList && len(list) == 0
 }
 
 func newParser(root *cli, exit func(int)) *kong.Kong {

@@ -67,6 +67,16 @@ func (r *remote) reportDone(err error, format string, args ...any) error {
 	return r.report(map[string]bool{"ok": true}, err, func() error { return say(format, args...) })
 }
 
+// reportID reports a message that has been accepted.
+func (r *remote) reportID(id string, err error) error {
+	return r.report(map[string]string{"message_id": id}, err, func() error { return say("%s", id) })
+}
+
+// reportCount reports how many; the format has a %d for that.
+func (r *remote) reportCount(count int, err error, format string) error {
+	return r.report(map[string]int{"count": count}, err, func() error { return say(format, count) })
+}
+
 // reportList prints items as they arrive, as a table or as {"items":[...]}.
 // The headings are separated by commas.
 func reportList[T any](r *remote, items iter.Seq2[T, error], none, headings string, row func(T) []any) error {

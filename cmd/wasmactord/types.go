@@ -2,13 +2,11 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"maps"
 	"os"
 	"slices"
 
-	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/input"
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/sample"
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/term"
 	"github.com/wasmactor/wasmactor/host/client"
@@ -25,6 +23,7 @@ func (typesCmd) examples() string {
 	return `wasmactord types
 wasmactord types show order
 wasmactord types set order --on-failure restart --retry-after 1s,5s,1m
+wasmactord types set order --indexes customer,status
 wasmactord types set order '{"on_failure":"stop"}'`
 }
 
@@ -72,20 +71,16 @@ type typesSetCmd struct {
 	Settings   string   `arg:"" optional:"" help:"Any settings, as an object: JSON, @FILE, or - for standard input."`
 	OnFailure  string   `placeholder:"WHAT" help:"What follows a tell that fails: restart, resume, stop or escalate."`
 	RetryAfter []string `placeholder:"DURATION" help:"The waits before each retry, under restart."`
+	Indexes    []string `placeholder:"FIELD" help:"All the state's fields to find actors by; a.b is nested."`
 }
 
 func (c *typesSetCmd) Run(ctx context.Context, parent *typesCmd) error {
-	text, err := input.JSON(c.Settings, os.Stdin)
+	settings, err := readObject(c.Settings)
 	if err != nil {
 		return err
 	}
-	var given map[string]json.RawMessage
-	if text != nil && json.Unmarshal(text, &given) != nil {
-		return errors.New(`the settings must be a JSON object, such as {"on_failure":"stop"}`)
-	}
-	settings := map[string]any{}
-	for name, value := range given {
-		settings[name] = value
+	if c.Indexes != nil {
+		settings["indexes"] = c.Indexes
 	}
 	if c.OnFailure != "" {
 		settings["on_failure"] = c.OnFailure
@@ -94,7 +89,7 @@ func (c *typesSetCmd) Run(ctx context.Context, parent *typesCmd) error {
 		settings["retry_after"] = c.RetryAfter
 	}
 	if len(settings) == 0 {
-		return errors.New("nothing to set; give --on-failure, --retry-after or a JSON object")
+		return errors.New("nothing to set; give --on-failure, --retry-after, --indexes or a JSON object")
 	}
 	return parent.reportDone(parent.client.Configure(ctx, c.Type, settings), "changed the settings of %s", c.Type)
 }

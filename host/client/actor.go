@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"iter"
 	"net/http"
+	"net/url"
 	"time"
 )
 
@@ -61,7 +62,7 @@ func (c *Client) State(ctx context.Context, a Address) (State, error) {
 
 // Events yields an actor's history, oldest first.
 func (c *Client) Events(ctx context.Context, a Address) iter.Seq2[Event, error] {
-	return list[Event](ctx, c, a.path("events"))
+	return list[Event](ctx, c, a.path("events"), nil)
 }
 
 // Query runs a read-only query. Its args may be empty.
@@ -69,14 +70,30 @@ func (c *Client) Query(ctx context.Context, a Address, name string, args json.Ra
 	return get[json.RawMessage](ctx, c, a.path("queries", name), params("args", string(args)))
 }
 
+// Where picks the actors whose indexed fields have these values. Nil picks all.
+type Where map[string]string
+
+func (w Where) query() url.Values {
+	query := url.Values{}
+	for field, value := range w {
+		query.Set("where."+field, value)
+	}
+	return query
+}
+
 // Actors yields the actors of a type.
-func (c *Client) Actors(ctx context.Context, typeName string) iter.Seq2[Actor, error] {
-	return list[Actor](ctx, c, apiPath("actors", typeName))
+func (c *Client) Actors(ctx context.Context, typeName string, where Where) iter.Seq2[Actor, error] {
+	return list[Actor](ctx, c, apiPath("actors", typeName), where.query())
+}
+
+// CountActors counts the actors of a type.
+func (c *Client) CountActors(ctx context.Context, typeName string, where Where) (int, error) {
+	return c.count(ctx, request{method: http.MethodGet, path: apiPath("types", typeName, "count"), query: where.query()})
 }
 
 // Timers yields an actor's pending timers.
 func (c *Client) Timers(ctx context.Context, a Address) iter.Seq2[Timer, error] {
-	return list[Timer](ctx, c, a.path("timers"))
+	return list[Timer](ctx, c, a.path("timers"), nil)
 }
 
 // Mailbox explains an actor's waiting mail.

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -72,6 +73,16 @@ func params(pairs ...string) url.Values {
 
 // send returns the body of a 2xx answer.
 func (c *Client) send(ctx context.Context, r request) ([]byte, error) {
+	resp, err := c.open(ctx, c.HTTP, r)
+	if err != nil {
+		return nil, err
+	}
+	defer resp.Body.Close()
+	return io.ReadAll(resp.Body)
+}
+
+// open returns a 2xx answer, whose body the caller closes.
+func (c *Client) open(ctx context.Context, via *http.Client, r request) (*http.Response, error) {
 	target := c.server + r.path
 	if len(r.query) > 0 {
 		target += "?" + r.query.Encode()
@@ -86,21 +97,39 @@ func (c *Client) send(ctx context.Context, r request) ([]byte, error) {
 	if c.token != "" {
 		req.Header.Set("Authorization", "Bearer "+c.token)
 	}
-	resp, err := c.HTTP.Do(req)
+	resp, err := via.Do(req)
 	if err != nil {
 		return nil, err
 	}
-	defer resp.Body.Close()
 	if resp.StatusCode/100 != 2 {
+		defer resp.Body.Close()
 		return nil, readProblem(resp)
 	}
-	return io.ReadAll(resp.Body)
+	return resp, nil
 }
 
 // do sends a request whose answer says only that it worked.
 func (c *Client) do(ctx context.Context, method, path string) error {
 	_, err := c.send(ctx, request{method: method, path: path})
 	return err
+}
+
+// submit is do, with a value as its JSON body.
+func (c *Client) submit(ctx context.Context, method, path string, value any) error {
+	body, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	_, err = c.send(ctx, request{method: method, path: path, body: body})
+	return err
+}
+
+// count sends a request whose answer is {"count"}.
+func (c *Client) count(ctx context.Context, r request) (int, error) {
+	answer, err := call[struct {
+		Count int `json:"count"`
+	}](ctx, c, r)
+	return answer.Count, err
 }
 
 func call[T any](ctx context.Context, c *Client, r request) (T, error) {
@@ -122,13 +151,14 @@ func get[T any](ctx context.Context, c *Client, path string, query url.Values) (
 
 // list fetches page after page, for as long as the caller keeps reading. It
 // ends after the first error.
-func list[T any](ctx context.Context, c *Client, path string, filter ...string) iter.Seq2[T, error] {
+func list[T any](ctx context.Context, c *Client, path string, filter url.Values) iter.Seq2[T, error] {
 	type page struct {
 		Items []T    `json:"items"`
 		Next  string `json:"next"`
 	}
 	return func(yield func(T, error) bool) {
-		query := params(filter...)
+		query := url.Values{}
+		maps.Copy(query, filter)
 		for {
 			p, err := get[page](ctx, c, path, query)
 			if err != nil {

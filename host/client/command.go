@@ -17,7 +17,7 @@ type Command struct {
 	Key string
 }
 
-// Hold says when a told command is to be handled. The zero value is at once.
+// Hold says when a told command or a published message is to be delivered. The zero value is at once.
 type Hold struct {
 	Delay time.Duration
 	At    time.Time
@@ -36,27 +36,40 @@ func (c *Client) Ask(ctx context.Context, cmd Command, timeout time.Duration) (j
 
 // Tell returns the message's id once the command is durable.
 func (c *Client) Tell(ctx context.Context, cmd Command, hold Hold) (string, error) {
-	query := params("delay", durationParam(hold.Delay), "check", hold.Check, "check_after", durationParam(hold.CheckAfter))
-	if !hold.At.IsZero() {
-		query.Set("at", hold.At.Format(time.RFC3339Nano))
-	}
-	if hold.Prepare {
-		query.Set("prepare", "true")
-	}
-	r := cmd.request(query)
+	r := cmd.request(hold.query())
 	r.header.Set("Prefer", "respond-async")
+	return c.enqueue(ctx, r)
+}
+
+// enqueue sends a request whose answer is {"message_id"}.
+func (c *Client) enqueue(ctx context.Context, r request) (string, error) {
 	accepted, err := call[struct {
 		MessageID string `json:"message_id"`
 	}](ctx, c, r)
 	return accepted.MessageID, err
 }
 
-func (cmd Command) request(query url.Values) request {
-	header := http.Header{"Content-Type": {"application/json"}}
-	if cmd.Key != "" {
-		header.Set("Idempotency-Key", cmd.Key)
+func (h Hold) query() url.Values {
+	query := params("delay", durationParam(h.Delay), "check", h.Check, "check_after", durationParam(h.CheckAfter))
+	if !h.At.IsZero() {
+		query.Set("at", h.At.Format(time.RFC3339Nano))
 	}
-	return request{method: http.MethodPost, path: cmd.To.path(cmd.Name), query: query, header: header, body: cmd.Body}
+	if h.Prepare {
+		query.Set("prepare", "true")
+	}
+	return query
+}
+
+func (cmd Command) request(query url.Values) request {
+	return keyedPost(cmd.To.path(cmd.Name), query, cmd.Key, cmd.Body)
+}
+
+func keyedPost(path string, query url.Values, idempotencyKey string, body []byte) request {
+	header := http.Header{"Content-Type": {"application/json"}}
+	if idempotencyKey != "" {
+		header.Set("Idempotency-Key", idempotencyKey)
+	}
+	return request{method: http.MethodPost, path: path, query: query, header: header, body: body}
 }
 
 func durationParam(d time.Duration) string {

@@ -17,7 +17,7 @@ func (f Filter) pairs() []string {
 
 // DeadLetters yields the dead letters that match.
 func (c *Client) DeadLetters(ctx context.Context, f Filter) iter.Seq2[Message, error] {
-	return list[Message](ctx, c, apiPath("dead-letters"), f.pairs()...)
+	return list[Message](ctx, c, apiPath("dead-letters"), params(f.pairs()...))
 }
 
 // Redrive queues one dead letter again.
@@ -41,8 +41,5 @@ func (c *Client) DropAll(ctx context.Context, f Filter) (int, error) {
 }
 
 func (c *Client) inBulk(ctx context.Context, action string, f Filter) (int, error) {
-	answer, err := call[struct {
-		Count int `json:"count"`
-	}](ctx, c, request{method: http.MethodPost, path: apiPath("dead-letters", action), query: params(f.pairs()...)})
-	return answer.Count, err
+	return c.count(ctx, request{method: http.MethodPost, path: apiPath("dead-letters", action), query: params(f.pairs()...)})
 }

@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"encoding/json"
 	"iter"
 	"net/http"
 )
@@ -11,21 +10,21 @@ import (
 type Endpoint struct {
 	Name string `json:"name"`
 	URL  string `json:"url"`
+	// Headers names those that every call carries. The host never shows their values.
+	Headers []string `json:"headers,omitempty"`
 }
 
 // Endpoints yields the named endpoints.
 func (c *Client) Endpoints(ctx context.Context) iter.Seq2[Endpoint, error] {
-	return list[Endpoint](ctx, c, apiPath("endpoints"))
+	return list[Endpoint](ctx, c, apiPath("endpoints"), nil)
 }
 
-// SetEndpoint adds an endpoint or changes its URL.
-func (c *Client) SetEndpoint(ctx context.Context, e Endpoint) error {
-	body, err := json.Marshal(map[string]string{"url": e.URL})
-	if err != nil {
-		return err
-	}
-	_, err = c.send(ctx, request{method: http.MethodPut, path: apiPath("endpoints", e.Name), body: body})
-	return err
+// SetEndpoint adds an endpoint or replaces it, headers and all.
+func (c *Client) SetEndpoint(ctx context.Context, name, url string, headers map[string]string) error {
+	return c.submit(ctx, http.MethodPut, apiPath("endpoints", name), struct {
+		URL     string            `json:"url"`
+		Headers map[string]string `json:"headers,omitempty"`
+	}{url, headers})
 }
 
 // DeleteEndpoint forgets an endpoint.

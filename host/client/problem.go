@@ -25,14 +25,21 @@ func (p *Problem) Error() string {
 }
 
 func readProblem(resp *http.Response) *Problem {
-	var p Problem
-	body, err := io.ReadAll(io.LimitReader(resp.Body, maxProblemBytes))
-	if err != nil || json.Unmarshal(body, &p) != nil || p.Code == "" {
-		p = Problem{
-			Code:   "unexpected_answer",
-			Detail: fmt.Sprintf("the server answered %.200q, which is not a problem document; check its URL", body),
-		}
-	}
+	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxProblemBytes)) // A part of a document will not parse.
+	p := parseProblem(resp.StatusCode, body)
 	p.Status = resp.StatusCode
+	return p
+}
+
+func parseProblem(status int, document []byte) *Problem {
+	var p Problem
+	if json.Unmarshal(document, &p) != nil || p.Code == "" {
+		return unexpected(status, "%.200q, which is not a problem document", document)
+	}
 	return &p
+}
+
+// unexpected is for an answer that no host gives.
+func unexpected(status int, format string, args ...any) *Problem {
+	return &Problem{Status: status, Code: "unexpected_answer", Detail: "the server answered " + fmt.Sprintf(format, args...) + "; check its URL"}
 }

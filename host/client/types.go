@@ -42,7 +42,7 @@ func (c *Client) Deploy(ctx context.Context, typeName string, wasm []byte) (Depl
 
 // Types yields the deployed types.
 func (c *Client) Types(ctx context.Context) iter.Seq2[Deployment, error] {
-	return list[Deployment](ctx, c, apiPath("types"))
+	return list[Deployment](ctx, c, apiPath("types"), nil)
 }
 
 // Type describes one type.
@@ -66,10 +66,5 @@ func (t Type) Settings() (map[string]json.RawMessage, error) {
 
 // Configure changes the named settings of a type, such as "on_failure".
 func (c *Client) Configure(ctx context.Context, name string, settings map[string]any) error {
-	body, err := json.Marshal(settings)
-	if err != nil {
-		return err
-	}
-	_, err = c.send(ctx, request{method: http.MethodPatch, path: apiPath("types", name), body: body})
-	return err
+	return c.submit(ctx, http.MethodPatch, apiPath("types", name), settings)
 }
