@@ -16,14 +16,11 @@ var natsLine = regexp.MustCompile(`NATS clients connect to (\S+)`)
 
 func portOf(h *Host) string { return natsLine.FindStringSubmatch(h.Output.String())[1] }
 
-func hostWithPort(t *testing.T, args ...string) *Host {
-	h := NewHost(t)
-	h.Args = append(append(h.Args, "--nats-listen", "127.0.0.1:0"), args...)
-	return h
-}
+func withPort(h *Host) { h.Args = append(h.Args, "--nats-listen", "127.0.0.1:0") }
 
 func startWithPort(t *testing.T, modules ...*Module) *Host {
-	h := hostWithPort(t)
+	h := NewHost(t)
+	withPort(h)
 	h.Start(t)
 	for _, m := range modules {
 		h.Deploy(t, m.Name, m.Wasm)

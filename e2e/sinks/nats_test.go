@@ -2,8 +2,7 @@ package sinks
 
 import (
 	"encoding/json"
-	"math/rand/v2"
-	"net"
+	"net/netip"
 	"strings"
 	"testing"
 
@@ -23,7 +22,7 @@ type bus struct {
 }
 
 func newBus(t *testing.T) *bus {
-	b := &bus{t: t, dir: t.TempDir(), port: quietPort(t)}
+	b := &bus{t: t, dir: t.TempDir(), port: int(netip.MustParseAddrPort(LastingAddress(t)).Port())}
 	b.start()
 	b.limit(1000)
 	t.Cleanup(b.stop)
@@ -96,17 +95,4 @@ func TestWithNoPortTheSinkWaits(t *testing.T) {
 	s := subscribe(t, shared, "nats", Object{"subject": "news"})
 	s.publish("a", 1)
 	s.fails(1, "--nats-listen")
-}
-
-// quietPort is free, and below those that outgoing connections get, so that it stays free while its server is down.
-func quietPort(t *testing.T) (port int) {
-	Eventually(t, func() error {
-		port = 10000 + rand.N(10000)
-		ln, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port})
-		if err != nil {
-			return err
-		}
-		return ln.Close()
-	})
-	return port
 }

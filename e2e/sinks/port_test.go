@@ -175,21 +175,14 @@ func TestDevsPortIsForLoopbackAndNeedsNoToken(t *testing.T) {
 
 func TestAnyHostsPortServesTheCluster(t *testing.T) {
 	Parallel(t)
-	var peers []string
-	for range 3 {
-		peers = append(peers, fmt.Sprint("127.0.0.1:", quietPort(t)))
-	}
-	var hosts []*Host
-	for i, peer := range peers {
-		h := hostWithPort(t, "--name", fmt.Sprint("h", i), "--cluster-listen", peer, "--peers", strings.Join(peers, ","))
-		h.Env = []string{"WASMACTOR_CLUSTER_SECRET=a-secret-of-this-test-only"}
-		h.Start(t)
-		hosts = append(hosts, h)
-	}
+	hosts := NewCluster(t)
 	for _, h := range hosts {
+		withPort(h)
+	}
+	hosts.Start(t, counter)
+	for _, h := range hosts { // Then the others know its token.
 		h.Insist(t, "GET", "/readyz", "").Is(200)
 	}
-	Eventually(t, func() error { return hosts[0].Install(counter) })
 
 	var clients []client
 	var news []*nats.Subscription

@@ -65,10 +65,11 @@ func (d database) logSettings() Object {
 	return Object{"url": d.url(), "batch": 20, "statements": Object{"*": "insert into log (key, value) values (@key, @data::integer)"}}
 }
 
-func TestAReadModelIsExactThroughKills(t *testing.T) {
+func TestAReadModelIsExactThroughKillsAndASplit(t *testing.T) {
 	Parallel(t)
-	const keys, each = 4, 500
-	d, h := newDatabase(t, logTable), StartHost(t)
+	const keys, each = 16, 100
+	d, hosts := newDatabase(t, logTable), NewCluster(t).Start(t)
+	h := hosts[0]
 	s := subscribe(t, h, "postgres", d.logSettings())
 	round := func(n int) {
 		for key := range keys {
@@ -76,22 +77,24 @@ func TestAReadModelIsExactThroughKills(t *testing.T) {
 		}
 	}
 	round(0)
-	h.Crash(t)
+	hosts[1].Crash(t)
 	round(1)
 	d.Kill()
 	round(2)
 	s.reaches(`{"status":"failing"}`, "refused")
+	h.Split(t, len(hosts))
 	Check(t, d.Restart(t.Context()))
 	round(3)
-	h.Crash(t)
+	hosts[2].Crash(t)
 	s.catchesUp()
-	d.gets("select count(*), bool_and(value = place - 1) from (select value, row_number() over (partition by key order by n) as place from log) l", fmt.Sprintf("(%d,t)", 4*keys*each))
+	d.gets("select count(*), bool_and(value = place - 1) from (select value, row_number() over (partition by key order by n) as place from log) l",
+		fmt.Sprintf("(%d,t)", 4*keys*each))
 
 	// The way to rebuild it that the manual gives.
-	h.Do(t, "POST", "/v1/subscriptions/"+s.name+"/pause", "").Is(204)
+	h.Insist(t, "POST", "/v1/subscriptions/"+s.name+"/pause", "").Is(204)
 	d.exec("truncate log")
-	h.Do(t, "POST", "/v1/subscriptions/"+s.name+"/rewind", `{"to":"start"}`).Is(204)
-	h.Do(t, "POST", "/v1/subscriptions/"+s.name+"/resume", "").Is(204)
+	h.Insist(t, "POST", "/v1/subscriptions/"+s.name+"/rewind", `{"to":"start"}`).Is(204)
+	h.Insist(t, "POST", "/v1/subscriptions/"+s.name+"/resume", "").Is(204)
 	s.catchesUp()
 	d.gets("select count(*) from log", fmt.Sprintf("(%d)", 4*keys*each))
 }
