@@ -13,7 +13,7 @@ tasks:
     cmd: go build -trimpath -o bin/ ./cmd/wasmactord
 
   test:
-    desc: Run the Go tests, which skip Python and any language whose tools are missing
+    desc: Run the Go tests, which skip Python and whatever needs a missing tool, such as Java or PostgreSQL
     cmds:
       - go test {{.CLI_ARGS}} ./...
       - cmd: go -C bench/drive test {{.CLI_ARGS}} ./...
@@ -54,6 +54,13 @@ tasks:
     deps: [build]
     silent: true
     cmd: PORT={{.PORT | default "" | q}} CLUSTER_PORT={{.CLUSTER_PORT | default "" | q}} DIR={{.DIR | default "" | q}} cmd/wasmactord/local-cluster bin/wasmactord
+
+  pipeline:
+    desc: Run examples/pipeline between a real Kafka and PostgreSQL (needs Java 17, Maven and PostgreSQL's server)
+    deps: [build]
+    interactive: true
+    silent: true
+    cmd: go run ./examples/pipeline/run {{.CLI_ARGS}}
 
   bench:
     desc: Measure wasmactord against Restate and Go + PostgreSQL (options after --, try -h)

@@ -16,7 +16,7 @@ var sourceRoutes = []route{
 	{"GET", "/v1/sources", (*call).sources, paging, false},
 	{"GET", "/v1/sources/{name}", (*call).showSource, "", false},
 	{"PUT", "/v1/sources/{name}", (*call).putSource, "", false},
-	{"DELETE", "/v1/sources/{name}", (*call).deleteSource, "", false},
+	{"DELETE", "/v1/sources/{name}", onSetting(service.DeleteSource), "", false},
 }
 
 // sourceLine is looked up in the background, so that a list waits only as long as for its slowest broker.
@@ -55,9 +55,4 @@ func (c *call) putSource() *problem.Problem {
 		return c.json(fasthttp.StatusCreated, view)
 	}
 	return c.show(view, p)
-}
-
-func (c *call) deleteSource() *problem.Problem {
-	_, p := service.DeleteSource.Do(c.requests, c.service, c.args[0], nil)
-	return c.done(p)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/wasmactor/wasmactor/abi"
 	"github.com/wasmactor/wasmactor/host/internal/connect/kafka"
 	"github.com/wasmactor/wasmactor/host/internal/intake"
+	"github.com/wasmactor/wasmactor/host/internal/nudge"
 	"github.com/wasmactor/wasmactor/host/internal/service"
 )
 
@@ -43,9 +44,7 @@ func (r *reader) persist(ctx context.Context, work func() error) error {
 		if r.Trouble(err); err == nil {
 			return nil
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !nudge.Sleep(ctx, pause, nil) {
 			return ctx.Err()
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 
 	"github.com/gofrs/flock"
 )
@@ -29,10 +30,22 @@ func exists(path string) bool {
 	return err == nil
 }
 
+const leastJava = 17
+
+var checkJava = sync.OnceValue(func() error {
+	out, err := exec.Command("java", "--version").Output()
+	var vendor string
+	var major int
+	if _, unknown := fmt.Sscanf(string(out), "%s %d", &vendor, &major); unknown == nil && major < leastJava {
+		return fmt.Errorf("java is version %d", major)
+	}
+	return err
+})
+
 // Missing says what this machine lacks to run a broker, if anything.
 func Missing() error {
-	if _, err := exec.LookPath("java"); err != nil {
-		return fmt.Errorf("a Kafka broker needs Java 17 or later: %w", err)
+	if err := checkJava(); err != nil {
+		return fmt.Errorf("a Kafka broker needs Java %d or later: %w", leastJava, err)
 	}
 	dir, err := jarDir()
 	if err != nil || exists(dir) {

@@ -1,0 +1,2 @@
+// Package pipeline tests real hosts between a real Kafka and a real PostgreSQL.
+package pipeline
