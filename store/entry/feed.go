@@ -29,6 +29,9 @@ type Item struct {
 	Only uint64
 }
 
+// Size is what a message counts towards its topic's retention.
+func (i *Item) Size() uint64 { return uint64(len(i.Key) + len(i.Data)) }
+
 // EventID is the id of an event as an [Item].
 func EventID(actor abi.Address, incarnation, seq uint64) (id ID) {
 	binary.BigEndian.PutUint64(id[12:], seq)

@@ -53,9 +53,6 @@ type Item struct {
 	Position uint64
 }
 
-// Size is what a message counts towards its topic's retention.
-func (i *Item) Size() uint64 { return uint64(len(i.Key) + len(i.Data)) }
-
 func (i *Item) isEvent() bool { return i.Name != "" && i.Only == 0 }
 
 type chunk struct {

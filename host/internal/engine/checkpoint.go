@@ -50,6 +50,11 @@ func (s *Session) checkpointDue(last entry.Checkpoint, journalBytes uint64) (boo
 	if !first && tail <= max(last.Size/4, s.engine.CheckpointAfter) {
 		return false, nil
 	}
+	// A topic's messages are no smaller in a checkpoint, so one gains nothing while they are most of the journal.
+	var kept uint64
+	if s.do(func(p *partition.Partition) { kept = p.TopicBytes() }); !first && journalBytes < 2*kept {
+		return false, nil
+	}
 	size := r.Disk.Size()
 	if !first {
 		size = min(size, journalBytes)

@@ -35,7 +35,7 @@ type line struct {
 	lease   *Lease
 	out     int
 	waiting []uint64
-	resting bool
+	retry   int64 // When its rest ends, or zero.
 }
 
 // Lease is what one consumer was given at once, in order of offset.
@@ -66,9 +66,10 @@ func (g *Group) Full() bool { return g.held >= MaxHeld }
 func (g *Group) Begin(now, until int64) *Lease {
 	g.trace()
 	for len(g.resting) > 0 && int64(g.resting[0].order) <= now {
-		k := heap.Pop(&g.resting).(place).line
-		k.resting = false
-		g.settle(k)
+		if p := heap.Pop(&g.resting).(place); p.line.retry == int64(p.order) {
+			p.line.retry = 0
+			g.settle(p.line)
+		}
 	}
 	g.number++
 	return &Lease{Number: g.number, Until: until}
@@ -78,7 +79,7 @@ func (g *Group) Begin(now, until int64) *Lease {
 func (g *Group) Waiting(l *Lease) (offset uint64, ok bool) {
 	for len(g.ready) > 0 {
 		p := heap.Pop(&g.ready).(place)
-		if k := p.line; len(k.waiting) > 0 && k.waiting[0] == p.order && !k.resting && (k.lease == nil || k.lease == l) {
+		if k := p.line; len(k.waiting) > 0 && k.waiting[0] == p.order && k.retry == 0 && (k.lease == nil || k.lease == l) {
 			if k.waiting = k.waiting[1:]; len(k.waiting) > 0 {
 				heap.Push(&g.ready, place{k.waiting[0], k})
 			}
@@ -148,7 +149,7 @@ func (g *Group) settle(k *line) {
 		return
 	}
 	switch k.lease = nil; {
-	case k.resting:
+	case k.retry != 0:
 	case len(k.waiting) == 0:
 		delete(g.lines, k.key)
 	default:
@@ -198,7 +199,7 @@ func (g *Group) Forget(offset, key uint64) {
 	if k := g.lines[cmp.Or(key, loose(offset))]; k != nil {
 		if i, found := slices.BinarySearch(k.waiting, offset); found {
 			if g.held--; i == 0 {
-				k.waiting = k.waiting[1:]
+				k.waiting, k.retry = k.waiting[1:], 0
 			} else {
 				k.waiting = slices.Delete(k.waiting, i, i+1)
 			}
@@ -233,9 +234,9 @@ func (g *Group) Nack(lease uint32, offsets []uint64, ladder []int64, now int64) 
 	}
 	return g.takeBack(l, func(e *leased) bool { return failed[e] }, func(k *line, offset uint64) *Failure {
 		failure := g.count(offset, ladder)
-		if failure == nil && !k.resting {
-			k.resting = true
-			heap.Push(&g.resting, place{uint64(now + ladder[g.attempts[offset]-1]), k})
+		if failure == nil && k.retry == 0 {
+			k.retry = max(now+ladder[g.attempts[offset]-1], 1)
+			heap.Push(&g.resting, place{uint64(k.retry), k})
 		}
 		return failure
 	})

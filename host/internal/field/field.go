@@ -63,19 +63,27 @@ func (r *reader) walk(path string, visit func(string)) (ok bool) {
 	return ok && err == nil
 }
 
-// Text is a string's content, or else the value as JSON has it, with one spelling for each number.
-// So 5, 5.0 and "5" are alike, as they must be to a query string.
+// Text is a quotation mark and a string's content, or else the value as JSON has it, with one spelling for each number.
 func Text(scalar jsontext.Value) string {
 	switch scalar.Kind() {
 	case '"':
-		text, _ := jsontext.AppendUnquote(nil, scalar)
+		text, _ := jsontext.AppendUnquote([]byte{'"'}, scalar)
 		return string(text)
 	case '0':
-		if bytes.ContainsAny(scalar, ".eE") {
-			if n, err := strconv.ParseFloat(string(scalar), 64); err == nil {
-				return strconv.FormatFloat(n, 'f', -1, 64)
-			}
+		if n, err := strconv.ParseFloat(string(scalar), 64); err == nil && n == 0 {
+			return "0"
+		} else if err == nil && bytes.ContainsAny(scalar, ".eE") {
+			return strconv.FormatFloat(n, 'f', -1, 64)
 		}
 	}
 	return string(scalar)
+}
+
+// Meanings returns the [Text] of each value that a query string could mean: a string, and perhaps a number, a boolean or null.
+func Meanings(typed string) []string {
+	meanings := []string{`"` + typed}
+	if v := jsontext.Value(typed); v.IsValid() && typed == strings.TrimSpace(typed) && !strings.ContainsAny(typed, `"[{`) {
+		meanings = append(meanings, Text(v))
+	}
+	return meanings
 }

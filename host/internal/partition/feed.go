@@ -38,7 +38,9 @@ func (p *Partition) grown(name string) {
 func (p *Partition) publish(name string, items []entry.Item) {
 	p.emit(&entry.Publish{Feed: name, Items: items})
 	for i := range items {
-		p.stir(abi.Address{Type: name, ID: items[i].Key})
+		if p.stir(abi.Address{Type: name, ID: items[i].Key}); items[i].Name == "" {
+			p.topicBytes += items[i].Size()
+		}
 	}
 	p.grown(name)
 }

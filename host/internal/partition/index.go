@@ -47,7 +47,7 @@ func TermOf(path, value string) entry.Term {
 // PlanRound returns the next step of a type's index, or nil if that is up to date.
 func (p *Partition) PlanRound(typ string) *Round {
 	t, was := p.catalog.Types[typ], p.state.Indexed(typ)
-	if t == nil || !p.hasFeeds() {
+	if f, _ := p.state.Feed(typ); t == nil || !p.hasFeeds() || f.Filling { // Until then the feed does not show every change.
 		return nil
 	}
 	r := &Round{fields: t.Settings.Indexes, after: was}
@@ -168,16 +168,14 @@ func (p *Partition) Search(typ string, where []Condition, from string, visit fun
 		})
 		return next
 	}
-	// The term whose actors lie furthest apart leads, and the others are looked up.
-	var terms []entry.Term
+	// The condition whose actors lie furthest apart leads, and the others are looked up.
+	terms := make([][]entry.Term, len(where))
 	var leading []string
 	for i, c := range where {
-		terms = append(terms, TermOf(c.Field, c.Value))
-		var ids []string
-		p.state.Having(terms[i], typ, from, func(id string) bool {
-			ids = append(ids, id)
-			return len(ids) <= searchStep
-		})
+		for _, value := range field.Meanings(c.Value) {
+			terms[i] = append(terms[i], TermOf(c.Field, value))
+		}
+		ids := p.havingAny(terms[i], typ, from)
 		if i == 0 || len(ids) < len(leading) || len(ids) > searchStep && len(leading) > searchStep && ids[searchStep] > leading[searchStep] {
 			leading = ids
 		}
@@ -186,15 +184,34 @@ func (p *Partition) Search(typ string, where []Condition, from string, visit fun
 		leading, next = leading[:searchStep], leading[searchStep]
 	}
 	for _, id := range leading {
-		has := terms
-		if len(terms) > 1 {
-			has = p.state.Terms(abi.Address{Type: typ, ID: id})
-		}
-		if !slices.ContainsFunc(terms, func(term entry.Term) bool { return !slices.Contains(has, term) }) && !visit(id) {
+		if (len(where) == 1 || meets(p.state.Terms(abi.Address{Type: typ, ID: id}), terms)) && !visit(id) {
 			return ""
 		}
 	}
 	return next
+}
+
+// havingAny returns the first ids with any of the terms: one more than a step, if there are that many.
+func (p *Partition) havingAny(terms []entry.Term, typ, from string) (ids []string) {
+	for _, term := range terms {
+		most := len(ids) + searchStep
+		p.state.Having(term, typ, from, func(id string) bool {
+			ids = append(ids, id)
+			return len(ids) <= most
+		})
+	}
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
+	return ids[:min(len(ids), searchStep+1)]
+}
+
+func meets(has []entry.Term, conditions [][]entry.Term) bool {
+	for _, either := range conditions {
+		if !slices.ContainsFunc(either, func(term entry.Term) bool { return slices.Contains(has, term) }) {
+			return false
+		}
+	}
+	return true
 }
 
 // Find is [Partition.Actors] for those that meet all the conditions.

@@ -59,6 +59,8 @@ type Partition struct {
 	subscribers map[string]*subscriber
 	readers     map[string][]*subscriber // By feed.
 
+	topicBytes uint64
+
 	alarms alarms
 	chores chores
 	expiry expiry
@@ -89,6 +91,10 @@ func New(s *state.State, cfg Config) (*Partition, error) {
 	for _, name := range slices.AppendSeq(s.BusyTypes(entry.Endpoints), maps.Keys(types.Types)) {
 		p.load(name).missed = true
 	}
+	s.Feeds(entry.Topics, "", func(_ string, f *state.Feed) bool {
+		p.topicBytes += f.Added - f.Dropped
+		return true
+	})
 	p.followFeeds()
 	return p, nil
 }

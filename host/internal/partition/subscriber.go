@@ -3,6 +3,7 @@ package partition
 import (
 	"encoding/binary"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/wasmactor/wasmactor/abi"
@@ -66,7 +67,7 @@ func (p *Partition) subscribe(name string, old *subscriber) *subscriber {
 		p.emit(cursor)
 	}
 	// Leases outlast a change that leaves them their meaning, such as a pause.
-	if old != nil && old.Epoch == s.Epoch && old.Kind == s.Kind && old.ordered() == s.ordered() {
+	if old != nil && old.Epoch == s.Epoch && old.Kind == s.Kind && old.ordered() == s.ordered() && reflect.DeepEqual(old.Filter, s.Filter) {
 		s.group, s.bySlot, s.failure = old.group, old.bySlot, old.failure
 	}
 	s.since = p.state.Cursor(name).Since

@@ -86,9 +86,13 @@ func (p *Partition) trim(topic string, f *state.Feed, limit uint64) (more bool) 
 		e.Oldest = item.Time
 		return !met
 	})
+	p.topicBytes -= e.Dropped - f.Dropped
 	p.emit(e)
 	return more && !met
 }
+
+// TopicBytes is the size of all the messages that are kept.
+func (p *Partition) TopicBytes() uint64 { return p.topicBytes }
 
 // Census counts what one partition keeps of a topic.
 type Census struct {
