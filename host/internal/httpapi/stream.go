@@ -97,53 +97,55 @@ func (c *call) takeOver(run func()) {
 func (s *stream) run() {
 	defer s.release()
 	defer s.conn.Close()
-	tcp, _ := s.conn.(*net.TCPConn)
-	if tcp != nil { // Tuning is best effort.
+	if tcp, ok := s.conn.(*net.TCPConn); ok { // Tuning is best effort.
 		_ = tcp.SetWriteBuffer(sendBuffer)
 		dropIfUnacknowledged(tcp, s.all.stall)
 	}
-	if s.out.begin() != nil {
+	if s.out.begin() != nil || s.watcher.Position() != s.told && s.mark() != nil {
 		return
 	}
 	ctx, stop := context.WithCancel(s.all.ctx)
-	defer stop()
-	// Closing is what ends a read or a write that is under way.
+	// The client is left to close first, or a reset could lose the last words. This also ends a read or a write that is under way.
 	context.AfterFunc(ctx, func() { time.AfterFunc(farewell, func() { s.conn.Close() }) })
-	gone := make(chan struct{})
-	go func() {
-		s.out.listen()
+	pumped := make(chan struct{})
+	go s.pump(ctx, func() {
 		stop()
-		close(gone)
-	}()
-	p, err := s.pump(ctx)
-	if stop(); err == nil {
-		s.out.end(p)
-	} else if tcp != nil {
-		_ = tcp.SetLinger(0) // Or the kernel would go on holding what was not taken.
-	}
-	<-gone // Closing before the client does could reset the connection, and lose the last words.
+		close(pumped)
+	})
+	s.out.listen()
+	stop()
+	<-pumped
 }
 
-// pump sends page after page, and asks for one only when the last has left.
-func (s *stream) pump(ctx context.Context) (_ *problem.Problem, err error) {
-	if s.watcher.Position() != s.told {
+// pump sends page after page, and asks for one only when the last has left. Reading one grows a goroutine's
+// stack severalfold, which would be most of what a waiting watch costs, so each page has a new goroutine.
+func (s *stream) pump(ctx context.Context, done func()) {
+	if s.sendPage(ctx) {
+		go s.pump(ctx, done)
+	} else {
+		done()
+	}
+}
+
+func (s *stream) sendPage(ctx context.Context) (more bool) {
+	var err error
+	switch frames, p := s.watcher.Next(ctx); {
+	case ctx.Err() != nil:
+		s.out.end(nil)
+		return false
+	case p != nil:
+		s.out.end(p)
+		return false
+	case len(frames) == 0:
 		err = s.mark()
+	default:
+		s.told = frames[len(frames)-1].ID
+		err = s.out.send(frames)
 	}
-	for err == nil {
-		frames, p := s.watcher.Next(ctx)
-		switch {
-		case ctx.Err() != nil:
-			return nil, nil
-		case p != nil:
-			return p, nil
-		case len(frames) == 0:
-			err = s.mark()
-		default:
-			s.told = frames[len(frames)-1].ID
-			err = s.out.send(frames)
-		}
+	if tcp, ok := s.conn.(*net.TCPConn); ok && err != nil {
+		_ = tcp.SetLinger(0) // Or the kernel would go on holding what was not taken.
 	}
-	return nil, err
+	return err == nil
 }
 
 func (s *stream) mark() error {
