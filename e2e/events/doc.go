@@ -1,0 +1,2 @@
+// Package events tests topics, subscriptions, consumer groups and indexes through the real binary.
+package events
