@@ -191,7 +191,7 @@ func (s *sim) abandon(h *host, to abi.Address) {
 }
 
 func (s *sim) read(h *host, actor abi.Address) *partition.Read {
-	if h.Catalog().Types[actor.Type] == nil {
+	if h.Catalog().Types[actor.Type] == nil || s.oracle.feeds != nil {
 		return nil
 	}
 	r := &partition.Read{Actor: actor}

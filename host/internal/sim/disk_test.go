@@ -108,11 +108,19 @@ func (s *sim) checkDisk(h *host) {
 	both := maps.Clone(rebuilt)
 	maps.Copy(both, own)
 	for _, key := range slices.Sorted(maps.Keys(both))[1:] { // The first names the last record, which may be a later fence.
+		if key[0] == tableChunk { // Where chunks end differs, so their items are compared below.
+			continue
+		}
 		value, owned := own[key]
 		other, built := rebuilt[key]
 		require(owned == built && bytes.Equal(value, other), "key %q differs\n  owner: %v %.200q\nrebuilt: %v %.200q", key, owned, value, built, other)
 	}
-	s.checkRows(h, own)
+	if s.oracle.feeds == nil {
+		s.checkRows(h, own)
+	} else {
+		s.checkShelf(h, h.State)
+		s.checkShelf(h, replayed)
+	}
 }
 
 func summary(s *state.State) []any {

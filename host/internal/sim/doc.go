@@ -10,8 +10,12 @@
 // shares no logic with the partition or the state. Every entry must be one that
 // the promises allow, and all that a caller is told must be in that model already.
 //
-//	go test ./host/internal/sim                           # the quick run
-//	go test ./host/internal/sim -run Promises -seed 7 -v  # one seed, with its trace
-//	task sim                                              # a long run on new seeds
-//	task sim:plants                                       # shows that it catches planted bugs
+// There are two kinds of run, on the same hosts and under the same faults. One is
+// about mail. The other is about feeds: publishers, sources, consumers, sinks,
+// retention, fetches and indexes, with feeds turned on at a random moment.
+//
+//	go test ./host/internal/sim                          # the quick run
+//	go test ./host/internal/sim -run OfFeeds -seed 7 -v  # one seed, with its trace; or OfMail
+//	task sim                                             # a long run on new seeds
+//	task sim:plants                                      # shows that it catches planted bugs
 package sim

@@ -101,7 +101,9 @@ func (s *sim) loseAnswers(h *host, actor abi.Address) {
 	if h.appending != nil || !s.breaks(1, "answers lost") {
 		return
 	}
-	s.sendBatch(h, actor)
+	if s.oracle.feeds == nil {
+		s.sendBatch(h, actor)
+	}
 	h.appending = new(h.TakeCommit(h.spare, false))
 	h.appending.Tickets = nil
 	if s.store(h); slices.Contains(s.hosts, h) {

@@ -32,6 +32,8 @@ type host struct {
 	batches [][]*call
 	reads   []*partition.Read
 	waiting int // Callers of any kind.
+
+	feedWork
 }
 
 // do is the engine's way into the partition.
@@ -133,6 +135,7 @@ func (s *sim) store(h *host) {
 		l := s.oracle.letters[check.Message]
 		require(l != nil && l.been[entry.Prepared], "not durable: %s was checked back, and is not in the journal", check.Message)
 	}
+	s.stored(h, c)
 	h.checkBacks, h.appending, h.spare = append(h.checkBacks, c.CheckBacks...), nil, *c
 	if h.sent = c.Sent; h.part.sealed && h.sealing {
 		for h.WriteDisk() {

@@ -21,6 +21,8 @@ type ledger struct {
 
 	sent   uint64
 	outbox []*flight // From its own actors.
+
+	shelf
 }
 
 type config struct {
@@ -31,7 +33,7 @@ type config struct {
 func (c config) clone() config { return config{maps.Clone(c.versions), maps.Clone(c.settings)} }
 
 func newLedger(span entry.Range) *ledger {
-	return &ledger{span: span, config: config{map[string]uint32{}, map[string]string{}}}
+	return &ledger{span: span, config: config{map[string]uint32{}, map[string]string{}}, shelf: shelf{map[string]*feedModel{}, map[string]*cursorModel{}}}
 }
 
 // half goes on from a sealed journal.
@@ -39,6 +41,7 @@ func (at *ledger) half(span entry.Range) *ledger {
 	return &ledger{
 		span: span, position: at.position, now: at.now, config: at.clone(), followed: at.followed, sent: at.sent,
 		outbox: slices.DeleteFunc(slices.Clone(at.outbox), func(f *flight) bool { return !span.Holds(f.From) }),
+		shelf:  at.copy(),
 	}
 }
 
@@ -55,7 +58,9 @@ func (o *oracle) upkeep(e entry.Entry) {
 		at.versions[e.Type] = e.Version
 		o.configured()
 	case *entry.Setting:
-		at.settings[e.Name] = string(e.Value)
+		if at.settings[e.Name] = string(e.Value); len(e.Value) == 0 {
+			delete(at.settings, e.Name)
+		}
 		o.configured()
 	case *entry.Configured:
 		require(e.Revision > at.followed, "the configuration of %v goes back from revision %d to %d", at.span, at.followed, e.Revision)

@@ -43,6 +43,9 @@ type oracle struct {
 	orders   map[string]*order    // By tag.
 	allowed  map[permit]bool
 
+	// feeds reads the entries instead, in a run about feeds.
+	feeds *feedOracle
+
 	// The journal of the commit being read, and what that must still hold.
 	at      *ledger
 	felt    []*flight
@@ -117,10 +120,16 @@ func (o *oracle) landed(at *ledger, seq uint64, b []byte) {
 		require(!at.sealed, "entry %d follows the seal of %v", position, at.span)
 		o.position++
 		at.position++
-		o.read(e)
+		if o.feeds != nil {
+			o.feeds.read(e)
+		} else {
+			o.read(e)
+		}
 		return nil
 	}))
-	o.checkAtomic()
+	if o.checkAtomic(); o.feeds != nil {
+		o.feeds.checkAtomic()
+	}
 }
 
 func (o *oracle) read(e entry.Entry) {

@@ -98,6 +98,7 @@ func (s *sim) claim(p *part) {
 	_, h.sent = owner.State.Outbox()
 	assigns := uint64(min(owner.Uncommitted(), 1))
 	require(owner.State.Position() == p.position+assigns, "a new owner starts at entry %d of %d", owner.State.Position(), p.position)
+	h.feedWork = newFeedWork(p.position)
 	s.hosts = append(s.hosts, h)
 }
 

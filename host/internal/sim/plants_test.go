@@ -17,14 +17,20 @@ var sow = flag.Bool("plants", false, "build the host with each planted bug, and 
 type plant struct{ name, file, sound, broken string }
 
 const (
-	inPartition = "../partition/"
-	inState     = "../../../store/state/"
-	inOutbox    = inPartition + "outbox.go"
-	inEntry     = "../../../store/entry/"
-	inRecord    = "../../../store/record/record.go"
+	inPartition  = "../partition/"
+	inState      = "../../../store/state/"
+	inOutbox     = inPartition + "outbox.go"
+	inFeed       = inPartition + "feed.go"
+	inTopic      = inPartition + "topic.go"
+	inSubscriber = inPartition + "subscriber.go"
+	inConsume    = inPartition + "consume.go"
+	inIndex      = inPartition + "index.go"
+	inGroup      = "../feed/group.go"
+	inEntry      = "../../../store/entry/"
+	inRecord     = "../../../store/record/record.go"
 )
 
-var plants = []plant{
+var mailPlants = []plant{
 	{"answer before commit", inPartition + "commit.go", "p.open.Tickets = append(p.open.Tickets, t)", "t.Release()"},
 	{"no dedup", inPartition + "request.go", `if m.Key == "" {`, "if true {"},
 	{"key expires early", inPartition + "expiry.go", "m.Moved+p.Retention <= p.now", "m.Moved+p.Retention/2 <= p.now"},
@@ -85,6 +91,61 @@ var plants = []plant{
 	{"stale catalog followed", inPartition + "configure.go", "control.Revision <= p.state.Configured()", "control.Revision == p.state.Configured()"},
 }
 
+var feedPlants = []plant{
+	{"uncommitted entry delivered", inFeed, "items[i].Position > durable", "false"},
+	{"other half's entries shown", inFeed, "item.Only == 0 && p.Range.Has(item.ID.Slot())", "item.Only == 0"},
+	{"publish stirs nobody", inFeed, "p.stir(abi.Address{Type: name, ID: items[i].Key})", "_ = i"},
+	{"actor sink not woken", inFeed, "p.chores.forwarding[s] = true", "_ = s"},
+	{"filling skips an actor's rest", inFeed, "left > 0 && through == a.Seq", "true"},
+	{"filling forgotten", inFeed, "p.chores.filling[typ] = true", "_ = typ"},
+	{"feeds before their time", inPartition + "chores.go", "p.catalog.Feeds && ", ""},
+	{"event ahead of the filling", inState + "feed.go", "e.Seq != f.NextSeq+1", "false"},
+	{"event filled in twice", inState + "feed.go", "f.NextSeq++", "_ = f"},
+	{"seek overshoots", inState + "feed.go", "item.Time >= time", "item.Time > time"},
+	{"chunk trimmed early", inState + "feed.go", "k.end() <= e.Before", "k.first < e.Before"},
+	{"redrive counted for all", inState + "feed.go", "f.mixed = f.End\n", "_ = f\n"},
+	{"rewind keeps its pages", inState + "cursor.go", "s.Cursor(e.Name).Ahead > 0", "false"},
+	{"floor jumps a gap", inState + "cursor.go", "run.From <= k.Floor && ", ""},
+
+	{"batch published twice", inTopic, "p.tally(name) == 0", "true"},
+	{"retention ignores cursors", inTopic, "min(limit, p.state.Cursor(s.name).Floor)", "max(limit, p.state.Cursor(s.name).Floor)"},
+	{"retention comes early", inTopic, "oldest+r.Millis <= p.now", "oldest+r.Millis/2 <= p.now"},
+	{"record taken twice", inPartition + "tally.go", "a.Number >= next", "a.Number+1 >= next"},
+	{"stream's tally expires", inPartition + "tally.go", "Number: next}", "Number: next, Expires: true}"},
+	{"tally never expires", inPartition + "tally.go", "p.emit(&entry.Tally{Name: name})", "_ = name"},
+
+	{"cursor reset by any change", inSubscriber, "p.state.Cursor(name).Epoch != s.Epoch", "true"},
+	{"leases outlast a rewind", inSubscriber, "old.Epoch == s.Epoch && ", ""},
+	{"leases outlast their filter", inSubscriber, "DeepEqual(old.Filter, s.Filter)", "DeepEqual(s, s)"},
+	{"older events are from now", inSubscriber, "cursor.Since = p.now", "_ = cursor"},
+	{"redrive for every subscription", inSubscriber, "item.Only == s.Epoch && ", ""},
+	{"slots not kept in order", inSubscriber, "case s.bySlot:", "case false:"},
+	{"lag counts what is done", inSubscriber, " - cursor.Ahead", ""},
+	{"lag counts the other half", inSubscriber, "p.state.Unmixed(&f)", "uint64(0)"},
+	{"done entry delivered", inConsume, "case passed(offset):", "case passed(offset) && false:"},
+	{"held entry passed", inConsume, "held++", "skipped.Add(offset)"},
+	{"receipt outlasts a rewind", inConsume, "r.Epoch != s.Epoch", "false"},
+	{"late ack leaves its entry", inConsume, "s.group.Forget(r.Offset, s.lineOf(items(r.Offset)))", "_ = r"},
+	{"ack wakes nobody", inConsume, " || g.Due() == 0", ""},
+	{"key overtakes itself", inGroup, "k != nil && (k.lease != l || len(k.waiting) > 0)", "k != nil && k.lease != l && len(k.waiting) > 0"},
+	{"lease ends early", inGroup, "l.Until > now", "l.Until > now+20"},
+	{"ladder a step short", inGroup, "g.attempts[offset] > len(ladder)", "g.attempts[offset] >= len(ladder)"},
+	{"set aside with no letter", inPartition + "setaside.go", "p.deadLetter(s, new(", "func(...any) {}(s, new("},
+	{"redrive lost", inPartition + "setaside.go", "gone == nil", "gone == nil && m.Attempts > 1"},
+	{"actor told twice", inPartition + "forward.go", "passed(offset) || ", "passed(offset) && false || "},
+	{"paused sink runs", inPartition + "forward.go", "case s.Paused:", "case false:"},
+
+	{"fetch lost in a failover", inPartition + "partition.go", "s.BusyTypes(entry.Endpoints)", "[]string{}"},
+	{"fetch lost in a flood", inPartition + "fetch.go", "l.missed = true", "_ = l"},
+	{"fetch tried past its deadline", inPartition + "fetch.go", " && due < f.Deadline", ""},
+	{"index ahead of the filling", inIndex, " || f.Filling", " || f.Filling && false"},
+	{"search does not wait", inIndex, "at.Offset >= offset", "true"},
+	{"dropped field stays whole", inIndex, "return !slices.Contains(r.fields, path)", "return false"},
+	{"new field skips events", inIndex, "len(at.Whole) == 0", "true"},
+	{"old term kept", inState + "index.go", "!slices.Contains(e.Terms, term)", "false"},
+	{"other half's actors found", inState + "index.go", "!s.span.Holds(abi.Address{Type: typ, ID: string(id)}) || ", ""},
+}
+
 // source returns the plant's file with the bug in it.
 func (p plant) source(t *testing.T) []byte {
 	text, err := os.ReadFile(p.file)
@@ -101,6 +162,11 @@ var caught = regexp.MustCompile(`seed \d+, step .*`)
 
 // Without -plants this only checks that each still fits the source.
 func TestPlantedBugsAreCaught(t *testing.T) {
+	t.Run("mail", func(t *testing.T) { sowEach(t, mailPlants, "PromisesOfMail") })
+	t.Run("feeds", func(t *testing.T) { sowEach(t, feedPlants, "PromisesOfFeeds") })
+}
+
+func sowEach(t *testing.T, plants []plant, test string) {
 	for _, p := range plants {
 		t.Run(p.name, func(t *testing.T) {
 			source := p.source(t)
@@ -114,7 +180,7 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 			must(os.WriteFile(broken, source, 0o644))
 			must(os.WriteFile(overlay, replace, 0o644))
 
-			out, _ := exec.Command("go", "test", "-overlay", overlay, "-vet=off", "-run", "Promises", ".").CombinedOutput()
+			out, _ := exec.Command("go", "test", "-overlay", overlay, "-vet=off", "-run", test, ".").CombinedOutput()
 			// A build error fails the run too, so look for the simulation's own words.
 			if how := caught.Find(out); how != nil {
 				t.Logf("%.160s", how)

@@ -54,16 +54,14 @@ type sim struct {
 	parcels, receipts []*parcel
 	orphans           [][]*call // Batches whose owner was lost.
 	keyed             []*order
+
+	feedUsers
 }
 
 // simulate returns the journals of a seed's run, and the promise that it broke, if any.
-func simulate(seed uint64, seen tally, trace func(string, ...any)) (journals inmem.Log, err error) {
-	r := rand.New(rand.NewPCG(seed, 0))
-	s := &sim{
-		rand: r, seen: seen, trace: trace, oracle: newOracle(pick(r, []int64{30, 2000, 3_600_000}), seen, trace),
-		appendOdds: 60 * some(r, 5), deathOdds: 20 * some(r, 5), sealOdds: pick(r, []int{2, 10, 100}),
-		wall: start, ids: entry.NewMinter(1, 0), mostParts: pick(r, []int{1, 3, 4, 6}),
-	}
+func simulate(seed uint64, seen tally, trace func(string, ...any)) (inmem.Log, error) {
+	s := newSim(seed, seen, trace)
+	r := s.rand
 	cast := []actor.Address{"late/0"}
 	for i := range min(s.mostParts, 3) + r.IntN(6) {
 		cast = append(cast, actor.At(typeNames[i%2], fmt.Sprint(i/2)))
@@ -71,6 +69,35 @@ func simulate(seed uint64, seen tally, trace func(string, ...any)) (journals inm
 	s.temper = newTemper(r, cast)
 	s.behaviour = s.temper.behaviour()
 
+	return s.play(func(step *int) {
+		s.setUp()
+		// These are dear, so a run has one of each at most.
+		crowdAt, heavyAt := r.IntN(12*steps), r.IntN(3*steps)
+		for actions := s.actions(); *step < steps; *step++ {
+			switch to := s.anyActor(); *step {
+			case crowdAt:
+				s.sendCrowd(s.owner(to))
+			case heavyAt:
+				s.sendHeavy(s.owner(to), to)
+			default:
+				actions.pick(r)()
+			}
+		}
+		s.drain()
+	})
+}
+
+func newSim(seed uint64, seen tally, trace func(string, ...any)) *sim {
+	r := rand.New(rand.NewPCG(seed, 0))
+	return &sim{
+		rand: r, seen: seen, trace: trace, oracle: newOracle(pick(r, []int64{30, 2000, 3_600_000}), seen, trace),
+		appendOdds: 60 * some(r, 5), deathOdds: 20 * some(r, 5), sealOdds: pick(r, []int{2, 10, 100}),
+		wall: start, ids: entry.NewMinter(1, 0), mostParts: pick(r, []int{1, 3, 4, 6}),
+	}
+}
+
+// play turns a broken promise into an error that names its step.
+func (s *sim) play(run func(step *int)) (journals inmem.Log, err error) {
 	step := 0
 	defer func() {
 		switch failure := recover().(type) {
@@ -81,20 +108,7 @@ func simulate(seed uint64, seen tally, trace func(string, ...any)) (journals inm
 			err = fmt.Errorf("step %d: panic: %v\n%s", step, failure, debug.Stack())
 		}
 	}()
-	s.setUp()
-	// These are dear, so a run has one of each at most.
-	crowdAt, heavyAt := r.IntN(12*steps), r.IntN(3*steps)
-	for actions := s.actions(); step < steps; step++ {
-		switch to := s.anyActor(); step {
-		case crowdAt:
-			s.sendCrowd(s.owner(to))
-		case heavyAt:
-			s.sendHeavy(s.owner(to), to)
-		default:
-			actions.pick(r)()
-		}
-	}
-	s.drain()
+	run(&step)
 	for _, p := range s.allParts {
 		journals = append(journals, p.log...)
 	}
@@ -130,16 +144,18 @@ func (s *sim) anyHost() *host {
 	return s.owner(s.anyActor())
 }
 
-// actions weighs what can happen next, differently in each run.
-func (s *sim) actions() (c choices[func()]) {
-	r := s.rand
-	onHost := func(action func(*host)) func() { return func() { action(s.anyHost()) } }
-	onActor := func(action func(*host, abi.Address)) func() {
-		return func() {
-			actor := s.anyActor()
-			action(s.owner(actor), actor)
-		}
+func (s *sim) onHost(action func(*host)) func() { return func() { action(s.anyHost()) } }
+
+func (s *sim) onActor(action func(*host, abi.Address)) func() {
+	return func() {
+		actor := s.anyActor()
+		action(s.owner(actor), actor)
 	}
+}
+
+// progress weighs what the hosts do by themselves.
+func (s *sim) progress() (c choices[func()]) {
+	r, onHost := s.rand, s.onHost
 	for _, progress := range []func(*host){s.runJobs, s.finishJobs, s.commit, s.tick} {
 		c.add(30+r.IntN(150), onHost(progress))
 	}
@@ -155,7 +171,12 @@ func (s *sim) actions() (c choices[func()]) {
 		c.add(1+r.IntN(6), onHost(s.seal))
 		c.add(some(r, 2), onHost(s.shed))
 	}
+	return c
+}
 
+// actions weighs what can happen next, differently in each run.
+func (s *sim) actions() choices[func()] {
+	r, onActor, c := s.rand, s.onActor, s.progress()
 	c.add(10+r.IntN(30), onActor(s.sendOne))
 	c.add(some(r, 8), onActor(s.sendBatch))
 	c.add(some(r, 15), s.sendAgain)
@@ -178,7 +199,11 @@ func (s *sim) actions() (c choices[func()]) {
 	operator(some(r, 1), onActor(s.disposeAll))
 	operator(some(r, 2), func() { s.deploy(s.anyActor().Type) })
 	operator(some(r, 3), s.changeSettings)
+	return append(c, s.faults()...)
+}
 
+func (s *sim) faults() (c choices[func()]) {
+	r, onHost, onActor := s.rand, s.onHost, s.onActor
 	c.add(some(r, 10), onHost(s.forgetStates))
 	c.add(some(r, 2), s.jumpClock)
 	c.add(some(r, 2), onActor(s.loseAnswers))

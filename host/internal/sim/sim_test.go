@@ -9,6 +9,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/wasmactor/wasmactor/host/internal/inmem"
 )
 
 var (
@@ -16,17 +18,30 @@ var (
 	runFor   = flag.Duration("for", 0, "run new seeds for this long")
 )
 
-// quickSeeds is how many seeds the ordinary run takes, from 1 on.
-const quickSeeds = 80
+// A kind of run. Its quick test takes so many seeds, from 1 on.
+type kind struct {
+	simulate   func(seed uint64, seen tally, trace func(string, ...any)) (inmem.Log, error)
+	quickSeeds uint64
+	mustHappen []string
+}
+
+var (
+	aboutMail  = kind{simulate, 80, mustHappen}
+	aboutFeeds = kind{simulateFeeds, 120, mustHappenToFeeds}
+)
 
 func untraced(string, ...any) {}
 
-func TestThePromisesHold(t *testing.T) {
+func TestThePromisesOfMailHold(t *testing.T)  { aboutMail.test(t) }
+func TestThePromisesOfFeedsHold(t *testing.T) { aboutFeeds.test(t) }
+
+func (k kind) test(t *testing.T) {
+	t.Parallel()
 	seen, runs := tally{}, 0
 	run := func(seed uint64, trace func(string, ...any)) {
 		runs++
-		if _, err := simulate(seed, seen, trace); err != nil {
-			t.Fatalf("seed %d, %v\nrepeat it with: go test ./host/internal/sim -run Promises -seed %d -v", seed, err, seed)
+		if _, err := k.simulate(seed, seen, trace); err != nil {
+			t.Fatalf("seed %d, %v\nrepeat it with: go test ./host/internal/sim -run %s -seed %d -v", seed, err, t.Name(), seed)
 		}
 	}
 	switch {
@@ -39,16 +54,16 @@ func TestThePromisesHold(t *testing.T) {
 			run(1+rand.Uint64N(1e12), untraced)
 		}
 	default:
-		for seed := range uint64(quickSeeds) {
+		for seed := range k.quickSeeds {
 			run(1+seed, untraced)
 		}
-		for _, what := range mustHappen {
+		for _, what := range k.mustHappen {
 			if seen[what] == 0 {
 				t.Errorf("no run reached this, so nothing checks it: %s", what)
 			}
 		}
 	}
-	t.Logf("%d seeds of %d steps", runs, steps)
+	t.Logf("%d seeds", runs)
 	for _, what := range slices.Sorted(maps.Keys(seen)) {
 		t.Logf("%9d %s", seen[what], what)
 	}
@@ -73,8 +88,19 @@ var mustHappen = []string{
 	"adoption between partitions", "directive between partitions", "parent's stop between partitions",
 }
 
+var mustHappenToFeeds = []string{
+	"crash", "rival owner", "owner fenced off", "disk deleted", "append landed, and reported failed", "late record landed before the next fence",
+	"split", "delivery repeated", "delivery from a partition since split", "stale catalog", "clock jumped back",
+	"older events filled in", "event while its feed fills", "publish from a turn", "publish repeated", "prepared publish", "record sent again",
+	"entry delivered again", "key passed a slower one", "ack after the lease", "ack to a later owner", "receipt from before a rewind",
+	"entry set aside as delivery_failed", "entry set aside as lease_expired", "entry set aside as no_key", "entry redriven", "entry told to an actor",
+	"start at a time", "lag", "message dropped by retention", "search that finds",
+	"fetch tried again", "fetch came back as a reply", "fetch came back as http_404", "fetch came back as timeout", "endpoint at its limit",
+}
+
 func TestASeedAlwaysGivesTheSameJournal(t *testing.T) {
-	for seed := uint64(1); seed <= 4; seed++ {
+	for seed := uint64(1); seed <= 8; seed++ {
+		simulate := []kind{aboutMail, aboutFeeds}[seed%2].simulate
 		first, err := simulate(seed, tally{}, untraced)
 		if err != nil {
 			t.Fatalf("seed %d, %v", seed, err)
