@@ -45,7 +45,13 @@ func TestAClusterKafkaAndPostgreSQLAreEachKilledUnderLoad(t *testing.T) {
 		victim.Kill(t)
 		r.live().Partitions(t, 5)
 	})
-	r.after("the owner's return", func() { victim.Start(t) })
+	r.after("the loss of a second host, and their return", func() {
+		second := r.live()
+		second.Kill(t)
+		awaitEmptyGroup(t, r.broker, "wasmactor-payments") // The last host can store nothing, so it must not hold partitions.
+		victim.Start(t)
+		second.Start(t)
+	})
 	r.after("an outage of PostgreSQL", r.losePostgres)
 	r.after("an outage of Kafka", r.loseKafka)
 	r.verify()

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
@@ -65,6 +66,15 @@ func clientOf(t *testing.T, b *kafka.Broker, options ...kgo.Opt) *kgo.Client {
 	Check(t, err)
 	t.Cleanup(client.Close)
 	return client
+}
+
+func awaitEmptyGroup(t *testing.T, b *kafka.Broker, group string) {
+	t.Helper()
+	admin := kadm.NewClient(clientOf(t, b))
+	Eventually(t, func() error {
+		groups, err := admin.DescribeGroups(t.Context(), group)
+		return Unless(groups[group].State == "Empty", "the group is %q: %v", groups[group].State, err)
+	})
 }
 
 // reaches waits until what is at a path has the fields.

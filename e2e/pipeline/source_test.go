@@ -64,19 +64,10 @@ func TestASourceIsMadeListedAndDeleted(t *testing.T) {
 	f.produce(add("other", 10))
 	shared.Get(t, f.path).FailsAs(404, "unknown_source")
 	shared.Do(t, "DELETE", f.path, "").FailsAs(404, "unknown_source")
-	f.awaitEmptyGroup()
+	awaitEmptyGroup(t, broker, "wasmactor-"+f.name)
 	f.counts("other", 7)
 	f.put().Is(201)
 	f.counts("other", 17)
-}
-
-func (f *feeder) awaitEmptyGroup() {
-	f.t.Helper()
-	Eventually(f.t, func() error {
-		groups, err := kadm.NewClient(f.client).DescribeGroups(f.t.Context(), "wasmactor-"+f.name)
-		state := groups["wasmactor-"+f.name].State
-		return Unless(state == "Empty", "the group is %q: %v", state, err)
-	})
 }
 
 func TestRedeliveryHasNoSecondEffect(t *testing.T) {
@@ -86,7 +77,7 @@ func TestRedeliveryHasNoSecondEffect(t *testing.T) {
 	f.put().Is(201)
 	reaches(t, shared, f.path, caughtUp)
 	shared.Do(t, "DELETE", f.path, "").Is(204)
-	f.awaitEmptyGroup()
+	awaitEmptyGroup(t, broker, "wasmactor-"+f.name)
 
 	var start kadm.Offsets
 	start.AddOffset(f.topic, 0, 0, -1)
@@ -171,7 +162,8 @@ func TestFromNowMeansTheFirstPut(t *testing.T) {
 	f := newFeeder(t, newTopic(t, 1, nil))
 	f.produce(add("a", 100))
 	f.kafka["from"] = "now"
-	f.put().Is(201).Has(caughtUp)
+	f.put().Is(201)
+	reaches(t, shared, f.path, caughtUp)
 	f.produce(add("a", 1))
 	f.settings["command_header"] = "changed"
 	f.put().Is(200)

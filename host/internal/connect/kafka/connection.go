@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -56,7 +57,7 @@ func checkTopic(name string) error {
 // shown leaves out the password and the private key.
 func (c Connection) shown() Connection {
 	if c.TLS != nil {
-		c.TLS = &TLS{CA: c.TLS.CA, Cert: c.TLS.Cert, ServerName: c.TLS.ServerName}
+		c.TLS = &TLS{CA: certificates(c.TLS.CA), Cert: certificates(c.TLS.Cert), ServerName: c.TLS.ServerName}
 	}
 	if c.SASL != nil {
 		c.SASL = &SASL{Mechanism: c.SASL.Mechanism, Username: c.SASL.Username}
@@ -134,6 +135,10 @@ func (c Connection) inquire(ctx context.Context, topics []string, ask func(conte
 		return fmt.Errorf("the Kafka at %s: %w", c.address(), err)
 	}
 	return nil
+}
+
+func among(err error, some ...error) bool {
+	return slices.ContainsFunc(some, func(one error) bool { return errors.Is(err, one) })
 }
 
 func (c Connection) address() string { return strings.Join(c.Brokers, ", ") }

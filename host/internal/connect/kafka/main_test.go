@@ -26,7 +26,10 @@ var (
 	brokerDir string
 	started   = sync.OnceValue(func() (err error) {
 		if brokerDir, err = os.MkdirTemp("", "wasmactor-kafka-"); err == nil {
-			broker, err = service.Start(context.Background(), service.Config{Dir: brokerDir, Secure: true})
+			broker, err = service.Start(context.Background(), service.Config{Dir: brokerDir, Secure: true, Settings: map[string]string{
+				"authorizer.class.name":          "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+				"allow.everyone.if.no.acl.found": "true", "super.users": "User:ANONYMOUS",
+			}})
 		}
 		return err
 	})

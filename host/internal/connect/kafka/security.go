@@ -3,6 +3,7 @@ package kafka
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"strings"
@@ -21,6 +22,16 @@ type TLS struct {
 }
 
 func pemOf(text string) []byte { return []byte(strings.TrimPrefix(text, "\uFEFF")) }
+
+// certificates leaves out all else, since one file often holds a certificate and its key.
+func certificates(text string) (only string) {
+	for block, rest := pem.Decode(pemOf(text)); block != nil; block, rest = pem.Decode(rest) {
+		if block.Type == "CERTIFICATE" {
+			only += string(pem.EncodeToMemory(block))
+		}
+	}
+	return only
+}
 
 func (t *TLS) config() (*tls.Config, error) {
 	config := &tls.Config{ServerName: t.ServerName}

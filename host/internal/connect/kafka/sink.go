@@ -3,7 +3,6 @@ package kafka
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -162,15 +161,11 @@ func (p *producer) settle(ctx context.Context) error {
 		return nil
 	}
 	p.Close() // The topic may have been made anew, or its limit changed.
-	if refused(f.err) {
+	// Kafka objects to a record, such as one with no key in a compacted topic.
+	if among(f.err, kerr.MessageTooLarge, kerr.RecordListTooLarge, kerr.InvalidRecord) {
 		return sink.Refusal{Err: fmt.Errorf("the Kafka topic %q refused a record: %w", p.Topic, f.err)}
 	}
 	return p.explain(ctx, f.err)
-}
-
-// refused reports whether Kafka objects to a record, such as one with no key in a compacted topic.
-func refused(err error) bool {
-	return slices.ContainsFunc([]error{kerr.MessageTooLarge, kerr.RecordListTooLarge, kerr.InvalidRecord}, func(e error) bool { return errors.Is(err, e) })
 }
 
 // explain prefers a cause that an operator can act on.

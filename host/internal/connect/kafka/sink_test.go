@@ -178,7 +178,6 @@ func TestOpeningNamesTheCause(t *testing.T) {
 			if fails(t, err, c.cause); strings.Contains(err.Error(), "hunter2") || strings.Contains(err.Error(), secure.Password) {
 				t.Fatalf("a password shows in: %v", err)
 			}
-			t.Log(err)
 		})
 	}
 }
@@ -191,6 +190,7 @@ func TestTLSAndSASL(t *testing.T) {
 	ways := map[string]Connection{
 		"a client certificate": {Brokers: []string{secure.MutualAddr}, TLS: &TLS{CA: onWindows(secure.CA), Cert: onWindows(secure.Cert), Key: onWindows(secure.Key)}},
 	}
+	ways["a certificate and its key in one file"] = Connection{[]string{secure.MutualAddr}, &TLS{CA: secure.CA, Cert: secure.Key + secure.Cert, Key: secure.Key + secure.Cert}, nil}
 	for _, mechanism := range []string{"PLAIN", "SCRAM-SHA-256", "scram-sha-512"} {
 		ways[mechanism] = Connection{[]string{secure.SASLAddr}, &TLS{CA: secure.CA}, &SASL{mechanism, secure.Username, secure.Password}}
 	}
@@ -210,6 +210,45 @@ func TestTLSAndSASL(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheRightsThatTheDocsNameAreEnough(t *testing.T) {
+	t.Parallel()
+	source, secure := sourceOf(t, newTopic(t, 1, nil), ""), broker.Security
+	source.Connection = Connection{[]string{secure.SASLAddr}, &TLS{CA: secure.CA}, &SASL{"PLAIN", secure.Username, secure.Password}}
+	config, admin := sinkConfig{source.Connection, source.Topic, "data", 0}, kadm.NewClient(newClient(t))
+	allow := func(user string, operation kadm.ACLOperation, on *kadm.ACLBuilder) {
+		made, err := admin.CreateACLs(t.Context(), on.Allow("User:"+user).Operations(operation).ResourcePatternType(kadm.ACLPatternLiteral))
+		check(t, err)
+		check(t, made[0].Err)
+	}
+	denied := func(cause string, try func() error) {
+		t.Helper()
+		eventually(t, func() error {
+			if err := try(); err == nil || !strings.Contains(err.Error(), cause) {
+				return fmt.Errorf("got %w, want %s", err, cause)
+			}
+			return nil
+		})
+	}
+	allow("another", kadm.OpAll, kadm.NewACLs().Topics(source.Topic).Groups(source.Group))
+	var s sink.Sink
+	opening := func() (err error) {
+		s, err = tryOpen(t, config)
+		return err
+	}
+	denied("may not use the Kafka topic "+source.Topic, opening)
+	allow(secure.Username, kadm.OpWrite, kadm.NewACLs().Topics(source.Topic))
+	eventually(t, opening)
+	check(t, s.Deliver(t.Context(), events(1, 3)))
+
+	denied("GROUP_AUTHORIZATION_FAILED", func() error {
+		_, err := source.Lag(t.Context(), nil)
+		return err
+	})
+	allow(secure.Username, kadm.OpRead, kadm.NewACLs().Topics(source.Topic).Groups(source.Group))
+	consume(t, source, nil).expect("1", "2")
+	lags(t, source, nil, 0)
 }
 
 func TestBadSinkSettings(t *testing.T) {

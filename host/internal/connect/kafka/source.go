@@ -10,12 +10,13 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
+
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/nudge"
+	"github.com/wasmactor/wasmactor/host/internal/schedule"
 )
 
-const (
-	fromStart, fromNow = "start", "now"
-	maxGroup           = 255
-)
+const maxGroup = 255
 
 // Source is where records come from.
 type Source struct {
@@ -29,7 +30,7 @@ type Source struct {
 
 // Check fills in the defaults, and says what is wrong with the settings.
 func (s *Source) Check(defaultGroup string) error {
-	s.Group, s.From = cmp.Or(s.Group, defaultGroup), cmp.Or(s.From, fromStart)
+	s.Group, s.From = cmp.Or(s.Group, defaultGroup), cmp.Or(s.From, catalog.FromStart)
 	if err := s.check(); err != nil {
 		return err
 	}
@@ -44,7 +45,7 @@ func (s *Source) Check(defaultGroup string) error {
 	if len(s.Group) > maxGroup {
 		return fmt.Errorf("the group's name has %d bytes, and may have %d", len(s.Group), maxGroup)
 	}
-	if at, err := time.Parse(time.RFC3339, s.From); s.From != fromStart && s.From != fromNow && (err != nil || time.Until(at) > 0) {
+	if at, err := schedule.ParseTime(s.From); s.From != catalog.FromStart && s.From != catalog.FromNow && (err != nil || time.Until(at) > 0) {
 		return fmt.Errorf(`"from" must be "start", "now" or a past time like "2026-01-31T08:00:00Z", not %.100q`, s.From)
 	}
 	return nil
@@ -90,7 +91,7 @@ func (s Starts) of(topic kadm.TopicDetail, partition int32) int64 {
 
 // FindStarts asks the brokers about the topics that are not known already, unless From needs no asking.
 func (s Source) FindStarts(ctx context.Context, known Starts) (Starts, error) {
-	if s.From == fromStart {
+	if s.From == catalog.FromStart {
 		return nil, nil
 	}
 	starts := Starts{}
@@ -105,7 +106,7 @@ func (s Source) FindStarts(ctx context.Context, known Starts) (Starts, error) {
 	}
 	return starts, s.inquire(ctx, unknown, func(ctx context.Context, kafka inquiry) (err error) {
 		var listed kadm.ListedOffsets
-		if at, notTime := time.Parse(time.RFC3339, s.From); notTime != nil {
+		if at, notTime := schedule.ParseTime(s.From); notTime != nil {
 			listed, err = kafka.ListCommittedOffsets(ctx, unknown...)
 		} else {
 			listed, err = kafka.ListOffsetsAfterMilli(ctx, max(at.UnixMilli(), 0), unknown...)
@@ -126,7 +127,7 @@ func (s Source) Lag(ctx context.Context, starts Starts) (lag int64, _ error) {
 	err := s.inquire(ctx, topics, func(ctx context.Context, kafka inquiry) error {
 		committed, err := kafka.FetchOffsets(ctx, s.Group)
 		// Kafka makes its own topic for offsets when it is first asked for one.
-		for ; errors.Is(err, kerr.CoordinatorNotAvailable) || errors.Is(err, kerr.CoordinatorLoadInProgress) || errors.Is(err, kerr.NotCoordinator); time.Sleep(50 * time.Millisecond) {
+		for among(err, kerr.CoordinatorNotAvailable, kerr.CoordinatorLoadInProgress, kerr.NotCoordinator) && nudge.Sleep(ctx, 50*time.Millisecond, nil) {
 			committed, err = kafka.FetchOffsets(ctx, s.Group)
 		}
 		if err = cmp.Or(err, committed.Error()); err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
