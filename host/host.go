@@ -98,7 +98,7 @@ func open(ctx context.Context, cfg Config) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Host{service: service.Service{Node: node}, logger: setUp.Logger, stopSources: func() {}}, nil
+	return &Host{service: service.New(node), logger: setUp.Logger, stopSources: func() {}}, nil
 }
 
 // Convert makes a stopped standalone host's data directory that of a cluster's

@@ -1,7 +1,9 @@
 package entry
 
 import (
+	"bytes"
 	"encoding/binary"
+	"slices"
 
 	"github.com/wasmactor/wasmactor/abi"
 	"github.com/wasmactor/wasmactor/store/internal/wire"
@@ -104,10 +106,22 @@ type Tally struct {
 // Term is the hash of an indexed field and one of its values.
 type Term [16]byte
 
-// Terms replaces those that an actor is found by. They are sorted.
+// Compare orders terms.
+func (t Term) Compare(other Term) int { return bytes.Compare(t[:], other[:]) }
+
+// TermSet is sorted.
+type TermSet []Term
+
+// Has reports whether t is in the set.
+func (s TermSet) Has(t Term) bool {
+	_, found := slices.BinarySearchFunc(s, t, Term.Compare)
+	return found
+}
+
+// Terms replaces those that an actor is found by.
 type Terms struct {
 	Actor abi.Address
-	Terms []Term
+	Terms TermSet
 }
 
 // Indexed says how far a type's index has come.
@@ -182,7 +196,7 @@ func (e *Tally) Code(c *wire.Coder) {
 // Code writes or reads e.
 func (e *Terms) Code(c *wire.Coder) {
 	CodeAddress(c, &e.Actor)
-	wire.Length(c, &e.Terms)
+	wire.Length(c, (*[]Term)(&e.Terms))
 	for i := range e.Terms {
 		c.Fixed(e.Terms[i][:])
 	}

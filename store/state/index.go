@@ -1,8 +1,6 @@
 package state
 
 import (
-	"slices"
-
 	"github.com/wasmactor/wasmactor/abi"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
@@ -22,7 +20,7 @@ func (s *State) Indexed(typ string) entry.Indexed {
 }
 
 // Terms returns those that an actor is found by.
-func (s *State) Terms(actor abi.Address) []entry.Term {
+func (s *State) Terms(actor abi.Address) entry.TermSet {
 	if r, _ := s.get(s.addressKey(tableTerms, actor)); r != nil {
 		return r.(*entry.Terms).Terms
 	}
@@ -39,12 +37,12 @@ func (s *State) Having(term entry.Term, typ, from string, visit func(id string) 
 func (s *State) setTerms(e *entry.Terms) {
 	old := s.Terms(e.Actor)
 	for _, term := range old {
-		if !slices.Contains(e.Terms, term) {
+		if !e.Terms.Has(term) {
 			s.remove(s.termKey(term, e.Actor))
 		}
 	}
 	for _, term := range e.Terms {
-		if !slices.Contains(old, term) {
+		if !old.Has(term) {
 			s.insert(s.termKey(term, e.Actor), nothing{})
 		}
 	}

@@ -100,6 +100,9 @@ func resolve(layers ...choices) (Settings, error) {
 			}
 			if err := json.Unmarshal(value, fields[name]); err != nil {
 				now, _ := json.Marshal(fields[name])
+				if name == "indexes" {
+					now = []byte(`["customer","status"]`)
+				}
 				return s, fmt.Errorf("%s cannot be %.200s; give a value like %s", name, value, now)
 			}
 		}

@@ -135,11 +135,11 @@ func (s *Subscription) parse() (err error) {
 func (s *Subscription) parseSink() (err error) {
 	switch s.Kind {
 	case "pull":
-		s.Pull = &Pull{For: defaultLease}
+		s.Pull = new(Pull)
 		if err = json.Unmarshal(s.Settings, s.Pull, json.RejectUnknownMembers(true)); err != nil {
 			return fmt.Errorf(`%s; a pull sink is {}, or like {"lease":"2m","ordered":false}`, schema.Cause(err))
 		}
-		if s.Pull.Lease != "" {
+		if s.Pull.For = defaultLease; s.Pull.Lease != "" {
 			s.Pull.For, err = ParseLease(s.Pull.Lease)
 		}
 	case "actor":
@@ -220,8 +220,12 @@ func (c *Catalog) checkTypes(s *Subscription) error {
 		return nil
 	}
 	t, missing := c.Type(s.Actor.Type)
-	if missing == nil {
-		_, missing = t.Command(s.Actor.Command)
+	if missing != nil {
+		return missing
+	}
+	command, missing := t.Command(s.Actor.Command)
+	if missing == nil && command.Private && s.Source.Topic != "" {
+		return problem.New(problem.Forbidden, "private_command", "%s %q is private, and any caller can publish to a topic; name a public command", t.Name, s.Actor.Command)
 	}
 	return missing.Err()
 }

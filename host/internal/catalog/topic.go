@@ -3,6 +3,7 @@ package catalog
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/go-json-experiment/json"
@@ -46,7 +47,8 @@ func parseRetention(text []byte) (Retention, error) {
 			size = string(given.MaxBytes)
 		}
 		n, err := humanize.ParseBytes(size)
-		if r.MaxBytes = &n; err != nil {
+		// A comma may be a decimal one, and a fraction has probably lost its unit.
+		if r.MaxBytes = &n; err != nil || strings.Contains(size, ",") || strings.Contains(size, ".") && strings.Trim(size, "0123456789. ") == "" {
 			return r, fmt.Errorf("max_bytes cannot be %.100s; %s", given.MaxBytes, form)
 		}
 	}

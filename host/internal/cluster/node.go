@@ -16,7 +16,6 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/engine"
 	"github.com/wasmactor/wasmactor/host/internal/mesh"
-	"github.com/wasmactor/wasmactor/host/internal/nudge"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/topology"
 	"github.com/wasmactor/wasmactor/store/datadir"
@@ -45,7 +44,6 @@ type Config struct {
 type Node struct {
 	Engine *engine.Engine
 	Mesh   *mesh.Mesh
-	nudge.Shared
 
 	dir     *datadir.Dir
 	cluster *journal.Cluster
@@ -211,6 +209,14 @@ func (n *Node) PutModule(ctx context.Context, wasm []byte) *problem.Problem {
 func (n *Node) KnownCatalog() *catalog.Catalog {
 	if c := n.control.Load(); c != nil {
 		return c.Catalog
+	}
+	return nil
+}
+
+// NeedFeeds refuses here what an owner that runs the release before would not understand.
+func (n *Node) NeedFeeds() *problem.Problem {
+	if c := n.control.Load(); c != nil && c.partitions != nil {
+		return c.NeedFeeds()
 	}
 	return nil
 }

@@ -59,12 +59,12 @@ func (s *Session) indexRound(typ string) (more bool) {
 	if w != nil && s.await(s.running, w, never, nil) != nil {
 		return false
 	}
+	r.Digest()
 	for _, read := range r.Reads {
 		if read.Problem != nil {
 			s.engine.warn("an actor is left out of its index", "actor", read.Actor.String(), "cause", read.Problem.Detail)
 		}
 	}
-	r.Digest()
 	s.do(func(p *partition.Partition) { p.FinishRound(r) })
 	s.listeners.wake([]abi.Address{roundEnded(typ)})
 	return r.More

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/wasmactor/wasmactor/host/internal/field"
@@ -38,8 +39,15 @@ func (f *Filter) Compile() error {
 		if err := field.Check(path); err != nil {
 			return fmt.Errorf("filter: %w", err)
 		}
+		either := []jsontext.Value{wanted}
+		if wanted.Kind() == '[' {
+			_ = json.Unmarshal(wanted, &either) // It was read as valid.
+		}
 		f.values[path] = map[string]bool{}
-		if field.Values(wanted, "", func(text string) { f.values[path][text] = true }); len(f.values[path]) == 0 {
+		for _, value := range either {
+			f.values[path][field.Text(value)] = true
+		}
+		if len(either) == 0 || slices.ContainsFunc(either, func(v jsontext.Value) bool { return v.Kind() == '[' || v.Kind() == '{' }) {
 			return fmt.Errorf(`the filter on %q must be a string, number, boolean or null, or a list of them; for a nested field write "%[1]s.name"`, path)
 		}
 	}

@@ -11,26 +11,13 @@ import (
 // Guests' JSON passes through as they wrote it.
 var asWritten = json.JoinOptions(jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
 
-// document is a problem as RFC 9457 has it. With no "type", the title is the status's name.
-type document struct {
-	Title     string `json:"title"`
-	Status    int    `json:"status"`
-	Code      string `json:"code"`
-	Detail    string `json:"detail"`
-	MessageID string `json:"message_id,omitzero"`
-	Type      string `json:"type"`
-}
-
-func documentOf(p *problem.Problem) document {
-	return document{fasthttp.StatusMessage(p.Status), p.Status, p.Code, p.Detail, p.MessageID, "about:blank"}
-}
+func documentOf(p *problem.Problem) []byte { return p.Document(fasthttp.StatusMessage(p.Status)) }
 
 func writeProblem(ctx *fasthttp.RequestCtx, p *problem.Problem) {
 	if p.Status == problem.Overloaded || p.Status == problem.Unavailable {
 		ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, "1")
 	}
-	body, _ := json.Marshal(documentOf(p), asWritten) // Text and numbers cannot fail.
-	write(ctx, p.Status, "application/problem+json", body)
+	write(ctx, p.Status, "application/problem+json", documentOf(p))
 }
 
 func write(ctx *fasthttp.RequestCtx, status int, contentType string, body []byte) {

@@ -139,7 +139,7 @@ func appendAnswer(out []byte, answer *engine.Answer, command *intake.Command) []
 	switch {
 	case answer.Problem != nil:
 		status = answer.Problem.Status
-		body, _ = json.Marshal(documentOf(answer.Problem), asWritten) // Text and numbers cannot fail.
+		body = documentOf(answer.Problem)
 	case command.Tell:
 		status, body = problem.Accepted, appendReceipt(nil, answer.MessageID)
 	case bytes.ContainsAny(body, "\r\n"):

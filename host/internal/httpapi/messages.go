@@ -66,7 +66,7 @@ func disposeAll(action partition.DeadLetterAction) func(*call) *problem.Problem 
 		// A filter sent as a body would otherwise be ignored, and select them all.
 		if body, p := c.jsonBody(); p != nil {
 			return p
-		} else if string(body) != "{}" {
+		} else if !isEmptyObject(body) {
 			return badParameter("filters go in the query string, as in ?type=order&code=panic, not in the body")
 		}
 		filter, p := c.filter()

@@ -3,6 +3,7 @@ package httpapi
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -28,7 +29,7 @@ func (c *call) pull() *problem.Problem {
 	q.Lease, badLease = lease(text)
 	if p := cmp.Or(unread, badMax, badLease, c.duration("wait", &wait, 0)); p != nil {
 		return p
-	} else if string(body) != "{}" {
+	} else if !isEmptyObject(body) {
 		return badParameter("max, wait and lease go in the query string, as in ?max=100&wait=20s, not in the body")
 	}
 	ctx, cancel := c.whileConnected()
@@ -82,6 +83,9 @@ func settle(verdict partition.Verdict) func(*call) *problem.Problem {
 				cause = schema.Cause(err)
 			}
 			return problem.New(problem.Invalid, "invalid_body", `%s; the body is {"receipts":[…]}, each as a pull gave it`, cause)
+		}
+		if slices.Contains(given.Receipts, feed.Receipt{}) {
+			return problem.New(problem.Invalid, "invalid_body", `one of the receipts is null; send each item's "receipt", as a pull gave it`)
 		}
 		q := partition.Settling{Name: c.args[0], Verdict: verdict, Error: given.Error}
 		if q.Lease, p = lease(given.Lease); p != nil {

@@ -28,7 +28,20 @@ const (
 	filters = "type id command code"
 )
 
-var routes = slices.Concat(actorRoutes, feedRoutes, watchRoutes, sourceRoutes)
+var routes = slices.Concat(actorRoutes, needingFeeds(feedRoutes, watchRoutes, sourceRoutes))
+
+func needingFeeds(lists ...[]route) []route {
+	all := slices.Concat(lists...)
+	for i, r := range all {
+		all[i].handle = func(c *call) *problem.Problem {
+			if p := c.service.NeedFeeds(); p != nil {
+				return p
+			}
+			return r.handle(c)
+		}
+	}
+	return all
+}
 
 var actorRoutes = []route{
 	{"POST", "/v1/actors/{type}/{id}/{command}", (*call).send, "timeout " + holding, false},

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/fasthttp/websocket"
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/wasmactor/wasmactor/host/internal/problem"
@@ -55,8 +54,7 @@ func (s *socket) end(p *problem.Problem) {
 		if code, reason = websocket.ClosePolicyViolation, p.Code; p.Unsettled() {
 			code = websocket.CloseTryAgainLater
 		}
-		message, _ := json.Marshal(map[string]document{"problem": documentOf(p)}, asWritten) // Text and numbers cannot fail.
-		_ = s.write(message)
+		_ = s.write(append(append([]byte(`{"problem":`), documentOf(p)...), '}'))
 	}
 	// The connection closes next, whatever happens.
 	_ = s.conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, reason), time.Now().Add(farewell))

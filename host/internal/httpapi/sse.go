@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/valyala/fasthttp"
 
 	"github.com/wasmactor/wasmactor/host/internal/problem"
@@ -50,8 +49,7 @@ func (c *call) endEvents(p *problem.Problem) *problem.Problem {
 }
 
 func problemEvent(p *problem.Problem) []byte {
-	document, _ := json.Marshal(documentOf(p), asWritten) // Text and numbers cannot fail.
-	return append(append([]byte("event: problem\ndata: "), document...), "\n\n"...)
+	return append(append([]byte("event: problem\ndata: "), documentOf(p)...), "\n\n"...)
 }
 
 func (e *eventStream) begin() error {

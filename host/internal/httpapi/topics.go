@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -105,7 +106,7 @@ func (r *postReader) fields(line []byte, post *service.Post) error {
 				post.Key = token.String()
 			}
 		default:
-			return errors.New("there is no field " + strconv.Quote(name))
+			return fmt.Errorf("there is no field %.100q", name)
 		}
 	}
 	switch _, err := d.ReadToken(); {

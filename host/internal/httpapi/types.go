@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"bytes"
 	"maps"
 	"net/url"
 	"slices"
@@ -78,6 +79,8 @@ func (c *call) jsonBody() ([]byte, *problem.Problem) {
 	}
 	return body, p
 }
+
+func isEmptyObject(valid []byte) bool { return len(bytes.Trim(valid, "{} \t\r\n")) == 0 }
 
 func (c *call) patchType() *problem.Problem {
 	patch, p := c.jsonBody()

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/micro"
 
@@ -104,14 +102,6 @@ func replyTo(r *request, answer engine.Answer) *nats.Msg {
 // refusal is a problem document, with the headers by which NATS's services mark an error.
 func refusal(p *problem.Problem) *nats.Msg {
 	title := http.StatusText(p.Status)
-	document, _ := json.Marshal(struct { // Text and numbers cannot fail.
-		Title     string `json:"title"`
-		Status    int    `json:"status"`
-		Code      string `json:"code"`
-		Detail    string `json:"detail"`
-		MessageID string `json:"message_id,omitzero"`
-		Type      string `json:"type"`
-	}{title, p.Status, p.Code, p.Detail, p.MessageID, "about:blank"}, jsontext.AllowInvalidUTF8(true))
 	// A behaviour's code is any text, so it stays out of the headers.
-	return &nats.Msg{Header: nats.Header{micro.ErrorCodeHeader: {strconv.Itoa(p.Status)}, micro.ErrorHeader: {title}}, Data: document}
+	return &nats.Msg{Header: nats.Header{micro.ErrorCodeHeader: {strconv.Itoa(p.Status)}, micro.ErrorHeader: {title}}, Data: p.Document(title)}
 }

@@ -5,30 +5,59 @@ import (
 	"sync"
 )
 
-// Shared is the waits that are under way, by what they are for.
-type Shared struct {
+// Shared lets all who want the same thing share one wait for it, with no goroutine of their own.
+type Shared[T any] struct {
+	// Linger lets a wait run on once nobody wants it, for the next who does.
+	Linger bool
+
 	mu    sync.Mutex
-	waits map[string]context.Context
+	waits map[string]*wait[T]
 }
 
-// Share starts a wait, unless one for the same thing is under way. The context ends with it.
-func (s *Shared) Share(what string, wait func(context.Context)) context.Context {
+type wait[T any] struct {
+	hearers map[*func(T)]struct{}
+	cancel  context.CancelFunc
+}
+
+// Join starts a wait, unless one for the same thing is under way. Unless leave comes first, hear gets its result, and must not block.
+func (s *Shared[T]) Join(what string, await func(context.Context) T, hear func(T)) (leave func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if ctx := s.waits[what]; ctx != nil {
-		return ctx
+	w := s.waits[what]
+	if w == nil {
+		w = s.start(what, await)
 	}
-	if s.waits == nil {
-		s.waits = map[string]context.Context{}
-	}
-	ctx, end := context.WithCancel(context.Background())
-	s.waits[what] = ctx
-	go func() {
-		wait(ctx)
+	w.hearers[&hear] = struct{}{}
+	return func() {
 		s.mu.Lock()
-		delete(s.waits, what)
-		s.mu.Unlock()
-		end()
+		defer s.mu.Unlock()
+		if delete(w.hearers, &hear); len(w.hearers) == 0 && !s.Linger {
+			s.end(what, w)
+		}
+	}
+}
+
+func (s *Shared[T]) start(what string, await func(context.Context) T) *wait[T] {
+	ctx, cancel := context.WithCancel(context.Background())
+	w := &wait[T]{map[*func(T)]struct{}{}, cancel}
+	if s.waits == nil {
+		s.waits = map[string]*wait[T]{}
+	}
+	s.waits[what] = w
+	go func() {
+		result := await(ctx)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.end(what, w)
+		for hear := range w.hearers {
+			(*hear)(result)
+		}
 	}()
-	return ctx
+	return w
+}
+
+func (s *Shared[T]) end(what string, w *wait[T]) {
+	if w.cancel(); s.waits[what] == w {
+		delete(s.waits, what)
+	}
 }

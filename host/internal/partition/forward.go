@@ -14,7 +14,7 @@ import (
 // An actor sink sends its mail in the commit that moves its cursor, so each entry is told exactly once.
 
 const (
-	forwardStep = 512
+	forwardStep = 256
 	// deepOutbox is the number of signals on their way at which actor sinks wait.
 	deepOutbox = 64 << 10
 )
@@ -25,7 +25,7 @@ func (p *Partition) forward() {
 		switch delivered, sent := p.state.Outbox(); {
 		case s.Paused:
 			delete(p.chores.forwarding, s)
-		case p.Behind(s.Actor.Type) || sent-delivered > deepOutbox || p.entries.Len() > choreRoom:
+		case !p.HasRoom(s.Actor.Type, forwardStep) || sent-delivered > deepOutbox || p.entries.Len() > choreRoom:
 			p.chores.add(p.now + 1)
 		default:
 			if delete(p.chores.forwarding, s); p.forwardSome(s) {

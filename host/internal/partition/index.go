@@ -1,7 +1,6 @@
 package partition
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"slices"
 	"strings"
@@ -22,8 +21,8 @@ import (
 
 const (
 	roundActors = 256
-	// maxValues bounds those of one field that an actor is found by.
-	maxValues = 1024
+	// MaxTerms bounds the different values that one actor is found by, since they are stored in one step.
+	MaxTerms = 100_000
 	// searchStep is how many actors of each term one step of a search looks at.
 	searchStep = 2048
 )
@@ -102,20 +101,18 @@ func (p *Partition) PlanRound(typ string) *Round {
 	return r
 }
 
-// Digest finds the terms in the states that were read. It needs no partition. An actor whose state cannot be read has none.
+// Digest finds the terms in the states that were read. It needs no partition. An actor whose read then has a problem has none.
 func (r *Round) Digest() {
 	for i, read := range r.Reads {
 		var terms []entry.Term
 		for _, path := range r.fields {
-			left := maxValues
-			field.Values(read.Reply, path, func(value string) {
-				if left--; left >= 0 {
-					terms = append(terms, TermOf(path, value))
-				}
-			})
+			field.Values(read.Reply, path, func(value string) { terms = append(terms, TermOf(path, value)) })
 		}
-		slices.SortFunc(terms, func(a, b entry.Term) int { return bytes.Compare(a[:], b[:]) })
-		r.terms[i].Terms = slices.Compact(terms)
+		slices.SortFunc(terms, entry.Term.Compare)
+		if terms = slices.Compact(terms); len(terms) > MaxTerms {
+			terms, read.Problem = nil, problem.New(problem.TooLarge, "too_large", "its indexed fields have %d different values, and may have %d", len(terms), MaxTerms)
+		}
+		r.terms[i].Terms = terms
 	}
 }
 
@@ -205,9 +202,9 @@ func (p *Partition) havingAny(terms []entry.Term, typ, from string) (ids []strin
 	return ids[:min(len(ids), searchStep+1)]
 }
 
-func meets(has []entry.Term, conditions [][]entry.Term) bool {
+func meets(has entry.TermSet, conditions [][]entry.Term) bool {
 	for _, either := range conditions {
-		if !slices.ContainsFunc(either, func(term entry.Term) bool { return slices.Contains(has, term) }) {
+		if !slices.ContainsFunc(either, has.Has) {
 			return false
 		}
 	}

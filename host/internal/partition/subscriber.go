@@ -1,6 +1,7 @@
 package partition
 
 import (
+	"cmp"
 	"encoding/binary"
 	"maps"
 	"reflect"
@@ -100,7 +101,7 @@ func (p *Partition) subscriber(name string) (*subscriber, *problem.Problem) {
 		return s, nil
 	}
 	_, missing := p.catalog.Subscription(name)
-	return nil, missing
+	return nil, cmp.Or(missing, problem.New(problem.Invalid, "invalid_parameter", "the control journal has no entries"))
 }
 
 func (p *Partition) pass(passed *entry.Passed) {

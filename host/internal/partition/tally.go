@@ -81,8 +81,8 @@ func (p *Partition) Ingest(stream string, arrivals []Arrival) {
 	}
 }
 
-// Behind reports whether more mail for a type would only wait.
-func (p *Partition) Behind(typ string) bool {
+// HasRoom reports whether so many more messages for a type could all have their turns at once.
+func (p *Partition) HasRoom(typ string, messages int) bool {
 	l := p.loads[typ]
-	return l != nil && l.out >= maxLoad/2
+	return l == nil || !l.behind() && l.out+messages <= maxLoad/2
 }

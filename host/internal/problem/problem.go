@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // The statuses are HTTP's, whichever way the request came in.
@@ -45,6 +47,19 @@ func New(status int, code, format string, args ...any) *Problem {
 }
 
 func (p *Problem) Error() string { return p.Detail }
+
+// Document is p as RFC 9457 has it. With no type, the title is the status's name.
+func (p *Problem) Document(title string) []byte {
+	document, _ := json.Marshal(struct { // Text and numbers cannot fail.
+		Title     string `json:"title"`
+		Status    int    `json:"status"`
+		Code      string `json:"code"`
+		Detail    string `json:"detail"`
+		MessageID string `json:"message_id,omitzero"`
+		Type      string `json:"type"`
+	}{title, p.Status, p.Code, p.Detail, p.MessageID, "about:blank"}, jsontext.AllowInvalidUTF8(true))
+	return document
+}
 
 // Err keeps a nil problem from passing for an error.
 func (p *Problem) Err() error {

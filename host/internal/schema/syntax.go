@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"reflect"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -34,11 +36,32 @@ func Cause(err error) string {
 	case !ok:
 		return strings.TrimPrefix(err.Error(), "jsontext: ")
 	case errors.Is(err, json.ErrUnknownName):
-		return fmt.Sprintf("there is no field %q", misfit.JSONPointer.LastToken())
+		return fmt.Sprintf("there is no field %.100q", misfit.JSONPointer.LastToken())
 	case misfit.JSONPointer == "":
 		return "it is not a JSON object"
 	}
-	return fmt.Sprintf("%q must be a %s", misfit.JSONPointer.LastToken(), misfit.GoType)
+	what := strconv.Quote(misfit.JSONPointer.LastToken())
+	if _, err := strconv.Atoi(misfit.JSONPointer.LastToken()); err == nil && misfit.JSONPointer.Parent() != "" {
+		what = "each of " + strconv.Quote(misfit.JSONPointer.Parent().LastToken())
+	}
+	return what + " must be " + kindOf(misfit.GoType)
+}
+
+func kindOf(t reflect.Type) string {
+	for t != nil && t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	switch {
+	case t == nil:
+		return "something else"
+	case t.Kind() == reflect.Struct, t.Kind() == reflect.Map:
+		return "an object"
+	case t.Kind() == reflect.Slice:
+		return "a list"
+	case reflect.Zero(t).CanInt(), reflect.Zero(t).CanUint():
+		return "a whole number"
+	}
+	return "a " + t.Kind().String()
 }
 
 // MaxReplyDepth leaves room to nest a guest's JSON in an answer, which parsers must still read.

@@ -9,6 +9,7 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/engine"
 	"github.com/wasmactor/wasmactor/host/internal/feed"
 	"github.com/wasmactor/wasmactor/host/internal/mesh"
+	"github.com/wasmactor/wasmactor/host/internal/nudge"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/store/entry"
@@ -66,16 +67,9 @@ func (s Service) Pull(ctx context.Context, q partition.Taking, wait time.Duratio
 		if over == nil {
 			over = time.After(wait)
 		}
-		news, stop := s.awaitAny(q.Name, ranges, failed)
-		select {
-		case <-news:
-			stop()
-			continue
-		case <-over:
-		case <-ctx.Done():
+		if !s.awaitAny(ctx, q.Name, ranges, failed, over) {
+			return nil, p
 		}
-		stop()
-		return nil, p
 	}
 }
 
@@ -101,33 +95,28 @@ func (s Service) takeFromAll(ctx context.Context, ranges []entry.Range, q partit
 	return leases, failed, last
 }
 
-// awaitAny shares each partition's wait among this host's consumers.
-func (s Service) awaitAny(name string, ranges []entry.Range, failed map[entry.Range]bool) (news <-chan struct{}, stop func()) {
-	either, cancel := context.WithCancel(context.Background())
-	var stops []func() bool
+// awaitAny reports whether a partition may have entries before the wait is over.
+func (s Service) awaitAny(ctx context.Context, name string, ranges []entry.Range, failed map[entry.Range]bool, over <-chan time.Time) bool {
+	news := nudge.New()
+	_, changed := s.Mesh.Routes()
 	for _, r := range ranges {
 		if failed[r] {
-			stops = append(stops, time.AfterFunc(takePatience/4, cancel).Stop)
+			defer time.AfterFunc(takePatience/4, news.Send).Stop()
 			continue
 		}
-		stops = append(stops, context.AfterFunc(s.Share(name+"/"+strconv.Itoa(int(r.Lo)), func(ctx context.Context) {
+		defer s.awaited.Join(name+"/"+strconv.Itoa(int(r.Lo)), func(ctx context.Context) nothing {
 			_, _ = awaitEntries.At(ctx, s.Mesh, r.Lo, name) // The next take meets any problem again.
-		}), cancel))
+			return nothing{}
+		}, func(nothing) { news.Send() })()
 	}
-	_, changed := s.Mesh.Routes()
-	go func() {
-		select {
-		case <-changed:
-			cancel()
-		case <-either.Done():
-		}
-	}()
-	return either.Done(), func() {
-		cancel()
-		for _, stop := range stops {
-			stop()
-		}
+	select {
+	case <-news:
+	case <-changed:
+	case <-over:
+		return false
+	case <-ctx.Done():
 	}
+	return ctx.Err() == nil
 }
 
 var settle = parcelled("settle", func(ctx context.Context, s *engine.Session, q partition.Settling, receipts []feed.Receipt) (late int, _ *problem.Problem) {

@@ -9,12 +9,23 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/cluster"
 	"github.com/wasmactor/wasmactor/host/internal/engine"
 	"github.com/wasmactor/wasmactor/host/internal/mesh"
+	"github.com/wasmactor/wasmactor/host/internal/nudge"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 )
 
 // Service is safe for concurrent use.
-type Service struct{ *cluster.Node }
+type Service struct {
+	*cluster.Node
+	awaited *nudge.Shared[nothing]
+	tails   *nudge.Shared[polled]
+}
+
+// New returns a node's service.
+func New(node *cluster.Node) Service {
+	// Consumers come and go with each pull, and a wait on another host cannot be called off.
+	return Service{node, &nudge.Shared[nothing]{Linger: true}, new(nudge.Shared[polled])}
+}
 
 // nothing is the question or the answer of an op that has none.
 type nothing struct{}

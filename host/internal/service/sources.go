@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// ingestGroup is as many records as can all have their turns at once.
-	ingestGroup = 512
+	// ingestGroup is a quarter of the turns that a type can have at once, so that several streams overlap.
+	ingestGroup = 256
 	// ingestPatience is how long a group waits for its actors to catch up, after which it joins their mailboxes.
 	ingestPatience = 5 * time.Second
 )
@@ -27,10 +27,18 @@ var ingest = parcelled("ingest", func(ctx context.Context, s *engine.Session, h 
 	for i := range records {
 		arrivals[i], weight = intake.Arrival(s.Catalog(), s.IDs(), h.Source, &records[i]), weight+len(records[i].Body)
 	}
+	taken := false
 	_ = s.Poll(ctx, ingestPatience, func(p *partition.Partition, _ uint64) (bool, int64, *problem.Problem) {
-		return !p.Behind(records[0].To.Type), p.Now() + 1, nil
+		if taken = p.Catalog().Feeds && p.HasRoom(records[0].To.Type, len(records)); taken { // In the same step, or every waiting stream would find the same room.
+			p.Ingest(h.Stream, arrivals)
+		}
+		return taken, p.Now() + 1, nil
 	}) // If the session has ended, that is found next.
-	return nothing{}, s.Accept(ctx, weight, func(p *partition.Partition) { p.Ingest(h.Stream, arrivals) })
+	return nothing{}, s.Accept(ctx, weight, func(p *partition.Partition) {
+		if !taken {
+			p.Ingest(h.Stream, arrivals)
+		}
+	})
 })
 
 // Ingest makes a stream's records durable mail or dead letters, each once however often and from wherever it is sent.
