@@ -63,6 +63,21 @@ var (
 		&entry.Segment{Of: 7, Data: []byte("rows")},
 		&entry.Checkpoint{Of: 8, Mark: record.Mark{Seq: 9, Hash: 1 << 63, Epoch: 10, Nonce: 11}, Size: 12},
 	}
+
+	// feedKinds does the same for those that format 3 adds.
+	feedKinds = []entry.Entry{
+		&entry.Publish{Feed: entry.Topics + "news", Items: []entry.Item{
+			{ID: id, Key: "a/ü", Name: "paid", Data: []byte("{}"), Time: 1, Only: 1 << 63}, {ID: entry.ID{2}, Data: []byte("3"), Time: 4},
+		}},
+		&entry.Fill{Actor: order, Through: 5, Done: true},
+		&entry.Trim{Feed: entry.Topics + "news", Before: 6, Dropped: 7, Oldest: 8},
+		&entry.Cursor{Name: "billing", Epoch: 1 << 63, Floor: 9, Since: -10},
+		&entry.Passed{Name: "billing", Runs: []entry.Run{{From: 11, To: 12}, {From: 13, To: 400}}},
+		&entry.Tally{Name: "b\x00\xff", Number: 1 << 63, Expires: true},
+		&entry.Terms{Actor: order, Terms: []entry.Term{{14}, {15, 15: 16}}},
+		&entry.Indexed{Type: "order", Definition: 1 << 63, Whole: []string{"status", "address.city"}, Filling: true, Next: "a/ü", Offset: 17},
+		&entry.Signal{Kind: entry.SignalRedeliver, From: abi.Address{Type: entry.Subscriptions + "billing", ID: "a/ü"}, To: order, Mail: mail.Mail},
+	}
 )
 
 const first = 300
@@ -91,7 +106,7 @@ func read(commit []byte) (entries []entry.Entry, err error) {
 	return entries, err
 }
 
-var formats = map[string][]entry.Entry{"format1.hex": everyKind, "format2.hex": clusterKinds}
+var formats = map[string][]entry.Entry{"format1.hex": everyKind, "format2.hex": clusterKinds, "format3.hex": feedKinds}
 
 // Journals hold these bytes for ever, so the files are never made anew.
 func TestTheFormatsDoNotChange(t *testing.T) {
@@ -148,5 +163,16 @@ func TestAnIDSurvivesItsTextAndNamesItsActor(t *testing.T) {
 		if _, ok := entry.ParseID(text); ok {
 			t.Errorf("%q passes for an id", text)
 		}
+	}
+}
+
+// Sinks keep these ids to tell a repeat, and feeds find an event by them.
+func TestAnEventsIDDoesNotChange(t *testing.T) {
+	id := entry.EventID(order, 0x010203040506, 0x0708090a0b0c)
+	if got := hex.EncodeToString(id[:]); got != "3eb8049096e258300102030405060708090a0b0c" {
+		t.Errorf("it is now %s", got)
+	}
+	if incarnation, seq := id.Event(); incarnation != 0x010203040506 || seq != 0x0708090a0b0c || id.Slot() != entry.SlotOf(order) {
+		t.Errorf("it is read as %x and %x, in slot %d", incarnation, seq, id.Slot())
 	}
 }

@@ -53,10 +53,31 @@ var everyTable = []entry.Entry{
 	&checkpoint, &entry.Seal{},
 }
 
-// Checkpoints hold these rows for ever, so the file is never made anew. A later layout must still read it.
-func pinned(t *testing.T) string {
+var (
+	news  = entry.Topics + "news"
+	posts = []entry.Item{
+		{ID: id("trimmed"), Data: []byte("1"), Time: 997}, {ID: id("post"), Key: "a/ü", Data: []byte("22"), Time: 998}, {ID: id("last"), Data: []byte("3"), Time: 1000},
+	}
+	again   = entry.Item{ID: entry.EventID(order, 3, 1), Key: order.ID, Name: "paid", Data: []byte("{}"), Time: 999, Only: 5}
+	cursor  = entry.Cursor{Name: "billing", Epoch: 5, Floor: 1, Since: 996}
+	terms   = &entry.Terms{Actor: order, Terms: []entry.Term{{1}, {2, 15: 3}}}
+	indexed = entry.Indexed{Type: "order", Definition: 1 << 63, Whole: []string{"status"}, Filling: true, Next: "b", Offset: 1}
+)
+
+// feedTables leaves a row in each of those that format 3 adds, which needed no new layout.
+var feedTables = []entry.Entry{
+	everyTable[0], everyTable[1], everyTable[2], &entry.Fill{Actor: order, Through: 1},
+	&entry.Publish{Feed: "order", Items: []entry.Item{again}},
+	&entry.Publish{Feed: news, Items: posts}, &entry.Trim{Feed: news, Before: 1, Dropped: 1, Oldest: 998},
+	&cursor, &entry.Passed{Name: "billing", Runs: []entry.Run{{From: 1, To: 2}, {From: 4105, To: 4107}}},
+	&entry.Tally{Name: "batch", Number: 6, Expires: true}, &entry.Tally{Name: "stream", Number: 7},
+	terms, &indexed,
+}
+
+// Checkpoints hold these rows for ever, so the files are never made anew. A later layout must still read them.
+func pinned(t *testing.T, name string) string {
 	t.Helper()
-	text, err := os.ReadFile("testdata/layout2.hex")
+	text, err := os.ReadFile("testdata/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,32 +94,48 @@ func open(t *testing.T, disk state.Memory) (*state.State, record.Mark) {
 }
 
 func TestLayoutTwoIsWrittenAsPinned(t *testing.T) {
-	disk := state.Memory{}
-	s, _ := open(t, disk)
-	for _, e := range everyTable {
-		s.Apply(e)
-	}
-	disk.Write(s.Seal(), mark)
-	if err := state.Shed(disk, span, disk); err != nil {
-		t.Fatal(err)
-	}
-	var rows strings.Builder
-	for _, key := range slices.Sorted(maps.Keys(disk)) {
-		fmt.Fprintf(&rows, "%x:%x\n", key, disk[key])
-	}
-	if rows.String() != pinned(t) {
-		t.Errorf("the rows are now written as\n%s", &rows)
+	for name, entries := range map[string][]entry.Entry{"layout2.hex": everyTable, "layout2-feeds.hex": feedTables} {
+		disk := state.Memory{}
+		s, _ := open(t, disk)
+		for _, e := range entries {
+			s.Apply(e)
+		}
+		disk.Write(s.Seal(), mark)
+		if err := state.Shed(disk, span, disk); err != nil {
+			t.Fatal(err)
+		}
+		var rows strings.Builder
+		for _, key := range slices.Sorted(maps.Keys(disk)) {
+			fmt.Fprintf(&rows, "%x:%x\n", key, disk[key])
+		}
+		if rows.String() != pinned(t, name) {
+			t.Errorf("the rows of %s are now written as\n%s", name, &rows)
+		}
 	}
 }
 
-func TestLayoutTwoIsReadAsPinned(t *testing.T) {
+func openPinned(t *testing.T, name string) (*state.State, record.Mark) {
+	t.Helper()
 	disk := state.Memory{}
-	for row := range strings.FieldsSeq(pinned(t)) {
+	for row := range strings.FieldsSeq(pinned(t, name)) {
 		var key, value []byte
 		_, _ = fmt.Sscanf(row, "%x:%x", &key, &value) // Some rows have no value.
 		disk[string(key)] = value
 	}
-	s, at := open(t, disk)
+	return open(t, disk)
+}
+
+func expectPairs(t *testing.T, gotAndWant map[string][2]any) {
+	t.Helper()
+	for what, pair := range gotAndWant {
+		if !reflect.DeepEqual(pair[0], pair[1]) {
+			t.Errorf("%s: got %+v, want %+v", what, pair[0], pair[1])
+		}
+	}
+}
+
+func TestLayoutTwoIsReadAsPinned(t *testing.T) {
+	s, at := openPinned(t, "layout2.hex")
 	a := s.Actor(order)
 	var found []any
 	s.Busy("order", "", func(id string) bool { found = append(found, id); return true })
@@ -108,7 +145,7 @@ func TestLayoutTwoIsReadAsPinned(t *testing.T) {
 	s.Links(a, entry.Watcher, func(other abi.Address, notice entry.ID) { found = append(found, other, notice) })
 	delivered, sent := s.Outbox()
 
-	for what, pair := range map[string][2]any{
+	expectPairs(t, map[string][2]any{
 		"scans": {found, []any{
 			order.ID, state.Event{Seq: 1, Time: 999, Module: 4, Name: "paid", Data: []byte("{}")},
 			int64(2000), id("timer"), "dead", int64(1000), payment, id("notice"),
@@ -122,9 +159,29 @@ func TestLayoutTwoIsReadAsPinned(t *testing.T) {
 		"bucket":   {s.OldestBucket(0), &state.Bucket{Last: 1000, IDs: []entry.ID{id("done")}}},
 		"catalog":  {[]any{s.Modules()[0], s.Settings()[0]}, []any{deploy, setting}},
 		"outbox":   {s.Signal(3), signal},
-	} {
-		if !reflect.DeepEqual(pair[0], pair[1]) {
-			t.Errorf("%s: got %+v, want %+v", what, pair[0], pair[1])
-		}
-	}
+	})
+}
+
+func TestTheTablesOfFeedsAreReadAsPinned(t *testing.T) {
+	s, _ := openPinned(t, "layout2-feeds.hex")
+	events, _ := s.Feed("order")
+	topic, _ := s.Feed(news)
+	items, passed := s.Items("order", 0), s.Passed("billing")
+	var found []any
+	s.Feeds(entry.Topics, "", func(name string, _ *state.Feed) bool { found = append(found, name); return true })
+	s.ExpiringTallies(0, func(time int64, name string) bool { found = append(found, time, name); return true })
+	s.Having(terms.Terms[1], "order", "", func(id string) bool { found = append(found, id); return true })
+
+	expectPairs(t, map[string][2]any{
+		"scans":   {found, []any{"news", int64(1000), "batch", order.ID}},
+		"filling": {[]any{events.Filling, events.Next, events.NextSeq, events.End, s.Unmixed(&events)}, []any{true, order.ID, uint64(1), uint64(2), uint64(2)}},
+		"events":  {[]any{items[0].ID, items[0].Name, s.Data(&items[0]), items[1].Item}, []any{again.ID, "paid", []byte("{}"), again}},
+		"topic":   {[]uint64{topic.First, topic.End, topic.Added, topic.Dropped, s.Unmixed(&topic), s.Seek(news, 999)}, []uint64{1, 3, 8, 1, 0, 2}},
+		"times":   {[]int64{topic.Oldest, topic.Latest}, []int64{998, 1000}},
+		"posts":   {s.Items(news, 1), []state.Item{{Item: posts[1]}, {Item: posts[2]}}},
+		"cursor":  {s.Cursor("billing"), state.Cursor{Cursor: entry.Cursor{Name: "billing", Epoch: 5, Floor: 2, Since: 996}, Ahead: 2}},
+		"passed":  {[]bool{passed(1), passed(9), passed(4104), passed(4105), passed(4106), passed(4107)}, []bool{true, false, false, true, true, false}},
+		"tallies": {[]state.Tally{s.Tally("batch"), s.Tally("stream")}, []state.Tally{{Number: 6, Time: 1000}, {Number: 7}}},
+		"index":   {[]any{s.Terms(order), s.Indexed("order")}, []any{terms.Terms, indexed}},
+	})
 }
