@@ -28,6 +28,7 @@ func TestClientCommands(t *testing.T) {
 		"receipts settle entries":          receipts,
 		"actors are found by any value":    foundByAnyValue,
 		"headers stay secret":              secretHeaders,
+		"a source says why it fails":       failingSource,
 		"bench reports failures":           benchFailures,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newShell(t).with("WASMACTOR_SERVER="+url)) })

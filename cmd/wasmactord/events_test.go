@@ -72,7 +72,7 @@ func receipts(t *testing.T, sh *shell) {
 		sh.ok("subscriptions", "nack", "work", next(), "--error", "no paper")
 	}
 	sh.soonPrints("no paper", "dead-letters", "--type", "subscription:work")
-	sh.fails("work", "pull", "wrok")
+	sh.fails("there is: ", "pull", "works")
 }
 
 func foundByAnyValue(t *testing.T, sh *shell) {
@@ -98,6 +98,22 @@ func secretHeaders(t *testing.T, sh *shell) {
 	if !strings.Contains(shown, "Accept,Authorization,X-Key") || refusal == "" || strings.Contains(shown+refusal, "s3cret") {
 		t.Errorf("got %s and %s; want the headers' names, a refusal, and no secret", shown, refusal)
 	}
+}
+
+func failingSource(t *testing.T, sh *shell) {
+	t.Parallel() // Each look at the source waits seconds for its broker.
+	notKafka := httptest.NewServer(nil)
+	defer notKafka.Close()
+	broker := notKafka.Listener.Addr().String()
+	sh.write("in.json", `{"kafka":{"brokers":["`+broker+`"],"topic":"in","sasl":{"mechanism":"PLAIN","username":"u","password":"s3cret"}},"type":"probe","command":"append"}`)
+	sh.prints("set in", "sources", "set", "in", "@in.json")
+	for _, out := range []string{sh.ok("sources"), sh.ok("sources", "show", "in")} {
+		if !strings.Contains(out, "failing") || !strings.Contains(out, "append") || !strings.Contains(out, broker) || strings.Contains(out, "s3cret") {
+			t.Errorf("got %s; want its settings and why it fails, and no secret", out)
+		}
+	}
+	sh.prints("deleted in", "sources", "delete", "in")
+	sh.fails("404", "sources", "show", "in")
 }
 
 func TestWatchGoesOnAfterTheHostRestarts(t *testing.T) {

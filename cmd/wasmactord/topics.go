@@ -50,7 +50,7 @@ func (c *topicsShowCmd) Run(ctx context.Context, parent *topicsCmd) error {
 type topicsSetCmd struct {
 	Topic    string `arg:"" help:"The topic."`
 	MaxAge   string `placeholder:"DURATION" help:"Drop messages older than this, such as 24h."`
-	MaxBytes string `placeholder:"SIZE" help:"Drop the oldest messages beyond this, such as 1GiB; or none."`
+	MaxBytes string `placeholder:"SIZE" help:"Drop the oldest messages beyond this in each partition, such as 1GiB; or none."`
 }
 
 func (c *topicsSetCmd) Run(ctx context.Context, parent *topicsCmd) error {
