@@ -84,8 +84,8 @@ func settle(verdict partition.Verdict) func(*call) *problem.Problem {
 			}
 			return problem.New(problem.Invalid, "invalid_body", `%s; the body is {"receipts":[…]}, each as a pull gave it`, cause)
 		}
-		if slices.Contains(given.Receipts, feed.Receipt{}) {
-			return problem.New(problem.Invalid, "invalid_body", `one of the receipts is null; send each item's "receipt", as a pull gave it`)
+		if i := slices.Index(given.Receipts, feed.Receipt{}); i >= 0 {
+			return problem.New(problem.Invalid, "invalid_body", `number %d of the receipts, counted from 0, is null; send each item's "receipt", as a pull gave it`, i)
 		}
 		q := partition.Settling{Name: c.args[0], Verdict: verdict, Error: given.Error}
 		if q.Lease, p = lease(given.Lease); p != nil {

@@ -28,7 +28,7 @@ func cramped(t *testing.T, stall time.Duration) string {
 	must(t, err)
 	ln, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
-	s := &server{service: service.Service{Node: node}, streams: newStreams(t.Context(), 1, stall)}
+	s := &server{service: service.New(node), streams: newStreams(t.Context(), 1, stall)}
 	served := make(chan error)
 	go func() { served <- s.serve(t.Context(), ln, log) }()
 	t.Cleanup(func() { must(t, <-served); must(t, s.service.Close()) })

@@ -142,7 +142,7 @@ var feedPlants = []plant{
 	{"search does not wait", inIndex, "at.Offset >= offset", "true"},
 	{"dropped field stays whole", inIndex, "return !slices.Contains(r.fields, path)", "return false"},
 	{"new field skips events", inIndex, "len(at.Whole) == 0", "true"},
-	{"old term kept", inState + "index.go", "!slices.Contains(e.Terms, term)", "false"},
+	{"old term kept", inState + "index.go", "!e.Terms.Has(term)", "false"},
 	{"other half's actors found", inState + "index.go", "!s.span.Holds(abi.Address{Type: typ, ID: string(id)}) || ", ""},
 }
 
