@@ -2,10 +2,12 @@ package partition_test
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/wasmactor/wasmactor/abi"
@@ -194,13 +196,20 @@ func (r indexed) change(id, state string, events int) {
 }
 
 func (r indexed) catchUp() {
-	for round := r.PlanRound("t"); round != nil; round = r.PlanRound("t") {
+	for r.round() {
+	}
+}
+
+func (r indexed) round() (had bool) {
+	round := r.PlanRound("t")
+	if round != nil {
 		for _, read := range round.Reads {
 			read.Reply = []byte(r.states[read.Actor.ID])
 		}
 		round.Digest()
 		r.FinishRound(round)
 	}
+	return round != nil
 }
 
 func (r indexed) search(where ...partition.Condition) (ids []string, ready bool) {
@@ -254,6 +263,38 @@ func TestASearchOfThousandsOfActorsEqualsAScan(t *testing.T) {
 		if got, ready := r.search(where...); !ready || !slices.Equal(got, want) {
 			t.Errorf("%v finds %d actors, and a scan %d; ready: %v", where, len(got), len(want), ready)
 		}
+	}
+}
+
+func TestASearchIsRightOrWaitsWhileTheFieldsChangeAmidAFilling(t *testing.T) {
+	const actors = 1300 // Three rounds.
+	r, random, searches := indexed{newFeedRig(t), map[string]string{}}, rand.New(rand.NewPCG(1, 0)), 0
+	change := func(n int) {
+		r.change(fmt.Sprintf("%04d", n), fmt.Sprintf(`{"a":%d,"b":%d}`, random.IntN(2), random.IntN(2)), 1)
+	}
+	for n := range actors {
+		change(n)
+	}
+	for step := range 1200 {
+		switch choice := random.IntN(8); {
+		case choice == 0:
+			r.set(r.Catalog().Types["t"].Patch([]byte(`{"indexes":` + []string{`[]`, `["a"]`, `["b"]`, `["a","b"]`, `["a","b"]`}[random.IntN(5)] + `}`)))
+		case choice < 3:
+			change(random.IntN(actors))
+		default:
+			r.round()
+		}
+		for _, field := range []string{"a", "b"} {
+			if got, ready := r.search(partition.Condition{Field: field, Value: "1"}); ready {
+				want := slices.DeleteFunc(slices.Sorted(maps.Keys(r.states)), func(id string) bool { return !strings.Contains(r.states[id], field+`":1`) })
+				if searches++; !slices.Equal(got, want) {
+					t.Fatalf("at step %d, %s finds %d actors, and a scan %d", step, field, len(got), len(want))
+				}
+			}
+		}
+	}
+	if searches < 100 {
+		t.Errorf("only %d searches were answered", searches)
 	}
 }
 

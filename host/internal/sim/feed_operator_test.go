@@ -30,8 +30,11 @@ func (s *sim) set(choose func(c *catalog.Catalog, now int64) (*entry.Setting, er
 }
 
 func (s *sim) anyStart() string {
-	at := time.UnixMilli(s.wall + 20 - span(s.rand)).UTC().Format(time.RFC3339Nano)
-	return pick(s.rand, []string{"start", "start", "now", at})
+	at := s.wall + 20 - span(s.rand)
+	if events := s.oracle.feeds.events[pick(s.rand, s.shops)]; len(events) > 0 && s.rand.IntN(2) == 0 {
+		at = recent(s, events).Time
+	}
+	return pick(s.rand, []string{"start", "start", "now", time.UnixMilli(at).UTC().Format(time.RFC3339Nano)})
 }
 
 // subscribe makes a subscription, or now and then gives one another ladder, and another sink or filter.

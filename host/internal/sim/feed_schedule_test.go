@@ -82,26 +82,14 @@ func simulateFeeds(seed uint64, seen tally, trace func(string, ...any)) (inmem.L
 	return s.play(func(step *int) {
 		s.setUp()
 		s.deploy("late")
-		if r.IntN(3) == 0 { // More than one step of filling takes.
-			for range 3 {
-				s.paint(pick(r, s.shops), Paint{Stock: 200 + r.IntN(600)})
-			}
-			s.rest()
+		if r.IntN(8) == 0 {
+			s.makeHistory()
 		}
 		enableAt, floodAt := r.IntN(pick(r, []int{1, 100, feedSteps / 3})), r.IntN(6*feedSteps)
 		for actions := s.feedActions(); *step < feedSteps; *step++ {
 			switch {
 			case *step >= enableAt && *step%50 == enableAt%50 && !s.catalogs[len(s.catalogs)-1].Feeds:
-				s.enableFeeds()
-				for range r.IntN(5) {
-					s.subscribe()
-				}
-				if r.IntN(2) == 0 {
-					s.changeIndexes()
-				}
-				if r.IntN(2) == 0 {
-					s.rest()
-				}
+				s.beginFeeds()
 			case *step == floodAt:
 				s.floodEndpoint()
 			default:
@@ -110,6 +98,30 @@ func simulateFeeds(seed uint64, seen tally, trace func(string, ...any)) (inmem.L
 		}
 		s.drainFeeds()
 	})
+}
+
+// makeHistory stores more events than the two steps of filling that come at once. Those take 2047, so they may end just at an actor's last.
+func (s *sim) makeHistory() {
+	s.paint(s.shops[0], Paint{Stock: pick(s.rand, []int{2046, 2046, 2100, 1950})})
+	s.paint(pick(s.rand, s.shops[1:]), Paint{Stock: 100})
+	s.rest()
+}
+
+// beginFeeds turns them on, and puts them to use while they may still be filling.
+func (s *sim) beginFeeds() {
+	s.enableFeeds()
+	for range s.rand.IntN(5) {
+		s.subscribe()
+	}
+	if s.rand.IntN(2) == 0 {
+		s.changeIndexes()
+	}
+	for range s.rand.IntN(3) {
+		s.checkFeedsAtRest()
+		for _, shop := range s.shops {
+			s.paint(shop, Paint{})
+		}
+	}
 }
 
 func (s *sim) feedActions() choices[func()] {
@@ -139,12 +151,12 @@ func (s *sim) feedActions() choices[func()] {
 	c.add(some(r, 2), s.changeIndexes)
 	c.add(some(r, 1), func() { s.deploy("agent") })
 	c.add(some(r, 6), s.disposeOfLetter)
-	c.add(some(r, 1), func() { s.checkFeedsAtRest() })
+	c.add(some(r, 1), s.checkFeedsAtRest)
 	return append(c, s.faults()...)
 }
 
 // checkFeedsAtRest brings the indexes up to date too, with the clock stopped.
-func (s *sim) checkFeedsAtRest() []*host {
+func (s *sim) checkFeedsAtRest() {
 	owners := s.rest()
 	defer func(healthy bool) { s.healthy = healthy }(s.healthy)
 	s.healthy = true
@@ -159,7 +171,6 @@ func (s *sim) checkFeedsAtRest() []*host {
 		s.checkCounts(h)
 		s.oracle.feeds.checkFetchesAtRest(h)
 	}
-	return owners
 }
 
 // drainFeeds ends the faults and all new work. Then every entry must reach every subscription.

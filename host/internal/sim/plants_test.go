@@ -140,8 +140,6 @@ var feedPlants = []plant{
 	{"fetch tried past its deadline", inPartition + "fetch.go", " && due < f.Deadline", ""},
 	{"index ahead of the filling", inIndex, " || f.Filling", " || f.Filling && false"},
 	{"search does not wait", inIndex, "at.Offset >= offset", "true"},
-	{"dropped field stays whole", inIndex, "return !slices.Contains(r.fields, path)", "return false"},
-	{"new field skips events", inIndex, "len(at.Whole) == 0", "true"},
 	{"old term kept", inState + "index.go", "!slices.Contains(e.Terms, term)", "false"},
 	{"other half's actors found", inState + "index.go", "!s.span.Holds(abi.Address{Type: typ, ID: string(id)}) || ", ""},
 }
