@@ -15,7 +15,7 @@ import (
 const (
 	// indexPause lets an actor's turns share one read of its state. A search cuts it short.
 	indexPause = time.Second
-	// fillPatience is how long a search waits for a new index.
+	// fillPatience is how long a search waits for a new index, or for one that is filled again.
 	fillPatience = 2 * time.Second
 
 	never = math.MaxInt64
@@ -61,7 +61,9 @@ func (s *Session) indexRound(typ string) (more bool) {
 	}
 	r.Digest()
 	for _, read := range r.Reads {
-		if read.Problem != nil {
+		if read.Problem.Unsettled() { // The host's trouble, and not the actor's.
+			return false
+		} else if read.Problem != nil {
 			s.engine.warn("an actor is left out of its index", "actor", read.Actor.String(), "cause", read.Problem.Detail)
 		}
 	}
@@ -83,7 +85,7 @@ func (s *Session) AwaitIndex(ctx context.Context, typ string, where []partition.
 		if ready, filling = p.Searchable(typ, where, end); filling != nil && (!filling.Unsettled() || time.Since(began) > fillPatience) {
 			return false, 0, filling
 		}
-		if ready = ready && filling == nil; !ready {
+		if ready = ready && filling == nil && (len(where) == 0 || time.Since(began) > fillPatience || !p.Refilling(typ)); !ready {
 			s.indexers.wake([]abi.Address{roundWanted(typ)})
 		}
 		return ready, s.engine.Now().Add(indexPause / 4).UnixMilli(), nil

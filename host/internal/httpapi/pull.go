@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 	"time"
@@ -33,6 +34,7 @@ func (c *call) pull() *problem.Problem {
 		return badParameter("max, wait and lease go in the query string, as in ?max=100&wait=20s, not in the body")
 	}
 	ctx, cancel := c.whileConnected()
+	defer context.AfterFunc(c.streams.ctx, cancel)() // A shutdown need not wait for it.
 	leases, p := c.service.Pull(ctx, q, min(wait, maxWait))
 	if cancel(); p != nil {
 		return p

@@ -2,12 +2,13 @@ package partition
 
 import (
 	"crypto/sha256"
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/field"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/view"
@@ -43,6 +44,22 @@ func TermOf(path, value string) entry.Term {
 	return entry.Term(sum[:])
 }
 
+// definitionOf changes when all actors must be read again: other code may make
+// another state of the same events, and other limits let one be read. It is zero with no index.
+func definitionOf(t *catalog.Type) uint64 {
+	s := &t.Settings
+	if len(s.Indexes) == 0 {
+		return 0
+	}
+	return xxhash.Sum64String(fmt.Sprintf("%s %d %d %q", t.SHA256, s.Fuel, s.MemoryMB, slices.Sorted(slices.Values(s.Indexes)))) | 1
+}
+
+// Refilling reports whether some actors of a type are still found by what earlier code made of them.
+func (p *Partition) Refilling(typ string) bool {
+	at := p.state.Indexed(typ)
+	return at.Filling || at.Definition != definitionOf(p.catalog.Types[typ])
+}
+
 // PlanRound returns the next step of a type's index, or nil if that is up to date.
 func (p *Partition) PlanRound(typ string) *Round {
 	t, was := p.catalog.Types[typ], p.state.Indexed(typ)
@@ -50,10 +67,7 @@ func (p *Partition) PlanRound(typ string) *Round {
 		return nil
 	}
 	r := &Round{fields: t.Settings.Indexes, after: was}
-	var definition uint64
-	if len(r.fields) > 0 { // Other code may make another state of the same events.
-		definition = xxhash.Sum64String(t.SHA256+"\x00"+strings.Join(slices.Sorted(slices.Values(r.fields)), "\x00")) | 1
-	}
+	definition := definitionOf(t)
 	at := &r.after
 	if definition != was.Definition {
 		at.Definition, at.Filling, at.Next = definition, true, ""

@@ -3,6 +3,7 @@ package partition
 import (
 	"cmp"
 	"encoding/binary"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -113,6 +114,7 @@ func (p *Partition) pass(passed *entry.Passed) {
 // Lag is one partition's count of the entries that a subscription has yet to deliver.
 type Lag struct {
 	Entries uint64
+	Rough   bool   // Some of them may not be for it.
 	Failure string // Of an entry that is being retried.
 	next    uint64
 	looks   int
@@ -129,7 +131,11 @@ func (p *Partition) CountLag(name string, lag *Lag) (more bool) {
 	}
 	f, _ := p.state.Feed(s.Feed)
 	cursor, passed := p.state.Cursor(name), p.state.Passed(name)
-	if lag.looks++; s.group != nil && s.group.Retrying() > 0 {
+	switch lag.looks++; {
+	case s.group == nil:
+	case s.group.Full():
+		lag.Failure = fmt.Sprintf("%d entries are leased or wait behind their keys in one partition, so no further ones are read; acknowledge the oldest", feed.MaxHeld)
+	case s.group.Retrying() > 0:
 		lag.Failure = s.failure
 	}
 	from, doubtful := max(lag.next, cursor.Floor), p.state.Unmixed(&f)
@@ -141,7 +147,7 @@ func (p *Partition) CountLag(name string, lag *Lag) (more bool) {
 		return false
 	}
 	if from >= doubtful && cursor.Ahead == 0 || lag.looks > maxLagSteps {
-		lag.Entries += f.End - min(from, f.End)
+		lag.Entries, lag.Rough = lag.Entries+f.End-min(from, f.End), from < doubtful || cursor.Ahead > 0
 		return false
 	}
 	lag.next, more = p.scan(s.Feed, from, everything, func(offset uint64, item *state.Item) bool {

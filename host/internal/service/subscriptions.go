@@ -43,6 +43,7 @@ type Subscription struct {
 	Paused bool           `json:"paused"`
 	Status string         `json:"status"`
 	Lag    uint64         `json:"lag"`
+	Rough  bool           `json:"lag_is_upper_bound,omitzero"`
 	Error  string         `json:"error,omitzero"`
 }
 
@@ -78,6 +79,7 @@ func (s Service) Subscriptions(ctx context.Context, now *catalog.Catalog, names 
 	p := everywhere(ctx, s, lags, names, func(lags []partition.Lag) {
 		for i, lag := range lags {
 			all[i].Lag, all[i].Error = all[i].Lag+lag.Entries, cmp.Or(all[i].Error, lag.Failure)
+			all[i].Rough = all[i].Rough || lag.Rough
 		}
 	})
 	for i := range all {

@@ -145,7 +145,8 @@ func (w *feedWatcher) result() (got polled, ok bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if ok = len(w.results) > 0; ok {
-		got, w.results = w.results[0], slices.Delete(w.results, 0, 1)
+		got = w.results[0]
+		w.results = slices.Delete(w.results, 0, 1)
 	}
 	return got, ok
 }
