@@ -36,39 +36,6 @@ func newPipeline(t *testing.T, h *Host) pipeline {
 	return p
 }
 
-// feed publishes rounds through the hosts until it is stopped, and then says how many.
-func (p pipeline) feed(keys int, hosts ...*Host) (stop func() int) {
-	t, stopped, total := p.in.t, make(chan struct{}), make(chan int, 1)
-	go func() {
-		for n, turn := 0, 0; t.Context().Err() == nil; turn++ {
-			r := hosts[turn%len(hosts)].Try("POST", p.in.path()+"/batch", rounds(keys, n, n+1), Key(fmt.Sprint(n)))
-			if r.Status == 202 {
-				n++
-				select {
-				case <-stopped:
-					total <- n
-					return
-				default:
-				}
-			} else if !Unsettled(r.Status) {
-				t.Error(r)
-				total <- n
-				return
-			}
-			time.Sleep(20 * time.Millisecond)
-		}
-	}()
-	return func() int { close(stopped); return <-total }
-}
-
-// awaitProgress returns once more has come through.
-func (c *crew) awaitProgress(t *testing.T) {
-	t.Helper()
-	count := func() int { c.mu.Lock(); defer c.mu.Unlock(); return len(c.done) }
-	before := count()
-	Eventually(t, func() error { return Unless(count() > before+100, "the consumers have had %d entries", count()) })
-}
-
 func (p pipeline) hasDelivered(c *crew, keys, n int) {
 	p.in.t.Helper()
 	p.in.holds(keys * n)
@@ -85,7 +52,7 @@ func TestActorSinksTellEachEntryOnceThroughKillsAndSplits(t *testing.T) {
 	h.Deploy(t, probe.Name, probe.Wasm)
 	p, random := newPipeline(t, h), Random(t)
 	const keys = 20
-	c, stop := startCrew(p.out, 4, []*Host{h}, alwaysAck), p.feed(keys, h)
+	c, stop := startCrew(p.out, 4, []*Host{h}, alwaysAck), p.in.feed(keys, h)
 	for round := range 6 {
 		c.awaitProgress(t)
 		if round%3 == 1 {

@@ -58,6 +58,31 @@ func (o topic) fill(keys, from, to int) {
 	o.host.Insist(o.t, "POST", o.path()+"/batch", rounds(keys, from, to), Key(fmt.Sprint("from ", from))).Is(202).Has(Count(keys * (to - from)))
 }
 
+// feed publishes rounds through the hosts until it is stopped, and then says how many.
+func (o topic) feed(keys int, hosts ...*Host) (stop func() int) {
+	t, stopped, total := o.t, make(chan struct{}), make(chan int, 1)
+	go func() {
+		for n, turn := 0, 0; t.Context().Err() == nil; turn++ {
+			r := hosts[turn%len(hosts)].Try("POST", o.path()+"/batch", rounds(keys, n, n+1), Key(fmt.Sprint(n)))
+			if r.Status == 202 {
+				n++
+				select {
+				case <-stopped:
+					total <- n
+					return
+				default:
+				}
+			} else if !Unsettled(r.Status) {
+				t.Error(r)
+				total <- n
+				return
+			}
+			time.Sleep(20 * time.Millisecond)
+		}
+	}()
+	return func() int { close(stopped); return <-total }
+}
+
 func (o topic) set(settings string) Response { return o.host.Do(o.t, "PATCH", o.path(), settings) }
 
 func (o topic) get() Response { return o.host.Insist(o.t, "GET", o.path(), "") }

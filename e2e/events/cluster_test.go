@@ -41,7 +41,7 @@ func TestAPipelineKeepsItsOrderThroughFailoversAndASplit(t *testing.T) {
 	hosts := NewCluster(t).Start(t, probe)
 	p := newPipeline(t, hosts[0])
 	const keys = 20
-	c, stop := startCrew(p.out, 7, hosts, alwaysAck), p.feed(keys, hosts...)
+	c, stop := startCrew(p.out, 7, hosts, alwaysAck), p.in.feed(keys, hosts...)
 	c.awaitProgress(t)
 	hosts[0].Split(t, 3)
 	c.awaitProgress(t)

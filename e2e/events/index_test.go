@@ -166,3 +166,16 @@ func TestAnIndexFollowsARedeploy(t *testing.T) {
 	finds(t, k, "where.value=4", "b")
 	finds(t, k, "where.value=1")
 }
+
+func TestAnActorThatCouldNotBeReadIsFoundOnceItCan(t *testing.T) {
+	Parallel(t)
+	k := shared.OwnType(t, probe, `{}`)
+	a := k.Actor("a")
+	a.Append(append(Numbers(900), slices.Repeat([]any{Object{"padding": true}}, 30_000)...))
+	k.Set(`{"fuel":1000000,"indexes":["log"]}`)
+	a.Get("").Is(500)
+	shared.Get(t, "/v1/types/"+k.Name+"/count?where.log=1")
+	k.Set(`{"fuel":10000000000}`)
+	a.Get("").Is(200)
+	Eventually(t, func() error { return shared.Get(t, "/v1/types/"+k.Name+"/count?where.log=1").Lacks(Count(1)) })
+}
