@@ -29,8 +29,9 @@ func restore(t *testing.T, h *Host) {
 	h.Args = append(h.Args, "--checkpoint-after", "1KiB")
 	h.Crash(t)
 	filler, largest := newTopic(t, h), 0
+	filler.set(`{"max_bytes":1}`).Is(200) // A journal that is mostly kept messages gets no checkpoint.
 	Eventually(t, func() error {
-		filler.publish("", 0)
+		filler.batch(rounds(spread, 0, 50)).Is(202)
 		r := h.Get(t, "/v1/cluster").Is(200)
 		size := Decode[struct {
 			Partitions []struct {
