@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync/atomic"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
@@ -27,6 +28,8 @@ const (
 	ownCache    = 32 << 20
 	sharedCache = 160 << 20
 	scanCache   = 2 << 20
+	// Values of this size, which are mostly topics' chunks, lie in files of their own that compactions leave alone.
+	largeValue = 24 << 10
 )
 
 // DB implements [state.Disk]. Get, Refresh and Close must take turns; the rest
@@ -58,7 +61,7 @@ func open(dir string, fs vfs.FS, cacheSize int64, readOnly bool, log *slog.Logge
 		FS:                          fs,
 		ReadOnly:                    readOnly,
 		DisableWAL:                  true,
-		FormatMajorVersion:          pebble.FormatTableFormatV6,
+		FormatMajorVersion:          pebble.FormatValueSeparation,
 		Cache:                       cache,
 		MemTableSize:                memtableSize,
 		MemTableStopWritesThreshold: 4,
@@ -75,6 +78,9 @@ func open(dir string, fs vfs.FS, cacheSize int64, readOnly bool, log *slog.Logge
 	opts.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionFastest })
 	// What is in the top level is soon written again.
 	opts.Levels[0].Compression = func() *sstable.CompressionProfile { return sstable.NoCompression }
+	opts.Experimental.ValueSeparationPolicy = func() pebble.ValueSeparationPolicy {
+		return pebble.ValueSeparationPolicy{Enabled: true, MinimumSize: largeValue, MaxBlobReferenceDepth: 1000, RewriteMinimumAge: time.Minute, TargetGarbageRatio: 0.25}
+	}
 	compactions := newScheduler()
 	opts.Experimental.CompactionScheduler = compactions
 	var err error
@@ -137,7 +143,7 @@ func (d *DB) Scan(from, to []byte, visit func(key, value []byte) bool) (err erro
 
 // Write stores a generation whose last commit ended the journal at mark.
 func (d *DB) Write(g *state.Generation, mark record.Mark) error {
-	batch := d.db.NewBatch(pebble.WithMaxRetainedSizeBytes(memtableSize / 2))
+	batch := d.db.NewBatchWithSize(g.Size(), pebble.WithMaxRetainedSizeBytes(memtableSize / 2))
 	g.Writes(mark, func(key, value []byte) {
 		// A batch without an index has no way to fail here.
 		if value == nil {

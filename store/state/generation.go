@@ -58,6 +58,9 @@ func (s *State) Seal() *Generation {
 	return g
 }
 
+// Size is about the bytes of its writes.
+func (g *Generation) Size() int { return g.bytes + 64*g.count }
+
 // Position is that of a sealed generation's last entry.
 func (g *Generation) Position() uint64 { return g.meta.position }
 
