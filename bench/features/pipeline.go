@@ -16,7 +16,7 @@ const pipelinePartitions = 4
 func pipeline(built string) {
 	var asks, piped []float64
 	withKafka(func(b *kafka.Broker) {
-		n := *million / 3 * 3
+		n := *million / 9 * 3 // About as many as the HTTP run stores, since both slow down as the data grows.
 		fillWithOrders(b, n)
 		for round := range 4 {
 			onHost(func(s *server) {
@@ -30,7 +30,7 @@ func pipeline(built string) {
 				s.deploy("order")
 				drive(time.Second, s).commands()
 				if round > 0 {
-					asks = append(asks, drive(5*time.Second, s).Rate)
+					asks = append(asks, drive(9*time.Second, s).Rate)
 				}
 			})(built)
 		}

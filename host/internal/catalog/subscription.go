@@ -223,6 +223,9 @@ func (c *Catalog) checkTypes(s *Subscription) error {
 	if missing != nil {
 		return missing
 	}
+	if s.Source.Type == t.Name && s.Filter == nil {
+		return fmt.Errorf(`each %s would be told its own events, and then those that this causes, for ever; add a "filter" that names the events`, t.Name)
+	}
 	command, missing := t.Command(s.Actor.Command)
 	if missing == nil && command.Private && s.Source.Topic != "" {
 		return problem.New(problem.Forbidden, "private_command", "%s %q is private, and any caller can publish to a topic; name a public command", t.Name, s.Actor.Command)

@@ -74,7 +74,7 @@ func (c *courier) open() sink.Sink {
 			c.succeeded()
 			return out
 		}
-		if !c.failed(err, lastSinkPause) {
+		if !c.failed(err) {
 			return nil
 		}
 	}
@@ -88,11 +88,15 @@ func (c *courier) succeeded() {
 }
 
 // failed shows the cause and pauses. It reports whether to go on.
-func (c *courier) failed(err error, longest time.Duration) bool {
+func (c *courier) failed(err error) bool {
 	if c.ctx.Err() != nil {
 		return false
 	}
 	c.session.troubles.Store(c.name, problem.Clip(err.Error()))
+	return c.pause(err, lastSinkPause)
+}
+
+func (c *courier) pause(err error, longest time.Duration) bool {
 	if c.failures++; c.failures == 1 {
 		c.session.engine.warn("a subscription's sink failed", "subscription", c.name, "cause", err)
 	}
@@ -111,18 +115,19 @@ func (c *courier) run(out sink.Sink) {
 			c.succeeded()
 			c.settle(&taken, partition.Ack, nil)
 			if len(taken.Entries) < size && taken.Due != 0 {
-				nudge.Sleep(c.ctx, c.session.engine.pacer.wait(), nil)
+				nudge.Sleep(c.ctx, c.session.engine.pacer.wait(len(taken.Entries)), nil)
 			}
 			size = min(2*size, c.batching.Entries)
 		case c.ctx.Err() != nil:
 			c.settle(&taken, partition.Return, nil)
+		case len(taken.Entries) > 1:
+			size = len(taken.Entries) / 2
+			c.settle(&taken, partition.Return, nil)
 		default:
-			verdict := partition.Nack
-			if size = max(len(taken.Entries)/2, 1); len(taken.Entries) > 1 {
-				verdict = partition.Return
-			}
-			c.settle(&taken, verdict, err)
-			c.failed(err, c.longestAfterRefusal())
+			size = 1
+			c.session.troubles.Delete(c.name) // The partition shows this cause, for as long as the entry is retried.
+			c.settle(&taken, partition.Nack, err)
+			c.pause(err, c.longestAfterRefusal())
 		}
 	}
 }
@@ -161,14 +166,14 @@ func (c *courier) deliver(out sink.Sink, entries []feed.Entry) error {
 			err = fmt.Errorf("no answer in %s: %s", sinkPatience, err.Error())
 		}
 		cancel()
-		if err == nil || errors.As(err, new(sink.Refusal)) || !c.failed(err, lastSinkPause) {
+		if err == nil || errors.As(err, new(sink.Refusal)) || !c.failed(err) {
 			return err
 		}
 	}
 }
 
 func (c *courier) settle(taken *partition.Taken, verdict partition.Verdict, cause error) {
-	q := &partition.Settling{Name: c.name, Verdict: verdict, Sink: true, BySlot: c.batching.BySlot, Receipts: make([]feed.Receipt, len(taken.Entries))}
+	q := &partition.Settling{Name: c.name, Verdict: verdict, Sink: true, Receipts: make([]feed.Receipt, len(taken.Entries))}
 	for i := range q.Receipts {
 		q.Receipts[i] = taken.Receipt(i)
 	}

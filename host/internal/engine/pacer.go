@@ -5,10 +5,11 @@ import (
 	"time"
 )
 
-// deliveryGap is the host's time for each delivery that is not full. One costs as much
-// as hundreds of entries, so while many sinks are busy each makes fewer and larger ones.
+// A delivery costs as much as hundreds of entries, so while many sinks are busy each makes fewer and larger
+// ones. One that is not full takes up to deliveryGap of the host's time: less if it is small, as when little happens.
 const (
 	deliveryGap = time.Millisecond
+	entryGap    = deliveryGap / 20
 	longestGap  = 100 * deliveryGap
 )
 
@@ -18,11 +19,11 @@ type pacer struct {
 }
 
 // wait returns how long a courier that has just delivered must rest.
-func (p *pacer) wait() time.Duration {
+func (p *pacer) wait(entries int) time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := time.Now()
 	wait := min(max(p.free.Sub(now), 0), longestGap)
-	p.free = now.Add(wait + deliveryGap)
+	p.free = now.Add(wait + min(time.Duration(entries)*entryGap, deliveryGap))
 	return wait
 }

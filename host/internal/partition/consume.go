@@ -142,17 +142,21 @@ const (
 
 // Settling is a verdict on receipts.
 type Settling struct {
-	Name         string
-	Verdict      Verdict
-	Receipts     []feed.Receipt
-	Error        string // With Nack.
-	Lease        int64  // With Extend, as in [Taking].
-	Sink, BySlot bool   `cbor:"-"`
+	Name     string
+	Verdict  Verdict
+	Receipts []feed.Receipt
+	Error    string // With Nack.
+	Lease    int64  // With Extend, as in [Taking].
+	Sink     bool   `cbor:"-"`
 }
 
 // Settle acts on a verdict, and counts the receipts whose lease has ended. Those from before a rewind do nothing.
 func (p *Partition) Settle(q *Settling) (late int, _ *problem.Problem) {
-	s, refusal := p.consumed(&Taking{Name: q.Name, Sink: q.Sink, BySlot: q.BySlot})
+	// The sink has been replaced, and only the next may say how its entries are kept in order.
+	if s := p.subscribers[q.Name]; q.Sink && s != nil && s.group == nil {
+		return len(q.Receipts), nil
+	}
+	s, refusal := p.consumed(&Taking{Name: q.Name, Sink: q.Sink})
 	if refusal != nil {
 		return 0, refusal
 	}
