@@ -121,6 +121,9 @@ func (s *sim) beginFeeds() {
 		for _, shop := range s.shops {
 			s.paint(shop, Paint{})
 		}
+		s.set(func(c *catalog.Catalog, now int64) (*entry.Setting, error) {
+			return c.Rewind(pick(s.rand, subscriptions), catalog.FromNow, now)
+		})
 	}
 }
 

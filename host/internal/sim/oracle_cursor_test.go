@@ -39,9 +39,10 @@ type delivery struct {
 	*item
 }
 
-// debt is an entry that a cursor has passed. Unless it was acknowledged, the same commit must mail it or set it aside.
+// debt is an entry that a cursor has passed. Unless a consumer has acknowledged it, the same commit must mail it or set it aside.
 type debt struct {
-	name string
+	name  string
+	under *spec
 	delivery
 }
 
@@ -142,7 +143,7 @@ func (o *feedOracle) passed(e *entry.Passed) {
 		require(run.To <= uint64(len(items)), "%s passes the end of its feed", e.Name)
 		for offset := run.From; offset < run.To; offset++ {
 			if it := items[offset]; !k.has(offset) && s.wants(it, o.at.span, k.since) {
-				o.owed = append(o.owed, debt{e.Name, delivery{k.epoch, it}})
+				o.owed = append(o.owed, debt{e.Name, s, delivery{k.epoch, it}})
 			}
 			k.done[offset] = true
 		}
@@ -175,26 +176,24 @@ func (o *feedOracle) mailed(m *entry.Message) {
 		o.seen["entry set aside as "+m.Outcome.Code]++
 	} else if m.Command == "copy" {
 		d := pay(func(d debt) bool {
-			return sinkTypes[d.name] == m.To.Type && d.Key == m.To.ID && bytes.Equal(d.Data, m.Body)
+			return d.under.Sink.Actor != nil && sinkTypes[d.name] == m.To.Type && d.Key == m.To.ID && bytes.Equal(d.Data, m.Body)
 		})
-		s := o.specIn(o.at, d.name)
-		require(s.Sink.Actor != nil && !s.Paused, "%s tells %s, and is paused or has no actor sink", d.name, m.To)
+		require(!d.under.Paused, "%s tells %s, and is paused", d.name, m.To)
 		o.told[m.To] = append(o.told[m.To], d.item)
 	}
 }
 
 // spent reports whether an entry has had all the tries that are due before it is a dead letter.
 func (o *feedOracle) spent(d debt, m *entry.Message) bool {
-	s := o.specIn(o.at, d.name)
 	if m.Outcome.Code == "no_key" {
-		return d.Key == "" && s.Sink.Actor != nil
+		return d.Key == "" && d.under.Sink.Actor != nil
 	}
-	return int(m.Attempts) > len(s.Ladder) && m.Attempts <= o.deliveries[d.delivery]
+	return int(m.Attempts) > len(d.under.Ladder) && m.Attempts <= o.deliveries[d.delivery]
 }
 
 func (o *feedOracle) checkAtomic() {
 	for _, d := range o.owed {
-		require(o.acked[d.delivery], "an entry vanished: the cursor of %s passes %s, which is not delivered", d.name, d.item)
+		require(o.acked[d.delivery] && d.under.Sink.Actor == nil, "an entry vanished: the cursor of %s passes %s, which is not delivered", d.name, d.item)
 	}
 	o.owed = nil
 	for _, name := range subscriptions {

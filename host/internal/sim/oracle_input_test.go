@@ -66,7 +66,7 @@ func (o *feedOracle) did(e *entry.Event, it *item) {
 		o.painted[painted.Tag], o.states[e.Actor] = true, append(o.states[e.Actor], Shop{}.painted(painted))
 		for _, deed := range painted.Deeds {
 			if deed.Topic == "" {
-				o.requests[deed.Tag] = &request{deadline: e.Time + deed.Millis}
+				o.requests[deed.Tag] = &request{deadline: max(e.Time+deed.Millis, o.at.now)}
 				continue
 			}
 			p := &post{Note: deed.Note, to: abi.Address{Type: entry.Topics + deed.Topic, ID: deed.Key}}
@@ -125,7 +125,7 @@ func (o *feedOracle) accepted(m *entry.Message) {
 func (o *feedOracle) moved(e *entry.Move) {
 	if r := o.byID[e.ID]; r != nil {
 		require(r.progress.Place == entry.Queued, "a fetch that is over becomes %s", placeNames[e.Place])
-		require(e.Due < r.deadline || e.Due <= o.at.now, "a fetch is put off until %d, past its deadline of %d", e.Due, r.deadline)
+		require(e.Due < r.deadline, "a fetch is put off until %d, past its deadline of %d", e.Due, r.deadline)
 		if r.progress = e.Progress; e.Due != 0 {
 			o.seen["fetch tried again"]++
 		}
