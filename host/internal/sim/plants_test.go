@@ -140,7 +140,7 @@ var feedPlants = []plant{
 	{"fetch tried past its deadline", inPartition + "fetch.go", " && due < f.Deadline", ""},
 	{"index ahead of the filling", inIndex, " || f.Filling", " || f.Filling && false"},
 	{"search does not wait", inIndex, "at.Offset >= offset", "true"},
-	{"old term kept", inState + "index.go", "!slices.Contains(e.Terms, term)", "false"},
+	{"old term kept", inState + "index.go", "!e.Terms.Has(term)", "false"},
 	{"other half's actors found", inState + "index.go", "!s.span.Holds(abi.Address{Type: typ, ID: string(id)}) || ", ""},
 }
 
