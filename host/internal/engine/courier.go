@@ -32,8 +32,9 @@ type courier struct {
 	ctx     context.Context
 	stop    func() // Returns when it holds no entries.
 
-	batching sink.Batching
-	failures int // In a row.
+	batching  sink.Batching
+	failures  int    // In a row.
+	unrefused uint64 // No entry from this offset on has been refused alone.
 }
 
 func (s *Session) startCourier(name string, subscription *catalog.Subscription) *courier {
@@ -125,10 +126,24 @@ func (c *courier) run(out sink.Sink) {
 			c.settle(&taken, partition.Return, nil)
 		default:
 			size = 1
-			c.session.troubles.Delete(c.name) // The partition shows this cause, for as long as the entry is retried.
-			c.settle(&taken, partition.Nack, err)
-			c.pause(err, c.longestAfterRefusal())
+			c.refused(&taken, err)
 		}
+	}
+}
+
+// refused starts an entry on the ladder, or takes its next step.
+func (c *courier) refused(alone *partition.Taken, err error) {
+	s := c.session
+	s.troubles.Delete(c.name) // The partition shows this cause, for as long as the entry is retried.
+	c.settle(alone, partition.Nack, err)
+	// If it is now a dead letter, that must be durable before a cursor in the sink can pass it.
+	for s.Barrier(s.running) != nil && s.running.Err() == nil {
+		continue
+	}
+	// The ladder paces retries. New refusals in a row mean that the sink may be refusing everything.
+	if offset := alone.Entries[0].Offset; offset >= c.unrefused {
+		c.unrefused = offset + 1
+		c.pause(err, c.longestAfterRefusal())
 	}
 }
 

@@ -298,17 +298,31 @@ func (g *Group) Extend(lease uint32, offset uint64, until int64) bool {
 	return true
 }
 
+// maxFailedLeases bounds the dead letters of one call, each of which is stored whole.
+const maxFailedLeases = 8
+
 // Expire takes back the leases that have ended. That counts as a failure, but others may go on at once.
 func (g *Group) Expire(ladder []int64, now int64) (failures []Failure) {
 	if now < g.soonest {
 		return nil
 	}
 	g.soonest = math.MaxInt64
+	var ended []*Lease
 	for _, l := range g.leases {
 		if l.Until > now {
 			g.soonest = min(g.soonest, l.Until)
 		} else {
-			failures = append(failures, g.takeBack(l, everyEntry, func(_ *line, offset uint64) *Failure { return g.count(offset, ladder) })...)
+			ended = append(ended, l)
+		}
+	}
+	slices.SortFunc(ended, func(a, b *Lease) int { return cmp.Compare(a.entries[0].offset, b.entries[0].offset) })
+	for left := maxFailedLeases; len(ended) > 0; ended = ended[1:] {
+		if left == 0 {
+			g.soonest = now
+			break
+		}
+		if failed := g.takeBack(ended[0], everyEntry, func(_ *line, offset uint64) *Failure { return g.count(offset, ladder) }); failed != nil {
+			failures, left = append(failures, failed...), left-1
 		}
 	}
 	slices.SortFunc(failures, func(a, b Failure) int { return cmp.Compare(a.Offset, b.Offset) })

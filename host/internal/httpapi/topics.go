@@ -17,6 +17,9 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/view"
 )
 
+// maxPosts keeps what a batch of tiny lines takes in memory below what its body may.
+const maxPosts = 1_000_000
+
 func (c *call) publish() (p *problem.Problem) {
 	key, _ := c.parameter("key")
 	command := (&intake.Command{Key: c.idempotencyKey()}).ToTopic(c.args[0], key)
@@ -39,11 +42,14 @@ func (c *call) publishBatch() *problem.Problem {
 	if p = cmp.Or(p, intake.Topic(topic, ""), intake.Key(key), schema.NotUTF8(body)); p != nil {
 		return p
 	}
-	posts, reader := make([]service.Post, 0, min(bytes.Count(body, []byte{'\n'})+1, len(body)/len(`{"data":1}`))), new(postReader)
+	posts, reader := make([]service.Post, 0, min(bytes.Count(body, []byte{'\n'})+1, len(body)/len(`{"data":1}`), maxPosts)), new(postReader)
 	for number := 1; len(body) > 0; number++ {
 		var line []byte
 		if line, body, _ = bytes.Cut(body, []byte{'\n'}); len(intake.TrimJSON(line)) == 0 {
 			continue
+		}
+		if len(posts) == maxPosts {
+			return problem.New(problem.TooLarge, "too_large", "the batch has more than %d lines; nothing was published, so send fewer at a time", maxPosts)
 		}
 		post, p := reader.read(intake.TrimJSON(line))
 		if p != nil {

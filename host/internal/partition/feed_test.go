@@ -315,3 +315,49 @@ func TestASearchMissesNoTurnWhileOlderEventsAreFilledIn(t *testing.T) {
 		t.Errorf("once the feed is filled, it finds %q", ids)
 	}
 }
+
+func TestAReplacedSinkDoesNotSayHowItsSuccessorKeepsOrder(t *testing.T) {
+	r := newFeedRig(t)
+	slotOf := func(key string) entry.Slot { return entry.SlotOf(abi.Address{Type: entry.Topics + "t", ID: key}) }
+	neighbour := 1
+	for slotOf(strconv.Itoa(neighbour)) != slotOf("0") {
+		neighbour++
+	}
+	r.subscribe(`{"source":{"topic":"t"},"sink":{"webhook":{}}}`)
+	r.publish("t", 2, func(n int) string { return strconv.Itoa(n * neighbour) })
+	settle := func(taken partition.Taken, verdict partition.Verdict) {
+		if _, p := r.Settle(&partition.Settling{Name: "s", Verdict: verdict, Sink: true, Receipts: []feed.Receipt{taken.Receipt(0)}}); p != nil {
+			t.Fatal(p)
+		}
+	}
+	held, _ := r.Take(&partition.Taking{Name: "s", Max: 1, Sink: true}, allDurable)
+	r.subscribe(`{"source":{"topic":"t"},"sink":{"postgres":{}}}`)
+	settle(held, partition.Return)
+
+	bySlot := &partition.Taking{Name: "s", Max: 1, Sink: true, BySlot: true}
+	refused, _ := r.Take(bySlot, allDurable)
+	settle(refused, partition.Nack)
+	if next, _ := r.Take(bySlot, allDurable); len(next.Entries) > 0 {
+		t.Errorf("the key %s overtook a refused entry of its slot", next.Entries[0].Key)
+	}
+}
+
+func TestManyEndedLeasesBecomeDeadLettersInSteps(t *testing.T) {
+	const leases = 100
+	r := newFeedRig(t)
+	r.subscribe(`{"source":{"topic":"t"},"retry_after":[],"sink":{"pull":{}}}`)
+	r.publish("t", leases, strconv.Itoa)
+	for range leases {
+		r.pull(1)
+	}
+	r.SetTime(r.Now() + 60_000)
+	if taken := r.pull(1); r.lag() < leases/2 || r.lag() == leases || taken.Due > r.Now() {
+		t.Fatalf("one step left %d of %d, and the next is due at %d", r.lag(), leases, taken.Due)
+	}
+	for range leases {
+		r.pull(1)
+	}
+	if r.lag() != 0 {
+		t.Errorf("%d are left", r.lag())
+	}
+}

@@ -1,6 +1,7 @@
 package partition
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -20,18 +21,25 @@ const (
 )
 
 func (p *Partition) forward() {
-	behind := slices.SortedFunc(maps.Keys(p.chores.forwarding), func(a, b *subscriber) int { return strings.Compare(a.name, b.name) })
+	behind := slices.SortedFunc(maps.Keys(p.chores.forwarding), func(a, b *subscriber) int {
+		return cmp.Or(cmp.Compare(a.forwarded, b.forwarded), strings.Compare(a.name, b.name))
+	})
+	var seen uint64
 	for _, s := range behind {
 		switch delivered, sent := p.state.Outbox(); {
 		case s.Paused:
 			delete(p.chores.forwarding, s)
+		case seen >= feedStep:
+			p.chores.add(p.now)
 		case !p.HasRoom(s.Actor.Type, forwardStep) || sent-delivered > deepOutbox || p.entries.Len() > choreRoom:
 			p.chores.add(p.now + 1)
 		default:
+			floor := p.state.Cursor(s.name).Floor
 			if delete(p.chores.forwarding, s); p.forwardSome(s) {
 				p.chores.forwarding[s] = true
 				p.chores.add(p.now)
 			}
+			s.forwarded, seen = p.state.Position(), seen+p.state.Cursor(s.name).Floor-floor
 		}
 	}
 }

@@ -23,6 +23,8 @@ type subscriber struct {
 	since  int64
 	group  *feed.Group // Nil until somebody takes entries.
 	bySlot bool
+	// forwarded is the partition's position when an actor sink last had a step.
+	forwarded uint64
 	// failure is why an entry that is being retried last failed.
 	failure string
 }
@@ -116,6 +118,7 @@ type Lag struct {
 	Entries uint64
 	Rough   bool   // Some of them may not be for it.
 	Failure string // Of an entry that is being retried.
+	Scanned bool   `cbor:"-"` // The count has had to read the feed, which used up a step.
 	next    uint64
 	looks   int
 }
@@ -150,6 +153,7 @@ func (p *Partition) CountLag(name string, lag *Lag) (more bool) {
 		lag.Entries, lag.Rough = lag.Entries+f.End-min(from, f.End), from < doubtful || cursor.Ahead > 0
 		return false
 	}
+	lag.Scanned = true
 	lag.next, more = p.scan(s.Feed, from, everything, func(offset uint64, item *state.Item) bool {
 		if !passed(offset) && p.wants(s, item) {
 			lag.Entries++

@@ -52,7 +52,9 @@ var countLags = walk("lags", mesh.Freely, func(names []string, lags *[]partition
 	done := 0
 	return func(p *partition.Partition) bool {
 		for done < len(names) && !p.CountLag(names[done], &(*lags)[done]) {
-			done++
+			if done++; (*lags)[done-1].Scanned {
+				break
+			}
 		}
 		return done < len(names)
 	}

@@ -119,7 +119,7 @@ func (s *sim) judge() {
 
 func (s *sim) giveVerdict(h *host, held *holding, verdict partition.Verdict, receipts []feed.Receipt) {
 	s.trace("verdict %d on %v of %s in %v", verdict, receipts, held.Name, h.Range)
-	q := &partition.Settling{Name: held.Name, Verdict: verdict, Receipts: receipts, Lease: span(s.rand), Sink: held.Sink, BySlot: held.BySlot}
+	q := &partition.Settling{Name: held.Name, Verdict: verdict, Receipts: receipts, Lease: span(s.rand), Sink: held.Sink}
 	if held.Sink {
 		delete(h.couriers, held.Name)
 	}
