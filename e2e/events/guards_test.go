@@ -14,7 +14,9 @@ func TestAnActorSinkThatWouldLoopOrOpenAPrivateCommandIsRefused(t *testing.T) {
 	}
 	put(Object{"type": probe.Name}, "append").Fails(400, "for ever", "filter")
 	private := 0
-	for name, command := range Decode[struct{ Commands map[string]struct{ Private bool } }](shared.Get(t, "/v1/types/"+probe.Name)).Commands {
+	for name, command := range Decode[struct {
+		Commands map[string]struct{ Private bool }
+	}](shared.Get(t, "/v1/types/"+probe.Name)).Commands {
 		if command.Private {
 			private++
 			put(Object{"topic": "t"}, name).FailsAs(403, "private_command")
