@@ -3,15 +3,12 @@ package memhost
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
-	"github.com/wasmactor/wasmactor/host/internal/problem"
-	"github.com/wasmactor/wasmactor/store/entry"
 )
 
 // Fetch is a request to an endpoint. This host opens no connection, and needs no
@@ -48,25 +45,9 @@ func (h *Host) Respond(messageID string, status int, body []byte) error {
 	}
 	f := h.fetches[i]
 	h.fetches = slices.Delete(h.fetches, i, i+1)
-	h.owner.Fetched(f, outcomeOf(status, string(body)), status == 408 || status == 429 || status/100 == 5)
+	outcome, again := catalog.Responded(status, body, slices.Clone) // There are no secrets, and the body is the caller's.
+	h.owner.Fetched(f, outcome, again)
 	return h.Advance(0)
-}
-
-// outcomeOf follows package outbound, which would bring an HTTP client into every behaviour's tests.
-func outcomeOf(status int, body string) entry.Outcome {
-	switch {
-	case status/100 != 2:
-		return failure("http_"+strconv.Itoa(status), body)
-	case len(body) > catalog.MaxBody:
-		return failure("too_large", fmt.Sprintf("the response has more than the %d bytes that are allowed", catalog.MaxBody))
-	case body == "":
-		body = "{}"
-	}
-	return entry.Outcome{Status: problem.OK, Reply: []byte(body)}
-}
-
-func failure(code, detail string) entry.Outcome {
-	return entry.Outcome{Status: problem.Rejected, Code: code, Detail: problem.Clip(detail)}
 }
 
 // abandonFetches ends those whose time is up, and reports whether there were any.
@@ -75,7 +56,7 @@ func (h *Host) abandonFetches() bool {
 	h.fetches = slices.DeleteFunc(h.fetches, func(f partition.Fetch) bool {
 		late := f.Deadline <= h.now
 		if late {
-			h.owner.Fetched(f, failure("timeout", "the endpoint did not answer in time"), false)
+			h.owner.Fetched(f, catalog.FetchTimedOut(), false)
 		}
 		return late
 	})

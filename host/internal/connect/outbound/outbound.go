@@ -6,20 +6,14 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/url"
-	"strconv"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/connect/secret"
-	"github.com/wasmactor/wasmactor/host/internal/problem"
-	"github.com/wasmactor/wasmactor/host/internal/schema"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 
@@ -29,25 +23,30 @@ const (
 	dialTimeout = 10 * time.Second
 )
 
-// client follows no redirect and uses no proxy, so that it calls only what the operator named.
+// client follows no redirect, so that it calls only what the operator named.
 var client = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	Transport: &http.Transport{
+	Transport:     NewTransport(),
+}
+
+// NewTransport returns a pool of connections that uses no proxy.
+func NewTransport() *http.Transport {
+	return &http.Transport{
 		DialContext: (&net.Dialer{Timeout: dialTimeout}).DialContext, TLSHandshakeTimeout: dialTimeout,
 		MaxIdleConnsPerHost: maxIdle, IdleConnTimeout: time.Minute, MaxResponseHeaderBytes: 256 << 10,
 		ForceAttemptHTTP2: true, HTTP2: &http.HTTP2Config{SendPingTimeout: dialTimeout},
-	},
+	}
 }
 
 // Do tries a request once, and reports whether another try might fare better.
 func Do(ctx context.Context, e catalog.Endpoint, request string, body []byte, idempotencyKey string) (outcome entry.Outcome, again bool) {
 	base, err := catalog.CheckURL(e.URL)
 	if err != nil {
-		return failure("unreachable", err.Error()), false
+		return catalog.FetchFailed("unreachable", err.Error()), false
 	}
 	req, err := newRequest(ctx, base, request, body)
 	if err != nil {
-		return failure("invalid_effect", err.Error()), false
+		return catalog.FetchFailed("invalid_effect", err.Error()), false
 	}
 	for name, value := range e.Headers {
 		req.Header.Set(name, value)
@@ -59,16 +58,11 @@ func Do(ctx context.Context, e catalog.Endpoint, request string, body []byte, id
 	status, answer, err := exchange(req)
 	switch {
 	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return failure("timeout", "the endpoint did not answer in time"), true
+		return catalog.FetchTimedOut(), true
 	case err != nil:
-		return failure("unreachable", secrets.Hide(err.Error())), true
-	case status/100 == 2:
-		return success(answer, secrets), false
-	case len(answer) > catalog.MaxBody: // It was cut, perhaps within a secret.
-		answer = []byte(tooLong)
+		return catalog.FetchFailed("unreachable", secrets.Hide(err.Error())), true
 	}
-	again = status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status/100 == 5
-	return failure("http_"+strconv.Itoa(status), string(secrets.HideInBody(answer))), again
+	return catalog.Responded(status, answer, secrets.HideInBody)
 }
 
 func newRequest(ctx context.Context, base *url.URL, line string, body []byte) (*http.Request, error) {
@@ -102,30 +96,4 @@ func exchange(req *http.Request) (status int, answer []byte, err error) {
 	}
 	answer, err = io.ReadAll(io.LimitReader(res.Body, catalog.MaxBody+1))
 	return res.StatusCode, answer, err
-}
-
-var tooLong = fmt.Sprintf("the response has more than the %d bytes that are allowed", catalog.MaxBody)
-
-func success(answer []byte, secrets secret.Set) entry.Outcome {
-	if len(answer) > catalog.MaxBody {
-		return failure("too_large", tooLong)
-	}
-	answer = secrets.HideInBody(bytes.TrimPrefix(answer, []byte("\uFEFF")))
-	reply := bytes.Trim(answer, " \t\r\n")
-	switch {
-	case len(reply) == 0:
-		reply = []byte("{}")
-	case schema.Deeper(reply, schema.MaxReplyDepth):
-		return failure("too_large", fmt.Sprintf("the response is nested more than %d deep", schema.MaxReplyDepth))
-	case !jsontext.Value(reply).IsValid():
-		reply, _ = jsontext.AppendQuote(nil, answer) // What is not UTF-8 becomes U+FFFD.
-	}
-	if len(reply) > catalog.MaxBody {
-		return failure("too_large", tooLong+", once it is written as JSON")
-	}
-	return entry.Outcome{Status: problem.OK, Reply: reply}
-}
-
-func failure(code, detail string) entry.Outcome {
-	return entry.Outcome{Status: problem.Rejected, Code: code, Detail: problem.Clip(detail)}
 }

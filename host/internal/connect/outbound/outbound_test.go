@@ -111,7 +111,7 @@ func TestSecretsDoNotComeBack(t *testing.T) {
 			})
 			got, _ := outbound.Do(t.Context(), catalog.Endpoint{
 				URL:     strings.Replace(base, "//", "//me:"+password+"@", 1) + "?api_key=" + url.QueryEscape(key),
-				Headers: map[string]string{"X-Auth": "Bearer " + token, "Cookie": "a=b; sid=c00kie-HUSH4", "X-Account": "12345678"},
+				Headers: map[string]string{"X-Auth": "Bearer " + token, "Cookie": "a=b; sid=c00kie-HUSH4", "X-Passcode": "12345678"},
 			}, "GET /", nil, "k")
 			text := string(got.Reply) + got.Detail
 			if !strings.Contains(text, "[redacted]") || strings.Contains(text, "HUSH") || strings.Contains(text, basic) || strings.Contains(text, "1234") ||

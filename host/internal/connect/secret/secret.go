@@ -2,11 +2,11 @@
 package secret
 
 import (
+	"cmp"
 	"encoding/base64"
 	"html"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,19 +15,17 @@ import (
 // Mark stands where a secret was.
 const Mark = "[redacted]"
 
-// Hiding every "2" because of "X-Version: 2" would ruin answers, so short values
-// stay: those under minCredential, and under minOther unless named like a credential.
-const minCredential, minOther = 4, 8
+// Hiding every "2" because of "X-Key-Version: 2" would ruin answers, so values under minSecret
+// bytes stay. So do a credential's parts under minPart, such as the cookie lang=en-US.
+const minSecret, minPart = 4, 8
 
-var (
-	credential = regexp.MustCompile(`(?i)auth|key|token|secret|pass|pwd|sig|cookie|session|cred`)
-	public     = []string{"accept", "accept-language", "content-type", "user-agent"}
-)
+var public = []string{"accept", "accept-language", "content-type", "user-agent"}
 
 // Set is secrets in each spelling that a server may echo, longest first.
 type Set []string
 
-// OfRequest returns the secrets in a URL and in the headers that go with it.
+// OfRequest returns the secrets in a URL and in the headers that go with it: the
+// password, and the values that are named like a credential or look random.
 func OfRequest(u *url.URL, headers map[string]string) (s Set) {
 	if u.User != nil {
 		s.addHeader("Authorization", BasicAuth(u.User))
@@ -35,11 +33,13 @@ func OfRequest(u *url.URL, headers map[string]string) (s Set) {
 	for pair := range strings.SplitSeq(u.RawQuery, "&") {
 		name, value, named := strings.Cut(pair, "=")
 		if !named {
-			value = name
+			name, value = "", name
 		}
-		s.add(name, value)
-		if decoded, err := url.QueryUnescape(value); err == nil {
-			s.add(name, decoded)
+		name, _ = url.QueryUnescape(name)      // What is malformed has no name.
+		decoded, _ := url.QueryUnescape(value) // Nor a second spelling.
+		if namesCredential(name) || looksRandom(cmp.Or(decoded, value)) {
+			s.add(value, true)
+			s.add(decoded, true)
 		}
 	}
 	for name, value := range headers {
@@ -59,26 +59,29 @@ func BasicAuth(user *url.Userinfo) string {
 
 // addHeader adds the value and its parts: the token of "Bearer TOKEN", a cookie's value, a password.
 func (s *Set) addHeader(name, value string) {
-	s.add(name, value)
-	if scheme, rest, ok := strings.Cut(value, " "); ok && !strings.Contains(scheme, "=") {
+	scheme, rest, spaced := strings.Cut(value, " ")
+	basic := spaced && strings.EqualFold(scheme, "Basic")
+	credential := namesCredential(name) || basic || spaced && namesCredential(scheme)
+	s.add(value, credential)
+	if spaced && !strings.Contains(scheme, "=") {
 		value = strings.TrimSpace(rest)
-		s.add(name, value)
-		if pair, err := base64.StdEncoding.DecodeString(value); err == nil && strings.EqualFold(scheme, "Basic") {
-			user, password, _ := strings.Cut(string(pair), ":")
-			if s.add(name, password); password == "" { // Then the key is the user's name.
-				s.add(name, user)
-			}
-		}
+		s.add(value, credential)
+	}
+	if pair, err := base64.StdEncoding.DecodeString(value); err == nil && basic {
+		user, password, _ := strings.Cut(string(pair), ":")
+		s.add(password, true)
+		s.add(user, len(password) < minSecret) // Then the key is the user's name.
 	}
 	for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ';' || r == ',' }) {
 		if field, v, ok := strings.Cut(part, "="); ok {
-			s.add(field, strings.Trim(v, `" `))
+			v = strings.Trim(v, `" `)
+			s.add(v, namesCredential(field) || credential && len(v) >= minPart)
 		}
 	}
 }
 
-func (s *Set) add(name, value string) {
-	if len(value) < minCredential || len(value) < minOther && !credential.MatchString(name) {
+func (s *Set) add(value string, credential bool) {
+	if len(value) < minSecret || !credential && !looksRandom(value) {
 		return
 	}
 	quoted := strconv.Quote(value)

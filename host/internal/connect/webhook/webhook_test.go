@@ -41,7 +41,7 @@ func TestTheReferenceLibraryVerifiesADelivery(t *testing.T) {
 		body, _ := io.ReadAll(r.Body)
 		user, password, _ := r.BasicAuth()
 		if err := verifier.Verify(body, r.Header); err != nil || r.RequestURI != "/a%2Fb?k="+Secret || user+password != "me"+Secret ||
-			r.Header.Get("X-Key") != Secret || r.Header.Get("Content-Type") != "application/json" {
+			r.Header.Get("X-Key") != Secret || r.Header["Idempotency-Key"] != nil || r.Header.Get("Content-Type") != "application/json" {
 			t.Errorf("%v: %s %v", err, r.RequestURI, r.Header)
 		}
 		heard <- [3]string{r.Header.Get("webhook-id"), string(body), r.RemoteAddr}
@@ -70,7 +70,7 @@ func TestTheReferenceLibraryVerifiesADelivery(t *testing.T) {
 }
 
 func TestOnlyAStatusThatMayBeAboutTheEntriesRefusesThem(t *testing.T) {
-	statuses := make(chan int, 2)
+	statuses := make(chan int, 1)
 	s := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Location", "/elsewhere")
 		w.WriteHeader(<-statuses)
@@ -79,9 +79,7 @@ func TestOnlyAStatusThatMayBeAboutTheEntriesRefusesThem(t *testing.T) {
 	settings := Settings{"url": s.URL, "headers": Settings{"Authorization": "Bearer " + Secret}}
 	hook := kind.Open(t, settings, target)
 	for _, status := range []int{200, 204, 301, 307, 400, 401, 403, 404, 405, 408, 409, 413, 422, 429, 500, 502, 503, 504} {
-		if statuses <- status; status == 408 { // On a kept connection it is tried once more.
-			statuses <- status
-		}
+		statuses <- status
 		switch err := hook.Deliver(t.Context(), two); {
 		case status < 300:
 			Check(t, err)
@@ -103,6 +101,15 @@ func TestAwkwardReceivers(t *testing.T) {
 			w.WriteHeader(http.StatusOK)
 		case "/wordy":
 			fmt.Fprint(w, strings.Repeat("x", 1<<20))
+		case "/cut", "/endless":
+			w.Header().Set("Content-Length", "100")
+			fmt.Fprint(w, "only this")
+			if _, _ = io.Copy(io.Discard, r.Body); http.NewResponseController(w).Flush() == nil && r.URL.Path == "/endless" {
+				<-r.Context().Done()
+			}
+		case "/cut-refusal":
+			w.Header().Set("Content-Length", "100")
+			w.WriteHeader(http.StatusBadRequest)
 		case "/rude":
 			panic(http.ErrAbortHandler)
 		}
@@ -110,7 +117,9 @@ func TestAwkwardReceivers(t *testing.T) {
 	at := func(path string) sink.Sink { return kind.Open(t, Settings{"url": s.URL + path}, target) }
 	Refuses(t, at("/small").Deliver(t.Context(), []feed.Entry{Event("a", 1, strings.Repeat("1", 16<<20))}), "413")
 	Fails(t, at("/rude").Deliver(t.Context(), two), "cannot be reached")
-	for _, path := range []string{"/hints", "/wordy", "/"} {
+	Refuses(t, at("/cut-refusal").Deliver(t.Context(), two), "400")
+	Check(t, at("/endless").Deliver(t.Context(), two))
+	for _, path := range []string{"/hints", "/wordy", "/cut", "/"} {
 		hook := at(path)
 		Check(t, hook.Deliver(t.Context(), two))
 		Check(t, hook.Deliver(t.Context(), two))
