@@ -47,8 +47,9 @@ func TestAClusterKafkaAndPostgreSQLAreEachKilledUnderLoad(t *testing.T) {
 	})
 	r.after("the loss of a second host, and their return", func() {
 		second := r.live()
+		group := groupOf(t, second, "/v1/sources/payments")
 		second.Kill(t)
-		awaitEmptyGroup(t, r.broker, "wasmactor-payments") // The last host can store nothing, so it must not hold partitions.
+		awaitEmptyGroup(t, r.broker, group) // The last host can store nothing, so it must not hold partitions.
 		victim.Start(t)
 		second.Start(t)
 	})

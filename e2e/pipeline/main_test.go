@@ -68,6 +68,11 @@ func clientOf(t *testing.T, b *kafka.Broker, options ...kgo.Opt) *kgo.Client {
 	return client
 }
 
+func groupOf(t *testing.T, h *Host, source string) string {
+	t.Helper()
+	return Decode[struct{ Kafka struct{ Group string } }](h.Insist(t, "GET", source, "").Is(200)).Kafka.Group
+}
+
 func awaitEmptyGroup(t *testing.T, b *kafka.Broker, group string) {
 	t.Helper()
 	admin := kadm.NewClient(clientOf(t, b))

@@ -52,7 +52,7 @@ func TestASourceIsMadeListedAndDeleted(t *testing.T) {
 	f.kafka["topics"] = []string{f.topic, second}
 	f.produce(add("a/b é", 1), add("other", 5), &kgo.Record{Topic: second, Key: []byte("other"), Value: []byte("\uFEFF{\"by\":2}\r\n")})
 	shared.Do(t, "PUT", f.path, "\uFEFF"+ToJSON(f.settings)+"\r\n").Is(201).Has(ToJSON(f.settings)).
-		Has(ToJSON(Object{"name": f.name, "kafka": Object{"group": "wasmactor-" + f.name, "from": "start"}}))
+		Has(ToJSON(Object{"name": f.name, "kafka": Object{"from": "start"}}))
 	f.counts("a/b é", 1)
 	f.counts("other", 7)
 	reaches(t, shared, f.path, caughtUp)
@@ -60,11 +60,12 @@ func TestASourceIsMadeListedAndDeleted(t *testing.T) {
 	listed := List[struct{ Name, Type string }](t, shared, "/v1/sources", 100)
 	Equal(t, "listed", slices.Contains(listed, struct{ Name, Type string }{f.name, f.Name}), true)
 
+	group := groupOf(t, shared, f.path)
 	shared.Do(t, "DELETE", f.path, "").Is(204)
 	f.produce(add("other", 10))
 	shared.Get(t, f.path).FailsAs(404, "unknown_source")
 	shared.Do(t, "DELETE", f.path, "").FailsAs(404, "unknown_source")
-	awaitEmptyGroup(t, broker, "wasmactor-"+f.name)
+	awaitEmptyGroup(t, broker, group)
 	f.counts("other", 7)
 	f.put().Is(201)
 	f.counts("other", 17)
@@ -76,12 +77,13 @@ func TestRedeliveryHasNoSecondEffect(t *testing.T) {
 	f.produce(add("a", 1), add("a", 1), kgo.KeyStringRecord("a", "no JSON"))
 	f.put().Is(201)
 	reaches(t, shared, f.path, caughtUp)
+	group := groupOf(t, shared, f.path)
 	shared.Do(t, "DELETE", f.path, "").Is(204)
-	awaitEmptyGroup(t, broker, "wasmactor-"+f.name)
+	awaitEmptyGroup(t, broker, group)
 
 	var start kadm.Offsets
 	start.AddOffset(f.topic, 0, 0, -1)
-	Check(t, kadm.NewClient(f.client).CommitAllOffsets(t.Context(), "wasmactor-"+f.name, start))
+	Check(t, kadm.NewClient(f.client).CommitAllOffsets(t.Context(), group, start))
 	f.produce(add("a", 100))
 	f.put().Is(201)
 	f.counts("a", 102)
@@ -90,6 +92,48 @@ func TestRedeliveryHasNoSecondEffect(t *testing.T) {
 	f.kafka["group"] = Unique("again")
 	f.put().Is(200)
 	f.counts("a", 204)
+	chosen := ToJSON(Object{"kafka": f.kafka})
+	delete(f.kafka, "group")
+	f.put().Is(200).Has(chosen)
+}
+
+func TestEachDeploymentHasItsOwnGroupForGood(t *testing.T) {
+	needKafka(t)
+	f, staging := newFeeder(t, newTopic(t, 1, nil)), StartHost(t, counter)
+	f.settings["type"] = counter.Name
+	key := Unique("both")
+	f.produce(add(key, 1))
+	for _, h := range []*Host{shared, staging} {
+		h.Do(t, "PUT", f.path, ToJSON(f.settings)).Is(201)
+		h.TypeOf(t, counter).Actor(key).Reaches("", `{"state":{"value":1}}`)
+	}
+	group := groupOf(t, staging, f.path)
+	Mentions(t, group, "wasmactor-"+f.name+"-")
+	staging.Do(t, "DELETE", f.path, "").Is(204)
+	staging.Crash(t)
+	staging.Insist(t, "PUT", f.path, ToJSON(f.settings)).Is(201)
+	Equal(t, "the group of the source made again", groupOf(t, staging, f.path), group)
+}
+
+func TestRecordsThatKafkaDeletedFirstShowInTheStatusAndTheLog(t *testing.T) {
+	needKafka(t)
+	f := newFeeder(t, newTopic(t, 1, nil))
+	f.produce(add("a", 1))
+	f.put().Is(201)
+	reaches(t, shared, f.path, caughtUp)
+	group := groupOf(t, shared, f.path)
+	shared.Do(t, "DELETE", f.path, "").Is(204)
+	awaitEmptyGroup(t, broker, group)
+
+	f.produce(add("a", 10), add("a", 10), add("a", 100))
+	var before kadm.Offsets
+	before.AddOffset(f.topic, 0, 3, -1)
+	_, err := kadm.NewClient(f.client).DeleteRecords(t.Context(), before)
+	Check(t, err)
+	f.put().Is(201)
+	f.counts("a", 101)
+	reaches(t, shared, f.path, `{"status":"running","lag":0,"missed":2}`)
+	Mentions(t, shared.Output.String(), f.topic+" partition=0 first_offset=1 last_offset=2")
 }
 
 type deadLetter struct {

@@ -66,7 +66,7 @@ func (c *courier) open() sink.Sink {
 		config, err := connect.Parse(c.Kind, c.Settings)
 		if err == nil {
 			ctx, cancel := context.WithTimeout(c.ctx, sinkPatience)
-			out, err = config.Open(ctx, sink.Target{Subscription: c.name, Epoch: c.Epoch, Hosts: s.term.Server.Conn(), Logger: s.engine.Logger})
+			out, err = config.Open(ctx, sink.Target{Subscription: c.name, Epoch: c.Epoch, Hosts: s.term.Server.Conn()})
 			cancel()
 		}
 		if err == nil {

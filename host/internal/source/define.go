@@ -49,10 +49,13 @@ func Put(ctx context.Context, host service.Service, name string, text []byte) (_
 	if err := catalog.CheckName("source", name); err != nil {
 		return View{}, false, problem.New(problem.Invalid, "invalid_name", "%v", err)
 	}
-	if err := s.read(name, text); err != nil {
+	if err := s.read(text); err != nil {
 		return View{}, false, problem.New(problem.Invalid, "invalid_settings", "%v", err)
 	}
 	before, p := host.CurrentCatalog(ctx)
+	if p == nil && s.Kafka.Group == "" {
+		s.Kafka.Group, p = defaultGroup(ctx, host, name, before.Sources[name])
+	}
 	if p == nil {
 		p = cmp.Or(s.checkCommand(before), s.checkOthers(before, name))
 	}
@@ -69,14 +72,14 @@ func Put(ctx context.Context, host service.Service, name string, text []byte) (_
 	return Describe(ctx, host, name, setting), before.Sources[name] == nil, nil
 }
 
-func (d *Definition) read(name string, text []byte) error {
+func (d *Definition) read(text []byte) error {
 	if err := sink.Decode(text, d, form); err != nil {
 		return err
 	}
 	if d.Type == "" || d.Command == "" && d.CommandHeader == "" {
 		return errors.New(`a source needs a "type", and a "command" or a "command_header"; the settings are ` + form)
 	}
-	return d.Kafka.Check("wasmactor-" + name)
+	return d.Kafka.Check()
 }
 
 func (d *Definition) checkCommand(c *catalog.Catalog) *problem.Problem {

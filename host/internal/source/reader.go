@@ -73,6 +73,11 @@ func (r *reader) Lost(err error) {
 	r.logger.Error("Kafka has lost records; those that had been read keep their effect", "cause", err)
 }
 
+func (r *reader) Missed(topic string, partition int32, from, to int64) {
+	r.logger.Error("Kafka deleted records before the source had read them; let the topic keep them longer",
+		"topic", topic, "partition", partition, "first_offset", from, "last_offset", to)
+}
+
 func (r *reader) Handle(ctx context.Context, batch kafka.Batch) error {
 	records := r.convert(batch.Records)
 	return r.persist(ctx, func() error {

@@ -11,6 +11,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/nats-io/nats.go"
 
+	"github.com/wasmactor/wasmactor/host/internal/connect/kafka"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/service"
 )
@@ -28,6 +29,7 @@ type View struct {
 	Status string `json:"status"`
 	Error  string `json:"error,omitzero"`
 	Lag    *int64 `json:"lag"` // Nil while Kafka cannot say.
+	Missed int64  `json:"missed,omitzero"`
 }
 
 // Describe asks Kafka and every host, so any host gives the same answer.
@@ -36,9 +38,9 @@ func Describe(ctx context.Context, host service.Service, name string, setting []
 	v := View{Name: name, Definition: s.Definition, Status: "running"}
 	v.Kafka = v.Kafka.Shown()
 	if err == nil {
-		var lag int64
-		if lag, err = s.Kafka.Lag(ctx, s.Starts); err == nil {
-			v.Lag, err = &lag, anyTrouble(ctx, host, name, setting)
+		var progress kafka.Progress
+		if progress, err = s.Kafka.Progress(ctx, s.Starts); err == nil {
+			v.Lag, v.Missed, err = &progress.Lag, progress.Missed, anyTrouble(ctx, host, name, setting)
 		}
 	}
 	if err != nil {

@@ -15,6 +15,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/wasmactor/wasmactor/host/internal/connect/certs"
 )
 
 // checkTimeout is how long brokers may take to answer a question before they are reported.
@@ -57,7 +59,7 @@ func checkTopic(name string) error {
 // shown leaves out the password and the private key.
 func (c Connection) shown() Connection {
 	if c.TLS != nil {
-		c.TLS = &TLS{CA: certificates(c.TLS.CA), Cert: certificates(c.TLS.Cert), ServerName: c.TLS.ServerName}
+		c.TLS = &TLS{CA: certs.Shown(c.TLS.CA), Cert: certs.Shown(c.TLS.Cert), ServerName: c.TLS.ServerName}
 	}
 	if c.SASL != nil {
 		c.SASL = &SASL{Mechanism: c.SASL.Mechanism, Username: c.SASL.Username}

@@ -42,6 +42,8 @@ type Handler interface {
 	Trouble(error)
 	// Lost is told that Kafka no longer has records that it once had.
 	Lost(error)
+	// Missed is told of offsets that Kafka deleted before the group had read them.
+	Missed(topic string, partition int32, from, to int64)
 }
 
 type consumer struct {
@@ -50,11 +52,12 @@ type consumer struct {
 	handler Handler
 	topics  kadm.TopicDetails
 	client  *kgo.Client
+	places  places
 }
 
 // Consume is a member of the group until ctx ends, Handle fails, or it must begin again.
 func (s Source) Consume(ctx context.Context, starts Starts, handler Handler) error {
-	c := &consumer{Source: s, starts: starts, handler: handler}
+	c := &consumer{Source: s, starts: starts, handler: handler, places: places{of: map[partitionID]place{}}}
 	err := s.inquire(ctx, s.topics(), func(_ context.Context, kafka inquiry) error {
 		c.topics = kafka.topics
 		return nil
@@ -62,7 +65,7 @@ func (s Source) Consume(ctx context.Context, starts Starts, handler Handler) err
 	if err != nil {
 		return err
 	}
-	life, abort := context.WithCancel(context.WithoutCancel(ctx))
+	life, abort := context.WithCancel(kgo.PreCommitFnContext(context.WithoutCancel(ctx), c.places.stamp))
 	defer abort()
 	if c.client, err = s.client(append(c.groupOptions(), kgo.WithContext(life))...); err != nil {
 		return err
@@ -77,7 +80,8 @@ func (s Source) Consume(ctx context.Context, starts Starts, handler Handler) err
 
 func (c *consumer) groupOptions() []kgo.Opt {
 	return []kgo.Opt{
-		kgo.ConsumerGroup(c.Group), kgo.ConsumeTopics(c.Source.topics()...), kgo.AdjustFetchOffsetsFn(c.begin),
+		kgo.ConsumerGroup(c.Group), kgo.ConsumeTopics(c.Source.topics()...), kgo.WithHooks(c),
+		kgo.OnPartitionsAssigned(c.joined), kgo.OnOffsetsFetched(c.places.recall), kgo.AdjustFetchOffsetsFn(c.begin),
 		kgo.SessionTimeout(sessionTimeout), kgo.HeartbeatInterval(sessionTimeout / 12),
 		kgo.AutoCommitMarks(), kgo.AutoCommitInterval(commitEvery), kgo.BlockRebalanceOnPoll(),
 		// A transaction's marker takes an offset, which would count as lag until it was committed.
@@ -86,16 +90,24 @@ func (c *consumer) groupOptions() []kgo.Opt {
 	}
 }
 
+// joined is called after each rebalance, also for a member that is given no partition.
+func (c *consumer) joined(context.Context, *kgo.Client, map[string][]int32) { c.handler.Trouble(nil) }
+
+// OnGroupManageError implements [kgo.HookGroupManageError]. A poll has the same error, but perhaps only after the next joining.
+func (c *consumer) OnGroupManageError(err error) {
+	c.handler.Trouble(fmt.Errorf("cannot take part in the Kafka group %q: %w", c.Group, err))
+}
+
 // begin gives a start to the partitions just assigned for which the group has no offset.
 func (c *consumer) begin(_ context.Context, offsets map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
 	for topic, partitions := range offsets {
 		for partition, offset := range partitions {
-			if start := c.starts.of(c.topics[topic], partition); offset.EpochOffset().Offset < 0 && start > 0 {
+			if start := c.starts.of(c.topics[topic], partition); offset.EpochOffset().Offset < 0 && start >= 0 {
 				partitions[partition] = kgo.NewOffset().At(start)
+				c.places.set(partitionID{topic, partition}, place{next: start})
 			}
 		}
 	}
-	c.handler.Trouble(nil)
 	return offsets, nil
 }
 
@@ -115,7 +127,7 @@ func (c *consumer) poll(ctx context.Context) error {
 				broken = cmp.Or(broken, c.judge(topic.Topic, p.Err))
 				if len(p.Records) > 0 {
 					stream := fmt.Sprintf("%s/%s/%x/%d", c.Group, topic.Topic, id, p.Partition)
-					handling.Go(func() error { return c.handle(ctx, stream, p.Records) })
+					handling.Go(func() error { return c.handle(ctx, stream, p) })
 				}
 			}
 		}
@@ -127,21 +139,27 @@ func (c *consumer) poll(ctx context.Context) error {
 func (c *consumer) judge(topic string, err error) error {
 	if _, ok := errors.AsType[*kgo.ErrDataLoss](err); ok {
 		c.handler.Lost(err)
-	} else if session, ok := errors.AsType[*kgo.ErrGroupSession](err); ok {
-		c.handler.Trouble(fmt.Errorf("cannot take part in the Kafka group %q: %w", c.Group, session.Err))
-	} else if err != nil {
+	} else if _, told := errors.AsType[*kgo.ErrGroupSession](err); err != nil && !told {
 		return fmt.Errorf("reading the Kafka topic %q: %w", topic, err)
 	}
 	return nil
 }
 
-func (c *consumer) handle(ctx context.Context, stream string, records []*kgo.Record) error {
-	last := records[len(records)-1]
-	if records = slices.DeleteFunc(records, func(r *kgo.Record) bool { return r.Attrs.IsControl() }); len(records) > 0 {
+func (c *consumer) handle(ctx context.Context, stream string, p kgo.FetchPartition) error {
+	first, last := p.Records[0], p.Records[len(p.Records)-1]
+	id := partitionID{last.Topic, last.Partition}
+	at := c.places.get(id)
+	// Compaction and aborted transactions leave gaps too, but only after the log's start.
+	if gap := at.deleted(min(p.LogStartOffset, first.Offset)); gap > 0 {
+		c.handler.Missed(id.topic, id.partition, at.next, at.next+gap-1)
+		at.missed += gap
+	}
+	if records := slices.DeleteFunc(p.Records, func(r *kgo.Record) bool { return r.Attrs.IsControl() }); len(records) > 0 {
 		if err := c.handler.Handle(ctx, Batch{stream, records}); err != nil {
 			return err
 		}
 	}
+	c.places.set(id, place{last.Offset + 1, at.missed})
 	c.client.MarkCommitRecords(last)
 	return nil
 }

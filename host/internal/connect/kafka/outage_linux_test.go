@@ -41,7 +41,7 @@ func TestABrokerThatCrashesAndLosesItsTail(t *testing.T) {
 	broker.Kill()
 	check(t, os.Truncate(log, synced.Size())) // As a power cut would.
 	err = s.Deliver(t.Context(), events(100, 200))
-	_, unknownLag := source.Lag(t.Context(), nil)
+	_, unknownLag := source.Progress(t.Context(), nil)
 	check(t, broker.Restart(t.Context()))
 	fails(t, unknownLag, "connection refused")
 	if fails(t, err, "cannot reach Kafka at "+broker.Addr, "connection refused"); errors.As(err, new(sink.Refusal)) {

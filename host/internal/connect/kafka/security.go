@@ -2,8 +2,6 @@ package kafka
 
 import (
 	"crypto/tls"
-	"crypto/x509"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"strings"
@@ -11,6 +9,8 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl"
 	"github.com/twmb/franz-go/pkg/sasl/plain"
 	"github.com/twmb/franz-go/pkg/sasl/scram"
+
+	"github.com/wasmactor/wasmactor/host/internal/connect/certs"
 )
 
 // TLS holds PEM text, not paths, so that every host has it. With no CA the system's are trusted.
@@ -21,27 +21,14 @@ type TLS struct {
 	ServerName string `json:"server_name,omitzero"`
 }
 
-func pemOf(text string) []byte { return []byte(strings.TrimPrefix(text, "\uFEFF")) }
-
-// certificates leaves out all else, since one file often holds a certificate and its key.
-func certificates(text string) (only string) {
-	for block, rest := pem.Decode(pemOf(text)); block != nil; block, rest = pem.Decode(rest) {
-		if block.Type == "CERTIFICATE" {
-			only += string(pem.EncodeToMemory(block))
-		}
-	}
-	return only
-}
-
 func (t *TLS) config() (*tls.Config, error) {
-	config := &tls.Config{ServerName: t.ServerName}
-	if t.CA != "" {
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pemOf(t.CA)) {
-			return nil, errors.New("tls.ca holds no certificate: give the text of the PEM file, not its path")
-		}
+	roots, err := certs.Roots("tls.ca", t.CA)
+	if err != nil {
+		return nil, err
 	}
+	config := &tls.Config{ServerName: t.ServerName, RootCAs: roots}
 	if t.Cert != "" || t.Key != "" {
-		pair, err := tls.X509KeyPair(pemOf(t.Cert), pemOf(t.Key))
+		pair, err := tls.X509KeyPair(certs.PEM(t.Cert), certs.PEM(t.Key))
 		if err != nil {
 			return nil, fmt.Errorf("tls.cert and tls.key must be the PEM text of a certificate and of its unencrypted key: %w", err)
 		}

@@ -243,7 +243,7 @@ func TestTheRightsThatTheDocsNameAreEnough(t *testing.T) {
 	check(t, s.Deliver(t.Context(), events(1, 3)))
 
 	denied("GROUP_AUTHORIZATION_FAILED", func() error {
-		_, err := source.Lag(t.Context(), nil)
+		_, err := source.Progress(t.Context(), nil)
 		return err
 	})
 	allow(secure.Username, kadm.OpRead, kadm.NewACLs().Topics(source.Topic).Groups(source.Group))

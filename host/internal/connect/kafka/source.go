@@ -28,9 +28,9 @@ type Source struct {
 	From string `json:"from"`
 }
 
-// Check fills in the defaults, and says what is wrong with the settings.
-func (s *Source) Check(defaultGroup string) error {
-	s.Group, s.From = cmp.Or(s.Group, defaultGroup), cmp.Or(s.From, catalog.FromStart)
+// Check fills in From's default, and says what is wrong with the settings. The caller must see to an empty Group.
+func (s *Source) Check() error {
+	s.From = cmp.Or(s.From, catalog.FromStart)
 	if err := s.check(); err != nil {
 		return err
 	}
@@ -81,12 +81,13 @@ type start struct {
 	Offsets map[int32]int64 `json:"offsets"`
 }
 
-// of is zero for a partition that came later, as all do in a topic that was made anew.
+// of is -1 for a partition that came later, as all do in a topic that was made anew.
 func (s Starts) of(topic kadm.TopicDetail, partition int32) int64 {
-	if known := s[topic.Topic]; known.TopicID == topic.ID {
-		return known.Offsets[partition]
+	known := s[topic.Topic]
+	if offset, ok := known.Offsets[partition]; ok && known.TopicID == topic.ID {
+		return offset
 	}
-	return 0
+	return -1
 }
 
 // FindStarts asks the brokers about the topics that are not known already, unless From needs no asking.
@@ -121,8 +122,14 @@ func (s Source) FindStarts(ctx context.Context, known Starts) (Starts, error) {
 	})
 }
 
-// Lag counts the offsets that the group could read and has not committed.
-func (s Source) Lag(ctx context.Context, starts Starts) (lag int64, _ error) {
+// Progress counts offsets that a group has not had.
+type Progress struct {
+	Lag    int64 // It could read these, and has not committed them.
+	Missed int64 // Kafka deleted these first.
+}
+
+// Progress asks the brokers.
+func (s Source) Progress(ctx context.Context, starts Starts) (progress Progress, _ error) {
 	topics := s.topics()
 	err := s.inquire(ctx, topics, func(ctx context.Context, kafka inquiry) error {
 		committed, err := kafka.FetchOffsets(ctx, s.Group)
@@ -136,13 +143,15 @@ func (s Source) Lag(ctx context.Context, starts Starts) (lag int64, _ error) {
 		first, firstErr := kafka.ListStartOffsets(ctx, topics...)
 		ends, err := kafka.ListCommittedOffsets(ctx, topics...)
 		ends.Each(func(end kadm.ListedOffset) {
-			next := starts.of(kafka.topics[end.Topic], end.Partition)
+			at := place{next: starts.of(kafka.topics[end.Topic], end.Partition)}
 			if o, ok := committed.Lookup(end.Topic, end.Partition); ok && o.At >= 0 {
-				next = o.At
+				at = committedPlace(o.At, o.Metadata)
 			}
-			lag += max(0, end.Offset-max(next, first[end.Topic][end.Partition].Offset))
+			logStart := first[end.Topic][end.Partition].Offset
+			progress.Lag += max(0, end.Offset-max(at.next, logStart))
+			progress.Missed += at.missed + at.deleted(logStart)
 		})
 		return cmp.Or(firstErr, err, first.Error(), ends.Error())
 	})
-	return lag, err
+	return progress, err
 }

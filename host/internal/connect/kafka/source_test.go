@@ -16,8 +16,8 @@ import (
 
 func sourceOf(t *testing.T, topic, from string) Source {
 	t.Helper()
-	s := Source{Connection: plainly(), Topic: topic, From: from}
-	check(t, s.Check("group-"+topic+from))
+	s := Source{Connection: plainly(), Topic: topic, From: from, Group: "group-" + topic + from}
+	check(t, s.Check())
 	return s
 }
 
@@ -47,10 +47,15 @@ func deleteTopic(t *testing.T, topic string) {
 
 func lags(t *testing.T, s Source, starts Starts, want int64) {
 	t.Helper()
+	reaches(t, s, starts, Progress{Lag: want})
+}
+
+func reaches(t *testing.T, s Source, starts Starts, want Progress) {
+	t.Helper()
 	eventually(t, func() error {
-		lag, err := s.Lag(t.Context(), starts)
-		if err == nil && lag != want {
-			return fmt.Errorf("the lag is %d, want %d", lag, want)
+		got, err := s.Progress(t.Context(), starts)
+		if err == nil && got != want {
+			return fmt.Errorf("got %+v, want %+v", got, want)
 		}
 		return err
 	})
@@ -58,10 +63,11 @@ func lags(t *testing.T, s Source, starts Starts, want int64) {
 
 // collector drops repeats by their numbers, as a host does.
 type collector struct {
-	t      *testing.T
-	mu     sync.Mutex
-	next   map[string]uint64
-	values []string
+	t       *testing.T
+	mu      sync.Mutex
+	next    map[string]uint64
+	values  []string
+	trouble error
 }
 
 // consume runs until the test ends.
@@ -77,8 +83,20 @@ func consume(t *testing.T, s Source, starts Starts) *collector {
 	return c
 }
 
-func (c *collector) Trouble(err error) { c.t.Log("trouble:", err) }
-func (c *collector) Lost(err error)    { c.t.Log("lost:", err) }
+func (c *collector) Lost(err error) { c.t.Log("lost:", err) }
+
+func (c *collector) Trouble(err error) {
+	c.t.Log("trouble:", err)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.trouble = err
+}
+
+func (c *collector) Missed(_ string, _ int32, from, to int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.values = append(c.values, fmt.Sprintf("missed %d to %d", from, to))
+}
 
 func (c *collector) Handle(_ context.Context, b Batch) error {
 	c.mu.Lock()
@@ -180,4 +198,51 @@ func TestATopicThatIsMadeAnewIsReadFromItsStart(t *testing.T) {
 	check(t, broker.CreateTopic(t.Context(), s.Topic, 1, nil))
 	produce(t, s.Topic, "new", "newer", "newest")
 	c.expect("old", "new", "newer", "newest")
+}
+
+func TestAMemberWithNoPartitionGetsOverItsTrouble(t *testing.T) {
+	t.Parallel()
+	s := sourceOf(t, newTopic(t, 1, nil), "")
+	produce(t, s.Topic, "a")
+	consume(t, s, nil).expect("a")
+	idle := &collector{t: t, next: map[string]uint64{}, trouble: errors.New("the broker was down")}
+	var running sync.WaitGroup
+	t.Cleanup(running.Wait)
+	running.Go(func() { _ = s.Consume(t.Context(), nil, idle) })
+	eventually(t, func() error {
+		idle.mu.Lock()
+		defer idle.mu.Unlock()
+		return idle.trouble
+	})
+}
+
+func TestRecordsDeletedBeforeTheyWereReadAreCounted(t *testing.T) {
+	t.Parallel()
+	s := sourceOf(t, newTopic(t, 1, nil), "")
+	deleteBefore := func(offset int64) {
+		var before kadm.Offsets
+		before.AddOffset(s.Topic, 0, offset, -1)
+		deleted, err := kadm.NewClient(newClient(t)).DeleteRecords(t.Context(), before)
+		check(t, errors.Join(err, deleted.Error()))
+	}
+	reads := func(missed int64, values ...string) {
+		t.Run("reading", func(t *testing.T) {
+			consume(t, s, nil).expect(values...)
+			reaches(t, s, nil, Progress{Missed: missed})
+		})
+	}
+	produce(t, s.Topic, "0", "1")
+	deleteBefore(1) // It was gone before the source began.
+	reads(0, "1")
+
+	produce(t, s.Topic, "2", "3", "4")
+	deleteBefore(4)
+	reaches(t, s, nil, Progress{Lag: 1, Missed: 2})
+	reads(2, "missed 2 to 3", "4")
+
+	produce(t, s.Topic, "5")
+	deleteBefore(6)
+	reaches(t, s, nil, Progress{Missed: 3})
+	produce(t, s.Topic, "6")
+	reads(3, "missed 5 to 5", "6")
 }

@@ -5,7 +5,6 @@ package natssink
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"net/url"
 	"slices"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/wasmactor/wasmactor/host/internal/connect/certs"
 	"github.com/wasmactor/wasmactor/host/internal/connect/secret"
 	"github.com/wasmactor/wasmactor/host/internal/connect/sink"
 )
@@ -89,14 +89,11 @@ func (c *config) parseCredentials() error {
 	case c.Creds != "":
 		c.options = append(c.options, nats.UserCredentialBytes([]byte(c.Creds)))
 	}
-	if c.CA != "" {
-		roots := x509.NewCertPool()
-		if !roots.AppendCertsFromPEM([]byte(strings.TrimPrefix(c.CA, "\uFEFF"))) {
-			return errors.New(`"ca" must be the text of a certificate in PEM, and not a file's name`)
-		}
+	roots, err := certs.Roots(`"ca"`, c.CA)
+	if roots != nil {
 		c.options = append(c.options, nats.Secure(&tls.Config{RootCAs: roots}))
 	}
-	return nil
+	return err
 }
 
 func (c *config) Open(ctx context.Context, target sink.Target) (sink.Sink, error) {
@@ -117,6 +114,7 @@ func (c *config) Open(ctx context.Context, target sink.Target) (sink.Sink, error
 func (c *config) Shown() any {
 	shown := c.settings
 	shown.URL, shown.Token, shown.Password, shown.Creds = c.shownURL, secret.Shown(c.Token), secret.Shown(c.Password), secret.Shown(c.Creds)
+	shown.CA = certs.Shown(c.CA)
 	return shown
 }
 

@@ -1,8 +1,10 @@
 package natssink_test
 
 import (
+	"encoding/pem"
 	"fmt"
 	"net"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -153,6 +155,17 @@ func TestEveryPortGetsWhatHasNoURL(t *testing.T) {
 		for _, e := range entries {
 			hears(e, "orders.a")
 		}
+	}
+}
+
+func TestAKeyBesideTheCAIsNotShown(t *testing.T) {
+	s := httptest.NewTLSServer(nil)
+	defer s.Close()
+	cert := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.Certificate().Raw}))
+	key := string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: []byte(Secret)}))
+	shown := fmt.Sprint(kind.Parse(t, Settings{"subject": "a", "url": "tls://localhost", "ca": "\uFEFF" + cert + key}).Shown())
+	if !strings.Contains(shown, cert) || strings.Contains(shown, "PRIVATE") {
+		t.Errorf("got %s, want the certificate alone", shown)
 	}
 }
 

@@ -3,7 +3,6 @@ package sink
 
 import (
 	"context"
-	"log/slog"
 
 	"github.com/nats-io/nats.go"
 
@@ -33,8 +32,7 @@ type Target struct {
 	// Epoch rises when the subscription is rewound or made anew, after which the same offsets come again.
 	Epoch uint64
 	// Hosts reaches every host of the cluster, on subjects under "host.".
-	Hosts  *nats.Conn
-	Logger *slog.Logger
+	Hosts *nats.Conn
 }
 
 // Sink gets one delivery at a time, in order of offset.
