@@ -44,19 +44,24 @@ func isLoopback(location string) bool {
 // tokenParameter is for watches alone, where a browser can set no header. Elsewhere it would only put tokens into logs.
 const tokenParameter = "access_token"
 
-func (c *call) token() (token []byte, given bool) {
+func (c *call) token() (token []byte, inHeader bool) {
 	if scheme, token, _ := bytes.Cut(c.Request.Header.Peek(fasthttp.HeaderAuthorization), []byte{' '}); bytes.EqualFold(scheme, []byte("Bearer")) {
 		return bytes.TrimSpace(token), true
 	}
-	return c.QueryArgs().Peek(tokenParameter), c.QueryArgs().Has(tokenParameter) && c.isWatch()
+	return c.QueryArgs().Peek(tokenParameter), false
+}
+
+// owns reports whether a token is this host's, or none is needed. That holds for as long as the host runs.
+func (a Access) owns(token []byte) bool {
+	return a.Token == "" || subtle.ConstantTimeCompare(token, []byte(a.Token)) == 1
 }
 
 func (c *call) checkToken() *problem.Problem {
 	if c.access.Token == "" {
 		return nil
 	}
-	if token, given := c.token(); given {
-		if subtle.ConstantTimeCompare(token, []byte(c.access.Token)) == 1 {
+	if token, inHeader := c.token(); inHeader || c.QueryArgs().Has(tokenParameter) && c.isWatch() {
+		if c.access.owns(token) {
 			return nil
 		}
 		if admitted, known := c.service.Admits(token); admitted {
@@ -68,4 +73,19 @@ func (c *call) checkToken() *problem.Problem {
 	c.Response.Header.Set(fasthttp.HeaderWWWAuthenticate, "Bearer")
 	return problem.New(fasthttp.StatusUnauthorized, "unauthorized",
 		"the request has no valid token; send the header Authorization: Bearer TOKEN, with the host's WASMACTOR_ADMIN_TOKEN or the admin.token in its data directory")
+}
+
+// lasting returns a check for a stream to repeat, since another host's token may be replaced while it is open.
+func (c *call) lasting() func() *problem.Problem {
+	token, _ := c.token()
+	if c.access.owns(token) {
+		return func() *problem.Problem { return nil }
+	}
+	server, kept := c.server, bytes.Clone(token)
+	return func() *problem.Problem {
+		if admitted, known := server.service.Admits(kept); admitted || !known {
+			return nil
+		}
+		return problem.New(fasthttp.StatusUnauthorized, "unauthorized", "the token that this stream was opened with no longer holds; connect again with a current one")
+	}
 }

@@ -83,7 +83,7 @@ func (s *server) serve(ctx context.Context, ln net.Listener, log *slog.Logger) e
 func (s *server) handle(ctx *fasthttp.RequestCtx) {
 	c := call{RequestCtx: ctx, server: s}
 	if p := c.route(); p != nil {
-		writeProblem(ctx, p)
+		c.refuse(p)
 	}
 	c.finish()
 }

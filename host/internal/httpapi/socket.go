@@ -17,7 +17,8 @@ type socket struct {
 	conn    *websocket.Conn
 	writing sync.Mutex
 	// answering is full from sending a group of commands until it has been answered.
-	answering chan struct{}
+	answering  chan struct{}
+	checkToken func() *problem.Problem
 }
 
 func (s *socket) begin() error { return nil } // The upgrade has answered.

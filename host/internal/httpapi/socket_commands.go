@@ -108,7 +108,8 @@ func (s *socket) answer(queue chan *socketCommand, room *semaphore.Weighted) {
 			batch = s.service.NewBatch(engine.DefaultTimeout)
 		}
 		s.answering <- struct{}{}
-		answers := s.sendGroup(batch, group)
+		revoked := s.checkToken()
+		answers := s.sendGroup(batch, group, revoked)
 		// A batch goes on refusing an actor once a command has to be sent again, so it lasts only while others wait behind that.
 		if len(queue) == 0 {
 			batch = nil
@@ -122,16 +123,23 @@ func (s *socket) answer(queue chan *socketCommand, room *semaphore.Weighted) {
 		<-s.answering
 		s.buffered.Add(-size)
 		room.Release(size)
+		if revoked != nil {
+			s.end(revoked)
+			time.AfterFunc(farewell, func() { s.conn.Close() })
+		}
 	}
 }
 
-// sendGroup returns the messages that answer a group. A host that is shutting down sends and answers nothing.
-func (s *socket) sendGroup(batch *service.Batch, group []*socketCommand) (messages [][]byte) {
+// sendGroup returns the messages that answer a group, or refuse all of it. A host that is shutting down sends and answers nothing.
+func (s *socket) sendGroup(batch *service.Batch, group []*socketCommand, refusal *problem.Problem) (messages [][]byte) {
 	if s.streams.ctx.Err() != nil {
 		return nil
 	}
 	commands := make([]*intake.Command, len(group))
 	for i, c := range group {
+		if refusal != nil {
+			c.command, c.problem = nil, refusal
+		}
 		commands[i] = c.command
 	}
 	for i, answer := range batch.Send(s.requests, commands) {

@@ -12,6 +12,8 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/service"
 )
 
+const eventStreamType = "text/event-stream"
+
 // chunkBytes is how much of a page is copied and written at a time.
 const chunkBytes = 32 << 10
 
@@ -24,7 +26,7 @@ type eventStream struct {
 }
 
 func (c *call) describeEvents() {
-	c.SetContentType("text/event-stream")
+	c.SetContentType(eventStreamType)
 	c.Response.Header.Set(fasthttp.HeaderCacheControl, "no-store")
 	c.Response.Header.Set("X-Accel-Buffering", "no") // For nginx.
 }
@@ -41,11 +43,10 @@ func (c *call) events(s *stream) outlet {
 	return e
 }
 
-// endEvents answers with a stream that is over at once. A browser comes back after that, but never after an error status.
-func (c *call) endEvents(p *problem.Problem) *problem.Problem {
+// endEvents answers with a stream that is over at once.
+func (c *call) endEvents(p *problem.Problem) {
 	c.describeEvents()
 	c.Response.SetBodyRaw(problemEvent(p))
-	return nil
 }
 
 func problemEvent(p *problem.Problem) []byte {

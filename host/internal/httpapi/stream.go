@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"net"
 	"time"
@@ -48,6 +49,8 @@ type stream struct {
 	conn    net.Conn
 	out     outlet
 	told    string // The position that the client has.
+	// checkToken fails once the client's token no longer holds.
+	checkToken func() *problem.Problem
 }
 
 // outlet is a protocol.
@@ -129,7 +132,8 @@ func (s *stream) pump(ctx context.Context, done func()) {
 
 func (s *stream) sendPage(ctx context.Context) (more bool) {
 	var err error
-	switch frames, p := s.watcher.Next(ctx); {
+	frames, p := s.watcher.Next(ctx)
+	switch p = cmp.Or(s.checkToken(), p); {
 	case ctx.Err() != nil:
 		s.out.end(nil)
 		return false

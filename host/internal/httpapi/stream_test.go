@@ -80,6 +80,20 @@ func TestAWatchPastTheLimitIsRefusedUntilAClientLeaves(t *testing.T) {
 	awaitWatch(t, address, "t", "")
 }
 
+func TestAnEventSourceGetsAPassingProblemAsAStream(t *testing.T) {
+	t.Parallel()
+	address := cramped(t, maxStall)
+	awaitWatch(t, address, "t", "")
+	const accept = "Accept: text/event-stream\r\n"
+	for headers, want := range map[string]int{
+		accept: 200, accept + "Last-Event-ID: now\r\n": 200, "Last-Event-ID: now\r\n": 429, accept + watchHeaders["WebSocket"]: 429,
+	} {
+		if _, status := tryWatch(t, address, "t", headers); status != want {
+			t.Errorf("%q: got %d, want %d", headers, status, want)
+		}
+	}
+}
+
 func TestARefusedWatchKeepsNoRoom(t *testing.T) {
 	t.Parallel()
 	address := cramped(t, maxStall)

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -22,6 +23,21 @@ func (c *call) isWatch() bool {
 	return (c.IsGet() || c.IsHead()) && slices.ContainsFunc(watchRoutes, func(r route) bool { return r.match(path, new([3]string)) })
 }
 
+// No cookie counts on a watch, so a page has only what its token, or being on loopback, gives it.
+func (c *call) allowPages() { c.Response.Header.Set(fasthttp.HeaderAccessControlAllowOrigin, "*") }
+
+// refuse answers with a problem. An EventSource comes back after a stream that ends, but never
+// after an error status, so it gets one that may pass as a stream.
+func (c *call) refuse(p *problem.Problem) {
+	if p.Unsettled() && c.isWatch() && !websocket.FastHTTPIsWebSocketUpgrade(c.RequestCtx) &&
+		bytes.Contains(bytes.ToLower(c.Request.Header.Peek(fasthttp.HeaderAccept)), []byte(eventStreamType)) {
+		c.allowPages()
+		c.endEvents(p)
+	} else {
+		writeProblem(c.RequestCtx, p)
+	}
+}
+
 func (c *call) watchActor() *problem.Problem {
 	if c.args[1] == "" { // It would mean every actor.
 		return problem.New(problem.Invalid, "invalid_id", "the actor's id is empty; to watch a whole type, use /v1/types/{type}/watch")
@@ -40,25 +56,22 @@ func (c *call) watchTopic() *problem.Problem {
 }
 
 func (c *call) watch(what service.Watching) *problem.Problem {
-	// No cookie counts here, so a page has only what its token, or being on loopback, gives it.
-	c.Response.Header.Set(fasthttp.HeaderAccessControlAllowOrigin, "*")
+	c.allowPages()
 	// A browser reconnects to the URL that it began with, and says in the header how far it came.
 	reached := string(c.Request.Header.Peek(fasthttp.HeaderLastEventID))
 	after, _ := c.parameter("after")
 	what.After = cmp.Or(reached, after)
-	upgrade := websocket.FastHTTPIsWebSocketUpgrade(c.RequestCtx)
 
 	s, p := c.streams.open(c.requests, c.service, what, c.Conn())
-	switch {
-	case p != nil && p.Status == problem.Unavailable && reached != "" && !upgrade:
-		return c.endEvents(p)
-	case p != nil:
+	if p != nil {
 		return p
+	}
+	switch s.checkToken = c.lasting(); {
 	case c.IsHead():
 		s.release()
 		c.describeEvents()
 		return nil
-	case upgrade:
+	case websocket.FastHTTPIsWebSocketUpgrade(c.RequestCtx):
 		if s.out, p = c.upgrade(s); p != nil {
 			s.release()
 			return p
