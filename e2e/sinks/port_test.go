@@ -111,6 +111,12 @@ func carriesOnlyRequests(t *testing.T, h *Host, c client) {
 	h.TypeOf(t, probe).Actor("guarded").Logs("kept")
 	s.publish("a.b", 1, 2)
 	hears(t, all, "news.a%2Eb", 1, 2) // And nothing before them: neither the journal's traffic nor any of the above.
+
+	theirs := dial(t, portOf(h), h.Token).listen("_INBOX.theirs")
+	Check(t, c.PublishRequest("ask.probe.append.misdirected", "_INBOX.theirs", []byte(Value(1))))
+	m, err := theirs.NextMsg(Patience)
+	Check(t, err)
+	Equal(t, "a reply in another client's inbox, of which the manual warns", string(m.Data), Count(1))
 }
 
 func boundsWhatWaits(t *testing.T, _ *Host, c client) {
