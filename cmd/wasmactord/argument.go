@@ -3,12 +3,7 @@ package main
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"os"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/input"
 )
@@ -28,20 +23,4 @@ func readObject(arg string) (map[string]any, error) {
 		object[name] = value
 	}
 	return object, nil
-}
-
-// readText reads a file, or standard input for -, as UTF-8 with no byte-order mark.
-func readText(path string) (text []byte, err error) {
-	const most = 64 << 20
-	file := os.Stdin
-	if path != "-" {
-		if file, err = os.Open(path); err != nil {
-			return nil, err
-		}
-		defer file.Close()
-	}
-	if text, err = io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), most+1)); len(text) > most {
-		return nil, fmt.Errorf("%s is over %d MiB, more than any host takes; split it", file.Name(), most>>20)
-	}
-	return text, err
 }

@@ -29,6 +29,7 @@ func TestClientCommands(t *testing.T) {
 		"actors are found by any value":    foundByAnyValue,
 		"headers stay secret":              secretHeaders,
 		"a source says why it fails":       failingSource,
+		"a repeat keeps its sink":          repeatedSubscriptions,
 		"bench reports failures":           benchFailures,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newShell(t).with("WASMACTOR_SERVER="+url)) })

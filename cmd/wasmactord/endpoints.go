@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/input"
 	"github.com/wasmactor/wasmactor/host/client"
 )
 
@@ -50,12 +52,9 @@ func (c *endpointsSetCmd) Run(ctx context.Context, parent *endpointsCmd) error {
 func (c *endpointsSetCmd) headers() (map[string]string, error) {
 	headers := map[string]string{}
 	for _, arg := range c.Header {
-		text := []byte(arg)
-		if path, isFile := strings.CutPrefix(arg, "@"); isFile || arg == "-" {
-			var err error
-			if text, err = readText(path); err != nil {
-				return nil, err
-			}
+		text, err := input.Text(arg, os.Stdin)
+		if err != nil {
+			return nil, err
 		}
 		before := len(headers)
 		for line := range strings.Lines(string(text)) {

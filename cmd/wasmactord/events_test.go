@@ -106,7 +106,7 @@ func failingSource(t *testing.T, sh *shell) {
 	defer notKafka.Close()
 	broker := notKafka.Listener.Addr().String()
 	sh.write("in.json", `{"kafka":{"brokers":["`+broker+`"],"topic":"in","sasl":{"mechanism":"PLAIN","username":"u","password":"s3cret"}},"type":"probe","command":"append"}`)
-	sh.prints("set in", "sources", "set", "in", "@in.json")
+	sh.prints("set in, but it is failing, and keeps trying: cannot reach Kafka at "+broker, "sources", "set", "in", "@in.json")
 	for _, out := range []string{sh.ok("sources"), sh.ok("sources", "show", "in")} {
 		if !strings.Contains(out, "failing") || !strings.Contains(out, "append") || !strings.Contains(out, broker) || strings.Contains(out, "s3cret") {
 			t.Errorf("got %s; want its settings and why it fails, and no secret", out)
@@ -114,6 +114,24 @@ func failingSource(t *testing.T, sh *shell) {
 	}
 	sh.prints("deleted in", "sources", "delete", "in")
 	sh.fails("404", "sources", "show", "in")
+}
+
+func repeatedSubscriptions(_ *testing.T, sh *shell) {
+	noTLS := httptest.NewServer(nil)
+	defer noTLS.Close()
+	create := func(name string, more ...string) []string {
+		return append([]string{"subscriptions", "create", name, "--topic", "repeated"}, more...)
+	}
+	sh.soonPrints("subscribed hook, but it is failing", create("hook", "--webhook", strings.Replace(noTLS.URL, "http:", "https:", 1))...)
+	sh.fails("has a webhook sink", create("hook")...)
+	sh.prints(`"webhook":`, "subscriptions", "show", "hook", "--json")
+	sh.ok(create("hook", "--sink", `{"pull":{}}`)...)
+
+	for name, sink := range map[string]string{"leased": `{"pull":{"lease":"1h"}}`, "told": `{"actor":{"type":"probe","command":"append"}}`} {
+		sh.ok(create(name, "--sink", sink)...)
+		sh.ok(create(name, "--retry-after", "1s")...)
+		sh.prints(sink, "subscriptions", "show", name, "--json")
+	}
 }
 
 func TestWatchGoesOnAfterTheHostRestarts(t *testing.T) {

@@ -45,7 +45,11 @@ func (c *publishCmd) publishLines(ctx context.Context) error {
 	if c.Body != "" || c.Key != "" || c.holding != (holding{}) {
 		return errors.New("--lines takes each key and body from its line and publishes at once; leave out the body, --key, --delay, --at and --prepare")
 	}
-	lines, err := readText(strings.TrimPrefix(c.Lines, "@"))
+	file := c.Lines
+	if file != "-" { // Its @ is optional.
+		file = "@" + strings.TrimPrefix(file, "@")
+	}
+	lines, err := input.Text(file, os.Stdin)
 	if err != nil {
 		return err
 	}

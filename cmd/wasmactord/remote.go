@@ -67,6 +67,14 @@ func (r *remote) reportDone(err error, format string, args ...any) error {
 	return r.report(map[string]bool{"ok": true}, err, func() error { return say(format, args...) })
 }
 
+// reportSet reports settings that the host has taken, with the cause if they do not work yet. That is no error, since the host keeps trying.
+func (r *remote) reportSet(err error, done, cause string) error {
+	if cause == "" {
+		return r.reportDone(err, "%s", done)
+	}
+	return r.report(map[string]any{"ok": true, "error": cause}, err, func() error { return say("%s, but it is failing, and keeps trying: %s", done, cause) })
+}
+
 // reportID reports a message that has been accepted.
 func (r *remote) reportID(id string, err error) error {
 	return r.report(map[string]string{"message_id": id}, err, func() error { return say("%s", id) })

@@ -31,7 +31,9 @@ type sourcesListCmd struct{}
 
 func (sourcesListCmd) Run(ctx context.Context, parent *sourcesCmd) error {
 	return reportList(&parent.remote, parent.client.Sources(ctx), "No sources. Add one with `wasmactord sources set`.",
-		"NAME,TYPE,COMMAND,STATUS,LAG,ERROR", func(s client.Source) []any { return []any{s.Name, s.Type, s.Command, s.Status, lagOf(s), s.Error} })
+		"NAME,TYPE,COMMAND,STATUS,LAG,MISSED,ERROR", func(s client.Source) []any {
+			return []any{s.Name, s.Type, s.Command, s.Status, lagOf(s), missedOf(s), s.Error}
+		})
 }
 
 func lagOf(s client.Source) any {
@@ -39,6 +41,13 @@ func lagOf(s client.Source) any {
 		return ""
 	}
 	return *s.Lag
+}
+
+func missedOf(s client.Source) any {
+	if s.Missed == 0 {
+		return ""
+	}
+	return s.Missed
 }
 
 type sourcesSetCmd struct {
@@ -51,7 +60,8 @@ func (c *sourcesSetCmd) Run(ctx context.Context, parent *sourcesCmd) error {
 	if err != nil {
 		return err
 	}
-	return parent.reportDone(parent.client.SetSource(ctx, c.Name, definition), "set %s", c.Name)
+	s, err := parent.client.SetSource(ctx, c.Name, definition)
+	return parent.reportSet(err, "set "+c.Name, s.Error)
 }
 
 type sourcesShowCmd struct{ sourceArg }
@@ -60,7 +70,7 @@ func (c *sourcesShowCmd) Run(ctx context.Context, parent *sourcesCmd) error {
 	s, err := parent.client.Source(ctx, c.Name)
 	return parent.report(s, err, func() error {
 		return term.Fields(os.Stdout, "name", s.Name, "kafka", s.Kafka, "type", s.Type, "command", s.Command, "command header", s.CommandHeader,
-			"status", s.Status, "lag", lagOf(s), "error", s.Error)
+			"status", s.Status, "lag", lagOf(s), "missed", missedOf(s), "error", s.Error)
 	})
 }
 

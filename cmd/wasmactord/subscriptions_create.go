@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
+	"time"
 
 	"github.com/wasmactor/wasmactor/host/client"
 )
@@ -21,7 +23,7 @@ type subscriptionsCreateCmd struct {
 	RetryAfter []string `placeholder:"DURATION" help:"The waits before each retry."`
 	Actor      string   `xor:"sink" placeholder:"TYPE/COMMAND" help:"Tell each entry to the actor that its key names."`
 	Webhook    string   `xor:"sink" placeholder:"URL" help:"Post the entries to this URL."`
-	Sink       string   `xor:"sink" placeholder:"JSON" help:"Any sink, or @FILE. With none, consumers pull."`
+	Sink       string   `xor:"sink" placeholder:"JSON" help:"Any sink, or @FILE. With none, consumers of a new subscription pull."`
 }
 
 func (subscriptionsCreateCmd) Help() string {
@@ -41,9 +43,43 @@ func (c *subscriptionsCreateCmd) Run(ctx context.Context, parent *subscriptionsC
 	}
 	// A file that has lost its sink must not turn a working subscription into one that waits for pulls.
 	if definition["sink"] == nil && c.Definition == "" {
-		definition["sink"] = map[string]any{"pull": struct{}{}}
+		if definition["sink"], err = c.unnamedSink(ctx, parent.client); err != nil {
+			return parent.report(nil, err, nil)
+		}
 	}
-	return parent.reportDone(parent.client.Subscribe(ctx, c.Name, definition), "subscribed %s", c.Name)
+	s, err := parent.client.Subscribe(ctx, c.Name, definition)
+	return parent.reportSet(err, "subscribed "+c.Name, firstFailure(ctx, parent.client, s))
+}
+
+// unnamedSink is a pull for a new subscription, and otherwise the sink that it has.
+func (c *subscriptionsCreateCmd) unnamedSink(ctx context.Context, host *client.Client) (any, error) {
+	old, err := host.Subscription(ctx, c.Name)
+	if p, ok := errors.AsType[*client.Problem](err); ok && p.Status == http.StatusNotFound {
+		return map[string]any{"pull": struct{}{}}, nil
+	}
+	if kind := outsideSink(old); kind != "" {
+		return nil, fmt.Errorf(`%s has a %s sink, whose secrets cannot be read back; give that sink again, or --sink '{"pull":{}}' to have consumers pull`, c.Name, kind)
+	}
+	return old.Sink, err
+}
+
+// outsideSink returns the kind of a sink that is another system.
+func outsideSink(s client.Subscription) string {
+	for kind := range s.Sink {
+		if kind != "pull" && kind != "actor" {
+			return kind
+		}
+	}
+	return ""
+}
+
+// firstFailure looks again for a moment, since the host connects to a sink only after it has answered.
+func firstFailure(ctx context.Context, host *client.Client, s client.Subscription) string {
+	for looks := 0; looks < 5 && s.Error == "" && outsideSink(s) != ""; looks++ {
+		time.Sleep(100 * time.Millisecond)
+		s, _ = host.Subscription(ctx, s.Name) // It has been made, whatever this says.
+	}
+	return s.Error
 }
 
 func (c *subscriptionsCreateCmd) applyFlags(definition map[string]any) (err error) {

@@ -149,6 +149,14 @@ func get[T any](ctx context.Context, c *Client, path string, query url.Values) (
 	return call[T](ctx, c, request{method: http.MethodGet, path: path, query: query})
 }
 
+func put[T any](ctx context.Context, c *Client, path string, value any) (answer T, _ error) {
+	body, err := json.Marshal(value)
+	if err != nil {
+		return answer, err
+	}
+	return call[T](ctx, c, request{method: http.MethodPut, path: path, body: body})
+}
+
 // list fetches page after page, for as long as the caller keeps reading. It
 // ends after the first error.
 func list[T any](ctx context.Context, c *Client, path string, filter url.Values) iter.Seq2[T, error] {

@@ -16,12 +16,13 @@ type Source struct {
 	CommandHeader string          `json:"command_header,omitempty"`
 	Status        string          `json:"status"`
 	Error         string          `json:"error,omitempty"`
-	Lag           *int64          `json:"lag,omitempty"` // Records not yet taken; nil if that is not known.
+	Lag           *int64          `json:"lag,omitempty"`    // Records not yet taken; nil if that is not known.
+	Missed        int64           `json:"missed,omitempty"` // Records that Kafka deleted before they were taken.
 }
 
-// SetSource adds a source or replaces it. The definition is marshalled to an object with "kafka", "type" and so on.
-func (c *Client) SetSource(ctx context.Context, name string, definition any) error {
-	return c.submit(ctx, http.MethodPut, apiPath("sources", name), definition)
+// SetSource adds a source or replaces it, and says how it is doing. The definition is marshalled to an object with "kafka", "type" and so on.
+func (c *Client) SetSource(ctx context.Context, name string, definition any) (Source, error) {
+	return put[Source](ctx, c, apiPath("sources", name), definition)
 }
 
 // Sources yields the sources.

@@ -37,8 +37,8 @@ type Subscription struct {
 
 // Subscribe makes a subscription, or changes one and keeps its cursor. The
 // definition is marshalled to an object with "source", "sink" and so on.
-func (c *Client) Subscribe(ctx context.Context, name string, definition any) error {
-	return c.submit(ctx, http.MethodPut, apiPath("subscriptions", name), definition)
+func (c *Client) Subscribe(ctx context.Context, name string, definition any) (Subscription, error) {
+	return put[Subscription](ctx, c, apiPath("subscriptions", name), definition)
 }
 
 // Subscriptions yields the subscriptions.

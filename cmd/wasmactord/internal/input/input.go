@@ -1,4 +1,4 @@
-// Package input reads the JSON that a command line gives or points to.
+// Package input reads the text or JSON that a command line gives or points to.
 package input
 
 import (
@@ -18,29 +18,46 @@ import (
 // host takes, so that the host states its own limit.
 const maxBytes = 64 << 20
 
-// JSON returns arg itself, the file named by @FILE, or stdin for "-". A
+// Text returns arg itself, the file named by @FILE, or stdin for "-". A
 // byte-order mark is dropped, and UTF-16 that starts with one becomes UTF-8.
-// Blank input gives nil.
-func JSON(arg string, stdin io.Reader) (json.RawMessage, error) {
-	source, name := io.Reader(strings.NewReader(arg)), "the argument"
-	advice := `; quote it for the shell, as in '{"by":1}', or pass @FILE`
+func Text(arg string, stdin io.Reader) ([]byte, error) {
+	source := io.Reader(strings.NewReader(arg))
 	if arg == "-" {
-		source, name, advice = stdin, "standard input", ""
+		source = stdin
 	} else if path, ok := strings.CutPrefix(arg, "@"); ok {
 		file, err := os.Open(path)
 		if err != nil {
 			return nil, err
 		}
 		defer file.Close()
-		source, name, advice = file, path, ""
+		source = file
 	}
-
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), maxBytes+1))
 	if err != nil {
-		return nil, fmt.Errorf("read %s: %w", name, err)
+		return nil, fmt.Errorf("read %s: %w", nameOf(arg), err)
 	}
 	if len(text) > maxBytes {
-		return nil, fmt.Errorf("%s is over %d MiB, more than any host takes", name, maxBytes>>20)
+		return nil, fmt.Errorf("%s is over %d MiB, more than any host takes; split it", nameOf(arg), maxBytes>>20)
+	}
+	return text, nil
+}
+
+const literal = "the argument"
+
+func nameOf(arg string) string {
+	if path, ok := strings.CutPrefix(arg, "@"); ok {
+		return path
+	} else if arg == "-" {
+		return "standard input"
+	}
+	return literal
+}
+
+// JSON is [Text] that must be JSON. Blank input gives nil.
+func JSON(arg string, stdin io.Reader) (json.RawMessage, error) {
+	text, err := Text(arg, stdin)
+	if err != nil {
+		return nil, err
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil, nil
@@ -52,7 +69,10 @@ func JSON(arg string, stdin io.Reader) (json.RawMessage, error) {
 				err = fmt.Errorf("line %d: %w", before+1, err)
 			}
 		}
-		return nil, fmt.Errorf("%s is not JSON: %w%s", name, err, advice)
+		if nameOf(arg) == literal {
+			err = fmt.Errorf(`%w; quote it for the shell, as in '{"by":1}', or pass @FILE`, err)
+		}
+		return nil, fmt.Errorf("%s is not JSON: %w", nameOf(arg), err)
 	}
 	return value, nil
 }
