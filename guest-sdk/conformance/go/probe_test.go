@@ -59,8 +59,8 @@ func TestFetchesAppendTheirEnd(t *testing.T) {
 		Then().Fetched("bank", actor.Get("/rates"), Answered{}).
 		When(raw("fetch", `{"endpoint":"bank","method":"POST","path":"","body":null,"timeout_ms":1000}`)).
 		FetchedWithin("bank", time.Second, actor.Post("", actor.JSON(`null`)), Answered{}).
-		WhenFetched(Answered{}, 7).
-		WhenFetchFailed(Answered{}, "http_402", "no funds").
+		WhenFetched("bank", Answered{}, 7).
+		WhenFetchFailed("bank", Answered{}, "http_402", "no funds").
 		State(actor.JSON(`{"log":[{"reply":7},{"error":"http_402"}]}`))
 }
 

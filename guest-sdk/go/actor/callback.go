@@ -21,7 +21,7 @@ var callbackTypes = [...]string{
 
 // Answer is embedded in the command that an ask or a fetch comes back as.
 type Answer[T any] struct {
-	// From is the actor that was asked. After a fetch it names no actor.
+	// From is the actor that was asked. After a fetch its type is "endpoint:NAME".
 	From Address `json:"-"`
 	// Reply is set if Code is empty.
 	Reply T `json:"-"`

@@ -23,6 +23,7 @@ type (
 	Aliased struct{}
 	Boxed   struct{}
 	Share   struct{}
+	Sender  struct{ Type string }
 	Shared  struct{ actor.Answer[struct{}] }
 )
 
@@ -38,7 +39,7 @@ var behaviour = actor.Define("list",
 	actor.Decide(func(s State, _ Share) actor.Decision {
 		return actor.Accept().Publish("lists", "a", s.List).Fetch("store", actor.Post("/lists", nil), Shared{})
 	}),
-	actor.Decide(func(State, Shared) actor.Decision { return actor.Accept() }),
+	actor.Decide(func(_ State, c Shared) actor.Decision { return actor.Accept().Tell("list/log", Sender{c.From.Type()}) }),
 	actor.Query("cheat", func(s State) int { s.List[0]++; return 0 }),
 	actor.Apply(func(s State, e Added) State { s.List[0] += e.N; return s }),
 	actor.Apply(func(s State, _ Aliased) State { s.shared = s.List; return s }),
@@ -100,6 +101,12 @@ func TestAFailureSaysWhatWentWrong(t *testing.T) {
 			t.Errorf("got failure %q, want it to say %q", got, tc.want)
 		}
 	}
+}
+
+func TestAFetchComesBackFromItsEndpoint(t *testing.T) {
+	actortest.Given(t, behaviour).
+		WhenFetched("store", Shared{}, struct{}{}).Told("list/log", Sender{"endpoint:store"}).
+		WhenFetchFailed("store", Shared{}, "timeout", "").Told("list/log", Sender{"endpoint:store"})
 }
 
 func TestAStateMustSurviveSnapshots(t *testing.T) {

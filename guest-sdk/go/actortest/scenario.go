@@ -128,16 +128,19 @@ func (s *Scenario) WhenAskFailed(from actor.Address, then any, code, detail stri
 }
 
 // WhenFetched delivers a fetch's callback with the body of a 2xx response.
-func (s *Scenario) WhenFetched(then, body any) *Outcome {
+func (s *Scenario) WhenFetched(endpoint string, then, body any) *Outcome {
 	s.t.Helper()
-	return s.WhenAnswered("", then, body)
+	return s.WhenAnswered(fetcher(endpoint), then, body)
 }
 
 // WhenFetchFailed delivers a fetch's callback with a code such as "http_404" or "timeout".
-func (s *Scenario) WhenFetchFailed(then any, code, detail string) *Outcome {
+func (s *Scenario) WhenFetchFailed(endpoint string, then any, code, detail string) *Outcome {
 	s.t.Helper()
-	return s.WhenAskFailed("", then, code, detail)
+	return s.WhenAskFailed(fetcher(endpoint), then, code, detail)
 }
+
+// fetcher is a response's sender. On a host its id is the fetch's.
+func fetcher(endpoint string) actor.Address { return actor.Address("endpoint:" + endpoint + "/test") }
 
 // WhenEnded delivers a watch's callback.
 func (s *Scenario) WhenEnded(watched actor.Address, then any) *Outcome {
