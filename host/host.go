@@ -134,9 +134,22 @@ type Deployment struct {
 }
 
 // Deploy makes a Wasm module the code of a type: of the one that it declares, if typeName is empty.
+// One that could not read a stored event or a waiting command is refused, with the code [CodeIncompatible].
 func (h *Host) Deploy(ctx context.Context, typeName string, wasm []byte) (Deployment, error) {
+	return h.deploy(ctx, typeName, wasm, service.Deploying{})
+}
+
+// CodeIncompatible is the code of the [Error] for a module that could not read what is stored.
+const CodeIncompatible = service.CodeIncompatible
+
+// ForceDeploy is [Host.Deploy], whatever is stored.
+func (h *Host) ForceDeploy(ctx context.Context, typeName string, wasm []byte) (Deployment, error) {
+	return h.deploy(ctx, typeName, wasm, service.Deploying{Force: true})
+}
+
+func (h *Host) deploy(ctx context.Context, typeName string, wasm []byte, how service.Deploying) (Deployment, error) {
 	h.service.AwaitStart()
-	d, p := h.service.Deploy(ctx, typeName, wasm)
+	d, p := h.service.Deploy(ctx, typeName, wasm, how)
 	if p != nil {
 		return Deployment{}, errorOf(p)
 	}

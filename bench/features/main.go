@@ -40,6 +40,7 @@ var hostBenchmarks = []benchmark{
 	{"latency", onHost(subscriberLatency)},
 	{"watches", onHost(manyWatches)},
 	{"subscriptions", tenSubscriptions},
+	{"upgrades", onHost(upgrades)},
 	{"search", onHost(search)},
 	{"indexed", indexedOrders},
 }

@@ -43,7 +43,7 @@ func TestTheDocsShowEveryCommand(t *testing.T) {
 
 func TestTheSessionsInTheDocsRunAsShown(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"README.md", "docs/cli.md", "docs/events.md", "docs/http.md", "docs/live.md"} {
+	for _, name := range []string{"README.md", "docs/cli.md", "docs/events.md", "docs/http.md", "docs/upgrades.md", "docs/live.md"} {
 		t.Run(name, func(t *testing.T) { runSessions(t, readPage(t, name)) })
 	}
 }

@@ -27,6 +27,9 @@ type cli struct {
 	Build     buildCmd     `cmd:"" group:"Behaviours" help:"Compile a behaviour to a Wasm file."`
 	Deploy    deployCmd    `cmd:"" group:"Behaviours" help:"Upload a behaviour to a host."`
 	Types     typesCmd     `cmd:"" group:"Behaviours" help:"List and show deployed types, and change their settings."`
+	Versions  versionsCmd  `cmd:"" group:"Behaviours" help:"List a type's versions with their failures, and show how their schemas differ."`
+	Rollout   rolloutCmd   `cmd:"" group:"Behaviours" help:"Give more or fewer actors the version that is being rolled out."`
+	Rollback  rollbackCmd  `cmd:"" group:"Behaviours" help:"End a rollout, or go back to an earlier version."`
 	Languages languagesCmd `cmd:"" group:"Behaviours" help:"List the languages, and the tools that are missing for each."`
 	World     worldCmd     `cmd:"" hidden:"" help:"Lend the host's rules to an SDK's tests, over standard input and output."`
 
@@ -34,6 +37,7 @@ type cli struct {
 	Tell   tellCmd   `cmd:"" group:"Actors" help:"Queue a command durably and print its message id."`
 	State  stateCmd  `cmd:"" group:"Actors" help:"Print an actor's state."`
 	Events eventsCmd `cmd:"" group:"Actors" help:"Print an actor's history."`
+	Export exportCmd `cmd:"" group:"Actors" help:"Save an actor's history, for a test to replay."`
 	Query  queryCmd  `cmd:"" group:"Actors" help:"Run a read-only query."`
 	Actors actorsCmd `cmd:"" group:"Actors" help:"List, find or count the actors of a type."`
 	Timers timersCmd `cmd:"" group:"Actors" help:"List an actor's pending timers."`

@@ -57,7 +57,12 @@ type Mailbox struct {
 
 // State returns an actor's current state.
 func (c *Client) State(ctx context.Context, a Address) (State, error) {
-	return get[State](ctx, c, a.path(), nil)
+	return c.StateAt(ctx, a, "", "")
+}
+
+// StateAt returns an actor's state after a number of events, or at an RFC 3339 time. The other is empty.
+func (c *Client) StateAt(ctx context.Context, a Address, seq, at string) (State, error) {
+	return get[State](ctx, c, a.path(), params("seq", seq, "at", at))
 }
 
 // Events yields an actor's history, oldest first.

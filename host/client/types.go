@@ -9,9 +9,10 @@ import (
 
 // Deployment is the current module of a type.
 type Deployment struct {
-	Type    string `json:"type"`
-	Version uint32 `json:"version"`
-	SHA256  string `json:"sha256"`
+	Type    string  `json:"type"`
+	Version uint32  `json:"version"`
+	SHA256  string  `json:"sha256"`
+	Share   float64 `json:"share,omitempty"` // Of the actors, in percent, if it is being rolled out.
 }
 
 // Type is a deployed type and what its module declares.
@@ -33,7 +34,12 @@ type Declaration struct {
 
 // Deploy uploads a module. An empty typeName means the type that it declares.
 func (c *Client) Deploy(ctx context.Context, typeName string, wasm []byte) (Deployment, error) {
-	r := request{method: http.MethodPost, path: apiPath("types"), header: http.Header{"Content-Type": {"application/wasm"}}, body: wasm}
+	return c.DeployWith(ctx, typeName, wasm, Deploying{})
+}
+
+// DeployWith is [Client.Deploy] by force, or to a share of the actors.
+func (c *Client) DeployWith(ctx context.Context, typeName string, wasm []byte, how Deploying) (Deployment, error) {
+	r := request{method: http.MethodPost, path: apiPath("types"), query: how.query(), header: http.Header{"Content-Type": {"application/wasm"}}, body: wasm}
 	if typeName != "" {
 		r.method, r.path = http.MethodPut, apiPath("types", typeName, "module")
 	}

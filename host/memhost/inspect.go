@@ -23,7 +23,16 @@ type (
 
 // Read returns an actor's state or, given a name, a query's result.
 func (h *Host) Read(actor abi.Address, query string, args []byte) ([]byte, error) {
-	r, refusal := intake.Read(h.owner.Catalog(), &intake.Query{Actor: actor, Named: query != "", Name: query, Args: args})
+	return h.read(&intake.Query{Actor: actor, Named: query != "", Name: query, Args: args})
+}
+
+// ReadAt returns an actor's state after that many events.
+func (h *Host) ReadAt(actor abi.Address, seq uint64) ([]byte, error) {
+	return h.read(&intake.Query{Actor: actor, Past: partition.Past{Events: &seq}})
+}
+
+func (h *Host) read(q *intake.Query) ([]byte, error) {
+	r, refusal := intake.Read(h.owner.Catalog(), q)
 	if refusal != nil {
 		return nil, refusal
 	}

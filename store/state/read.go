@@ -110,6 +110,13 @@ func (s *State) Message(id entry.ID) *Message {
 	return m
 }
 
+// Messages visits all messages in order of id, starting at from.
+func (s *State) Messages(from entry.ID, visit func(*Message) bool) {
+	s.scanPrefix(s.key(tableMessage), string(from[:]), func(_ []byte, r row) bool {
+		return !s.span.Has(r.(*Message).ID.Slot()) || visit(r.(*Message))
+	})
+}
+
 // HasMessage is [State.Message] for when only existence matters: it keeps nothing in memory.
 func (s *State) HasMessage(id entry.ID) bool {
 	r, _ := s.get(s.messageKey(id))

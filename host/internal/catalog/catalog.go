@@ -24,6 +24,7 @@ const (
 	topicSetting        = "topic/"
 	subscriptionSetting = "subscription/"
 	sourceSetting       = "source/"
+	rolloutSetting      = "rollout/"
 	feedsSetting        = "feeds"
 	// ClusterSetting starts those that only the control journal holds.
 	ClusterSetting = "cluster/"
@@ -82,7 +83,7 @@ func (c *Catalog) After(e entry.Entry) (_ *Catalog, err error) {
 
 func (c *Catalog) usesFeeds() (uses bool) {
 	for _, t := range c.Types {
-		uses = uses || t.chosen["indexes"] != nil || t.Manifest.Defaults["indexes"] != nil
+		uses = uses || len(t.Manifest.Upcasters) > 0 || t.chosen["indexes"] != nil || t.Manifest.Defaults["indexes"] != nil
 	}
 	for _, e := range c.Endpoints {
 		uses = uses || e.Headers != nil
@@ -115,7 +116,10 @@ func (c *Catalog) deploy(d *entry.Deploy) (err error) {
 	if old := c.Types[d.Type]; old != nil {
 		chosen = old.chosen
 	}
-	c.Types[d.Type], err = newType(d, chosen)
+	t, err := newType(d, chosen)
+	if err == nil {
+		c.Types[d.Type], err = c.withRollout(*t)
+	}
 	return err
 }
 
@@ -144,9 +148,12 @@ func (c *Catalog) set(s *entry.Setting) error {
 	if missing != nil {
 		return missing
 	}
-	chosen, err := choices{}.with(s.Value)
+	chosen, err := choices{}.with(c.Settings[typeSetting+name])
 	if err == nil {
-		c.Types[t.Name], err = t.choosing(chosen)
+		t, err = t.choosing(chosen)
+	}
+	if err == nil {
+		c.Types[name], err = c.withRollout(*t)
 	}
 	return err
 }

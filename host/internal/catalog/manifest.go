@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync"
@@ -19,8 +20,11 @@ type Manifest struct {
 	Queries  map[string]*Handler `json:"queries"`
 	State    jsontext.Value      `json:"state,omitzero"`
 	// SnapshotVersion, if set, lets modules with the same one load each other's snapshots.
-	SnapshotVersion string  `json:"snapshot_version,omitzero"`
-	Defaults        choices `json:"defaults,omitzero"`
+	SnapshotVersion string     `json:"snapshot_version,omitzero"`
+	Defaults        choices    `json:"defaults,omitzero"`
+	Upcasters       []Upcaster `json:"upcasters,omitzero"`
+
+	readers map[string][]reader // By the name that events are stored under.
 }
 
 // Handler is a command, an event or a query.
@@ -30,7 +34,7 @@ type Handler struct {
 	Private bool           `json:"private,omitzero"`
 
 	// compiled is made on first use, so that a restart pays only for what it runs.
-	compiled func() (*schema.Schema, error)
+	compiled, lenient func() (*schema.Schema, error)
 }
 
 // AnyBody is a handler that takes any JSON.
@@ -38,6 +42,7 @@ var AnyBody = new(Handler).lazily()
 
 func (h *Handler) lazily() *Handler {
 	h.compiled = sync.OnceValues(func() (*schema.Schema, error) { return schema.Compile(h.Schema) })
+	h.lenient = sync.OnceValues(func() (*schema.Schema, error) { return schema.CompileLenient(h.Schema) })
 	return h
 }
 
@@ -58,6 +63,7 @@ func parseManifest(text []byte) (*Manifest, error) {
 			h.lazily()
 		}
 	}
+	m.listReaders()
 	return m, nil
 }
 
@@ -83,5 +89,5 @@ func ReadManifest(text []byte) (*Manifest, error) {
 	if _, err := resolve(m.Defaults); err != nil {
 		return nil, fmt.Errorf("its defaults are not valid: %w", err)
 	}
-	return m, CheckName("type", m.Type)
+	return m, cmp.Or(m.checkUpcasters(), CheckName("type", m.Type))
 }

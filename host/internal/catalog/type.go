@@ -7,6 +7,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/schema"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 
@@ -19,6 +20,11 @@ type Type struct {
 	Settings Settings
 	// SnapshotFormat is the same for modules that may load each other's snapshots.
 	SnapshotFormat uint64
+
+	// Next, if not nil, is the version that the Rollout has given some of the actors.
+	Next    *Type
+	Rollout *Rollout
+	Lineup  Lineup
 
 	deploy *entry.Deploy
 	chosen choices // By the operator.
@@ -62,8 +68,19 @@ func (t *Type) find(what, name string, among map[string]*Handler) (*Handler, *pr
 }
 
 // Check returns a body's fingerprint, and a problem unless it fits the handler's schema.
-func (h *Handler) Check(body []byte) (uint64, *problem.Problem) {
-	compiled, err := h.compiled()
+func (h *Handler) Check(body []byte) (uint64, *problem.Problem) { return check(h.compiled, body) }
+
+// Takes returns a problem unless the type has the command, and the body fits it.
+func (t *Type) Takes(name string, body []byte) *problem.Problem {
+	command, p := t.Command(name)
+	if p == nil {
+		_, p = command.Check(body)
+	}
+	return p
+}
+
+func check(compile func() (*schema.Schema, error), body []byte) (uint64, *problem.Problem) {
+	compiled, err := compile()
 	if err != nil {
 		return 0, problem.New(problem.Failed, "invalid_schema", "the deployed schema no longer compiles: %v; deploy the module again", err)
 	}

@@ -109,12 +109,11 @@ func (r *run) prepareLoop() {
 		if next == nil || next == r.prepared.Load() {
 			continue
 		}
-		for name, t := range next.Types {
-			if r.compiled(name, t) {
-				continue
-			}
-			if err := r.Engine.Warm(r.ctx, r.server, t); err != nil && r.ctx.Err() == nil {
-				r.logger.Warn("a module cannot be loaded", "cause", err) // Its first caller tries again.
+		for _, current := range next.Types {
+			for _, t := range slices.DeleteFunc(current.Running(), r.compiled) {
+				if err := r.Engine.Warm(r.ctx, r.server, t); err != nil && r.ctx.Err() == nil {
+					r.logger.Warn("a module cannot be loaded", "cause", err) // Its first caller tries again.
+				}
 			}
 		}
 		r.prepared.Store(next)
@@ -128,12 +127,15 @@ func (r *run) prepareLoop() {
 }
 
 // compiled reports whether this host has had a type's module already: in this run, or by the state that it started with.
-func (r *run) compiled(name string, t *catalog.Type) bool {
+func (r *run) compiled(t *catalog.Type) bool {
 	before := r.atStart.Load()
 	if prepared := r.prepared.Load(); prepared != nil {
 		before = prepared.Catalog
+	} else if !r.clustered() {
+		return true
 	}
-	return !r.clustered() || before != nil && before.Types[name] != nil && before.Types[name].SHA256 == t.SHA256
+	return before != nil && before.Types[t.Name] != nil &&
+		slices.ContainsFunc(before.Types[t.Name].Running(), func(had *catalog.Type) bool { return had.SHA256 == t.SHA256 })
 }
 
 func (r *run) configure(s *engine.Session) {

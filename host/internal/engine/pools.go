@@ -15,19 +15,23 @@ import (
 // maxUncommitted is how far turns may run ahead of the disk.
 const maxUncommitted = 16 << 20
 
-type versionPool struct {
-	*pool.Pool
-	version uint32
+// typePools has a pool for each version that runs some of a type's actors.
+type typePools struct {
+	lineup   catalog.Lineup
+	versions map[uint32]*pool.Pool
 }
 
-// pool returns the pool of a type's current version, retiring the one before.
+// pool retires all of a type's pools when any actor gets other code: one that came back
+// to a pool could find there the state of a turn that was never stored.
 func (s *Session) pool(t *catalog.Type) *pool.Pool {
-	old := s.pools[t.Name]
-	if old != nil && old.version == t.Version {
-		return old.Pool
+	pools := s.pools[t.Name]
+	if pools == nil || pools.lineup != t.Lineup {
+		s.retire(pools)
+		pools = &typePools{t.Lineup, map[uint32]*pool.Pool{}}
+		s.pools[t.Name] = pools
 	}
-	if old != nil {
-		s.engine.retiring.Go(old.Close)
+	if p := pools.versions[t.Version]; p != nil {
+		return p
 	}
 	p := pool.New(pool.Config{
 		Borrow:  func() (*sandbox.Module, func(), error) { return s.engine.borrowStored(s.running, s.term.Server, t) },
@@ -38,8 +42,17 @@ func (s *Session) pool(t *catalog.Type) *pool.Pool {
 			}
 		},
 	})
-	s.pools[t.Name] = &versionPool{p, t.Version}
+	pools.versions[t.Version] = p
 	return p
+}
+
+// retire does not wait: a guest may run on for seconds, and nothing will come of it.
+func (s *Session) retire(pools *typePools) {
+	if pools != nil {
+		for _, p := range pools.versions {
+			s.engine.retiring.Go(p.Close)
+		}
+	}
 }
 
 func (s *Session) finish(jobs []*turn.Job) {

@@ -56,7 +56,7 @@ type Session struct {
 	entering   []*partition.Request // The inbox's other buffer.
 	room       sync.Cond            // Signalled when a commit is taken.
 	partition  *partition.Partition
-	pools      map[string]*versionPool
+	pools      map[string]*typePools
 	tickAt     int64
 	sealSoon   bool
 	checkpoint *entry.Checkpoint // Whose segments are stored, for the next commit.
@@ -74,7 +74,7 @@ type Session struct {
 // Own starts to serve a partition whose journal this host has just fenced.
 func (e *Engine) Own(term Term) (*Session, error) {
 	s := &Session{
-		engine: e, term: term, Epoch: term.Log.Mark().Epoch, Posted: nudge.New(), pools: map[string]*versionPool{},
+		engine: e, term: term, Epoch: term.Log.Mark().Epoch, Posted: nudge.New(), pools: map[string]*typePools{},
 		commitDue: nudge.New(), tickDue: nudge.New(), configured: nudge.New(), inbox: inbox{filled: nudge.New()},
 		generations: make(chan generation, maxUnwritten), ended: make(chan struct{}),
 	}
@@ -226,7 +226,7 @@ func (s *Session) Wait() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, p := range s.pools {
-		s.engine.retiring.Go(p.Close) // A guest may run on for seconds, and nothing will come of it.
+		s.retire(p)
 	}
 	if s.stopping() {
 		return s.term.Log.Close()

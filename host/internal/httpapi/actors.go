@@ -2,22 +2,51 @@ package httpapi
 
 import (
 	"bytes"
+	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/wasmactor/wasmactor/host/internal/intake"
+	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/service"
 	"github.com/wasmactor/wasmactor/host/internal/view"
 )
 
 func (c *call) state() *problem.Problem {
-	state, p := c.service.Read(c.requests, &intake.Query{Actor: c.actor()})
+	past, p := c.past()
+	if p != nil {
+		return p
+	}
+	state, p := c.service.Read(c.requests, &intake.Query{Actor: c.actor(), Past: past})
 	return c.show(struct {
 		view.Address
 		Seq   uint64         `json:"seq"`
 		State jsontext.Value `json:"state"`
 	}{view.Address(c.actor()), state.Seq, state.JSON}, p)
+}
+
+// past reads the parameters seq and at.
+func (c *call) past() (past partition.Past, _ *problem.Problem) {
+	seq, bySeq := c.parameter("seq")
+	at, byTime := c.parameter("at")
+	switch {
+	case bySeq && byTime:
+		return past, badParameter("give seq or at, not both")
+	case bySeq:
+		n, err := strconv.ParseUint(seq, 10, 63)
+		if past.Events = &n; err != nil {
+			return past, badParameter("seq is %.100q, and must be the number of an event", seq)
+		}
+	case byTime:
+		t, p := parseTime(at)
+		if past.Time = new(t.UnixMilli()); p != nil {
+			return past, p
+		}
+	default:
+		return past, nil
+	}
+	return past, c.service.NeedFeeds()
 }
 
 // query takes ?args=JSON, or else one parameter for each field.

@@ -59,7 +59,7 @@ func (c *call) batch() *problem.Problem {
 	}
 	run := &batchRun{server: c.server, batch: c.service.NewBatch(timeout), rest: body}
 	answers := run.next(nil)
-	write(c.RequestCtx, problem.OK, "application/x-ndjson", answers)
+	write(c.RequestCtx, problem.OK, jsonLines, answers)
 	if len(run.rest) == 0 {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"io"
 	"strconv"
 	"strings"
@@ -91,6 +92,16 @@ func badParameter(format string, args ...any) *problem.Problem {
 
 func (c *call) parameter(name string) (value string, given bool) {
 	return string(c.QueryArgs().Peek(name)), c.QueryArgs().Has(name)
+}
+
+// flag is true for a parameter with no value.
+func (c *call) flag(name string) (bool, *problem.Problem) {
+	text, given := c.parameter(name)
+	on, err := strconv.ParseBool(cmp.Or(text, "true"))
+	if err != nil {
+		return false, badParameter("%s is %.100q, and must be true or false", name, text)
+	}
+	return given && on, nil
 }
 
 // duration leaves *d as it is unless the parameter is given.

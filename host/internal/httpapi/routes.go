@@ -28,7 +28,7 @@ const (
 	filters = "type id command code"
 )
 
-var routes = slices.Concat(actorRoutes, needingFeeds(feedRoutes, watchRoutes, sourceRoutes))
+var routes = slices.Concat(actorRoutes, needingFeeds(versionRoutes, feedRoutes, watchRoutes, sourceRoutes))
 
 func needingFeeds(lists ...[]route) []route {
 	all := slices.Concat(lists...)
@@ -50,7 +50,7 @@ var actorRoutes = []route{
 	{"GET", "/readyz", (*call).ready, "*", true},
 
 	{"GET", "/v1/actors/{type}", (*call).actors, "*", false},
-	{"GET", "/v1/actors/{type}/{id}", (*call).state, "", false},
+	{"GET", "/v1/actors/{type}/{id}", (*call).state, "seq at", false},
 	{"GET", "/v1/actors/{type}/{id}/events", listOfActor(service.Events), paging, false},
 	{"GET", "/v1/actors/{type}/{id}/queries/{name}", (*call).query, "*", false},
 	{"GET", "/v1/actors/{type}/{id}/timers", listOfActor(service.Timers), paging, false},
@@ -69,8 +69,8 @@ var actorRoutes = []route{
 	{"DELETE", "/v1/dead-letters/{message_id}", onMessage(service.Drop), "", false},
 
 	{"GET", "/v1/types", (*call).types, paging, false},
-	{"POST", "/v1/types", (*call).deploy, "force", false},
-	{"PUT", "/v1/types/{type}/module", (*call).deployAs, "force", false},
+	{"POST", "/v1/types", (*call).deploy, "force share", false},
+	{"PUT", "/v1/types/{type}/module", named((*call).deploy), "force share", false},
 	{"GET", "/v1/types/{type}", (*call).showType, "", false},
 	{"PATCH", "/v1/types/{type}", (*call).patchType, "", false},
 	{"GET", "/v1/endpoints", (*call).endpoints, paging, false},

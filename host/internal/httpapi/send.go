@@ -3,7 +3,6 @@ package httpapi
 import (
 	"bytes"
 	"cmp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -71,12 +70,10 @@ func (c *call) holdBack(command *intake.Command) (p *problem.Problem) {
 	}
 	var prepare intake.Prepare
 	p = cmp.Or(c.duration("delay", &command.Delay, 0), c.duration("check_after", &prepare.CheckAfter, time.Millisecond), c.checker(&prepare))
-	if text, given := c.parameter("prepare"); given {
-		if prepared, err := strconv.ParseBool(cmp.Or(text, "true")); err != nil {
-			return badParameter("prepare is %.100q, and must be true or false", text)
-		} else if prepared {
-			command.Prepare = &prepare
-		}
+	if prepared, unclear := c.flag("prepare"); unclear != nil {
+		return unclear
+	} else if prepared {
+		command.Prepare = &prepare
 	}
 	if command.Prepare == nil && prepare != (intake.Prepare{}) {
 		return badParameter("check and check_after are for a prepared tell; add prepare=true")

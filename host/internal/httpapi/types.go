@@ -18,34 +18,38 @@ import (
 )
 
 type version struct {
-	Type    string `json:"type"`
-	Version uint32 `json:"version"`
-	SHA256  string `json:"sha256"`
+	Type    string  `json:"type"`
+	Version uint32  `json:"version"`
+	SHA256  string  `json:"sha256"`
+	Share   float64 `json:"share,omitzero"` // Of one that is being rolled out.
 }
 
-func versionOf(_ string, t *catalog.Type) version { return version{t.Name, t.Version, t.SHA256} }
+func versionOf(_ string, t *catalog.Type) version { return version{t.Name, t.Version, t.SHA256, 0} }
 
-// deployAs must not take an empty name for "the type that the module declares".
-func (c *call) deployAs() *problem.Problem {
-	if err := catalog.CheckName("type", c.args[0]); err != nil {
-		return problem.New(problem.Invalid, "invalid_name", "%v", err)
+// named keeps an empty name from passing for "the type that the module declares".
+func named(handle func(*call) *problem.Problem) func(*call) *problem.Problem {
+	return func(c *call) *problem.Problem {
+		if err := catalog.CheckName("type", c.args[0]); err != nil {
+			return problem.New(problem.Invalid, "invalid_name", "%v", err)
+		}
+		return handle(c)
 	}
-	return c.deploy()
 }
 
 func (c *call) deploy() *problem.Problem {
+	how, p := c.deploying()
+	if p != nil {
+		return p
+	}
 	wasm, p := c.body("a module", engine.MaxModule)
 	if p != nil {
 		return p
 	}
-	d, p := c.service.Deploy(c.requests, c.args[0], wasm)
-	switch {
-	case p != nil:
-		return p
-	case d.Changed:
-		return c.json(fasthttp.StatusCreated, version{d.Type, d.Version, d.SHA256})
+	d, p := c.service.Deploy(c.requests, c.args[0], wasm, how)
+	if d.Changed {
+		return c.deployed(fasthttp.StatusCreated, d, p)
 	}
-	return c.json(problem.OK, version{d.Type, d.Version, d.SHA256})
+	return c.deployed(problem.OK, d, p)
 }
 
 func (c *call) types() *problem.Problem {
@@ -61,14 +65,19 @@ func (c *call) showType() *problem.Problem {
 }
 
 func (c *call) describe(t *catalog.Type) *problem.Problem {
+	var rollout *version
+	if t.Next != nil {
+		rollout = &version{t.Name, t.Next.Version, t.Next.SHA256, t.Rollout.Share}
+	}
 	return c.json(problem.OK, struct {
 		version
+		Rollout *version `json:"rollout,omitzero"`
 		catalog.Settings
 		Commands map[string]*catalog.Handler `json:"commands"`
 		Events   map[string]*catalog.Handler `json:"events"`
 		Queries  map[string]*catalog.Handler `json:"queries"`
 		State    jsontext.Value              `json:"state,omitzero"`
-	}{versionOf("", t), t.Settings, t.Manifest.Commands, t.Manifest.Events, t.Manifest.Queries, t.Manifest.State})
+	}{versionOf("", t), rollout, t.Settings, t.Manifest.Commands, t.Manifest.Events, t.Manifest.Queries, t.Manifest.State})
 }
 
 // jsonBody returns a body that is one JSON value.

@@ -82,7 +82,7 @@ func invalid(code string, err error) *problem.Problem {
 	return problem.New(problem.Invalid, code, "%v", err)
 }
 
-// Actor checks an address, and returns its type.
+// Actor checks an address, and returns the version of its type that runs it.
 func Actor(types *catalog.Catalog, a abi.Address) (*catalog.Type, *problem.Problem) {
 	t, missing := types.Type(a.Type)
 	if missing != nil {
@@ -91,7 +91,7 @@ func Actor(types *catalog.Catalog, a abi.Address) (*catalog.Type, *problem.Probl
 	if err := catalog.CheckID("actor id", a.ID); err != nil {
 		return nil, invalid("invalid_id", err)
 	}
-	return t, nil
+	return t.For(a), nil
 }
 
 // Request checks an identified command. The request shares its body.

@@ -20,6 +20,7 @@ type Query struct {
 	// The arguments are JSON, or else fields in text.
 	Args   []byte
 	Fields []Field
+	Past   partition.Past
 }
 
 // Field is one argument. Its value is text if the query's schema says so, and otherwise JSON.
@@ -29,7 +30,7 @@ type Field struct{ Name, Value string }
 func Read(types *catalog.Catalog, q *Query) (*partition.Read, *problem.Problem) {
 	t, refusal := Actor(types, q.Actor)
 	if refusal != nil || !q.Named {
-		return &partition.Read{Actor: q.Actor}, refusal
+		return &partition.Read{Actor: q.Actor, Past: q.Past}, refusal
 	}
 	handler, refusal := t.Query(q.Name)
 	if refusal != nil {

@@ -41,7 +41,7 @@ func Arrival(types *catalog.Catalog, ids *entry.Minter, source string, r *Record
 	m := &a.Message
 	m.ID, m.Place = ids.Mint(m.To), entry.Queued
 	t, misfit := types.Type(r.To.Type)
-	switch {
+	switch t = t.For(r.To); {
 	case m.To != r.To:
 		m.Command, misfit = problem.Clip(r.Command), invalid("no_actor", cmp.Or(catalog.CheckID("key, which is the actor's id,", r.To.ID), catalog.CheckName("command", r.Command), catalog.CheckAddress(r.To)))
 		if r.To.ID != "" {

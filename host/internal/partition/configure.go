@@ -13,13 +13,27 @@ func (p *Partition) Configure(e entry.Entry) error {
 		return err
 	}
 	p.emit(e)
+	before := p.catalog.Types
 	next.Revision, p.catalog = p.state.Revision(), next
-	if d, ok := e.(*entry.Deploy); ok {
-		p.load(d.Type).missed = true
-		p.catchUp(d.Type)
+	for name, t := range next.Types { // An entry changes one at most.
+		if before[name] == nil || before[name].Lineup != t.Lineup {
+			p.load(name).missed = true
+			p.catchUp(name)
+		}
 	}
 	p.followFeeds()
 	return nil
+}
+
+// ConfigureAll writes all of the entries, or none.
+func (p *Partition) ConfigureAll(entries []entry.Entry) (err error) {
+	for after, rest := p.catalog, entries; len(rest) > 0 && err == nil; rest = rest[1:] {
+		after, err = after.After(rest[0])
+	}
+	for ; len(entries) > 0 && err == nil; entries = entries[1:] {
+		err = p.Configure(entries[0])
+	}
+	return err
 }
 
 // Follow takes on a committed catalog of the control journal, unless an owner has taken on a later one.

@@ -37,7 +37,8 @@ type load struct {
 	missed    bool // An actor may be waiting before the cursor.
 	sweeping  bool
 	cursor    string
-	snapshots map[string]bool // The actors that have one under way.
+	scores    map[uint32]*Score // By version.
+	snapshots map[string]bool   // The actors that have one under way.
 }
 
 func (l *load) behind() bool { return l.missed || l.sweeping }
@@ -45,7 +46,7 @@ func (l *load) behind() bool { return l.missed || l.sweeping }
 func (p *Partition) load(typ string) *load {
 	l := p.loads[typ]
 	if l == nil {
-		l = &load{snapshots: map[string]bool{}}
+		l = &load{snapshots: map[string]bool{}, scores: map[uint32]*Score{}}
 		p.loads[typ] = l
 	}
 	return l
@@ -65,7 +66,7 @@ func (p *Partition) TakeJobs() []*turn.Job {
 func (p *Partition) wake(address abi.Address) { p.start(address, maxLoad/2) }
 
 func (p *Partition) start(address abi.Address, limit int) {
-	t := p.catalog.Types[address.Type]
+	t := p.codeOf(address)
 	if t == nil && !strings.HasPrefix(address.Type, entry.Endpoints) || p.active[address] != nil {
 		return
 	}
@@ -95,6 +96,12 @@ func (p *Partition) start(address abi.Address, limit int) {
 }
 
 func (p *Partition) newJob(kind abi.OpKind, t *catalog.Type, address abi.Address, a *state.Actor) *turn.Job {
+	job := p.jobFor(kind, t, address, a)
+	p.jobs = append(p.jobs, job)
+	return job
+}
+
+func (p *Partition) jobFor(kind abi.OpKind, t *catalog.Type, address abi.Address, a *state.Actor) *turn.Job {
 	job := &turn.Job{Kind: kind, Type: t, Actor: address, Time: p.now, Seed: p.Rand.Uint64()}
 	if a != nil {
 		job.Past = turn.Past{Incarnation: a.Incarnation, Seq: a.Seq, Weight: a.Weight, LoadCost: a.Weight}
@@ -105,7 +112,6 @@ func (p *Partition) newJob(kind abi.OpKind, t *catalog.Type, address abi.Address
 			job.Parent = a.Parent.Actor
 		}
 	}
-	p.jobs = append(p.jobs, job)
 	return job
 }
 

@@ -2,10 +2,12 @@ package partition
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/wasmactor/wasmactor/abi"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/turn"
+	"github.com/wasmactor/wasmactor/store/state"
 )
 
 // Read asks for an actor's state, or for a query's result. It runs between two
@@ -16,17 +18,47 @@ type Read struct {
 	Query string // Empty for the state.
 	Args  []byte
 	Seq   uint64 // Part of the answer.
+	Past
+}
+
+// Past asks for the state as it was: after a number of events, or else at a time.
+type Past struct {
+	Events *uint64
+	Time   *int64
 }
 
 // Read takes a read of an actor whose type is deployed.
 func (p *Partition) Read(r *Read) {
 	if a := p.state.Actor(r.Actor); r.Query == "" && (a == nil || a.Seq == 0) {
 		p.answer(&r.Ticket, nil, noEvents(r.Actor))
+	} else if refusal := p.goBack(r, a); refusal != nil {
+		p.answer(&r.Ticket, nil, refusal)
 	} else if act := p.active[r.Actor]; act != nil {
 		act.reads = append(act.reads, r)
 	} else {
 		p.startRead(r, nil)
 	}
+}
+
+// goBack turns a read's time into a number of events, and checks that.
+func (p *Partition) goBack(r *Read, a *state.Actor) *problem.Problem {
+	if r.Time != nil {
+		r.Events = new(uint64(sort.Search(int(a.Seq), func(n int) (later bool) {
+			p.state.Events(a.Incarnation, uint64(n)+1, uint64(n)+1, func(e *state.Event) bool {
+				later = e.Time > *r.Time
+				return false
+			})
+			return later
+		})))
+	}
+	switch {
+	case r.Events == nil:
+	case *r.Events == 0:
+		return problem.New(problem.NotFound, "unknown_actor", "%s had stored no events by then; its /events say when it began", r.Actor)
+	case *r.Events > a.Seq:
+		return problem.New(problem.NotFound, "unknown_seq", "%s has only %d events", r.Actor, a.Seq)
+	}
+	return nil
 }
 
 func noEvents(actor abi.Address) *problem.Problem {
@@ -49,8 +81,10 @@ func (p *Partition) startRead(r *Read, waiting []*Read) {
 		kind = abi.OpState
 	}
 	p.active[r.Actor] = &activity{read: r, reads: waiting}
-	job := p.newJob(kind, p.catalog.Types[r.Actor.Type], r.Actor, p.state.Actor(r.Actor))
-	job.Query, job.Args = r.Query, r.Args
+	job := p.newJob(kind, p.codeOf(r.Actor), r.Actor, p.state.Actor(r.Actor))
+	if job.Query, job.Args = r.Query, r.Args; r.Events != nil {
+		job.Past.Seq = min(job.Past.Seq, *r.Events)
+	}
 }
 
 func (p *Partition) finishRead(act *activity, job *turn.Job) {

@@ -31,7 +31,7 @@ func (p *Partition) considerSnapshot(job *turn.Job) {
 	doubled := bits.Len64((a.Weight-a.Snapshot.Weight)/step) > bits.Len64((job.Past.Weight-a.Snapshot.Weight)/step)
 	if (doubled || job.Refolded) && !l.snapshots[job.Actor.ID] && len(l.snapshots) < maxSnapshots {
 		l.snapshots[job.Actor.ID] = true
-		p.newJob(abi.OpSnapshot, p.catalog.Types[job.Actor.Type], job.Actor, a)
+		p.newJob(abi.OpSnapshot, p.codeOf(job.Actor), job.Actor, a)
 	}
 }
 

@@ -25,7 +25,7 @@ func stoppedProblem(actor abi.Address, a *state.Actor) *problem.Problem {
 func (p *Partition) supervise(m *entry.Message, failure entry.Outcome) {
 	m.Attempts++
 	m.Outcome = failure
-	switch directive := p.catalog.Types[m.To.Type].Settings.Directive; directive {
+	switch directive := p.codeOf(m.To).Settings.Directive; directive {
 	case abi.Restart:
 		p.retry(m)
 	case abi.Resume:
@@ -42,7 +42,7 @@ func (p *Partition) supervise(m *entry.Message, failure entry.Outcome) {
 
 // retry leaves a failed message first in its mailbox until the ladder's next step, if there is one.
 func (p *Partition) retry(m *entry.Message) {
-	if ladder := p.catalog.Types[m.To.Type].Settings.Ladder; int(m.Attempts) <= len(ladder) {
+	if ladder := p.codeOf(m.To).Settings.Ladder; int(m.Attempts) <= len(ladder) {
 		p.move(m, relocate(m, entry.Queued, p.now+ladder[m.Attempts-1]))
 	} else {
 		p.conclude(m, entry.Dead, m.Outcome)

@@ -22,7 +22,7 @@ const (
 // outdated reports whether a job must run again: it came back with no outcome,
 // or a deploy has replaced the code that ran it.
 func (p *Partition) outdated(job *turn.Job) bool {
-	return job.Problem == nil && job.Result.Status == 0 || p.catalog.Types[job.Actor.Type].Version != job.Type.Version
+	return job.Problem == nil && job.Result.Status == 0 || p.codeOf(job.Actor).Version != job.Type.Version
 }
 
 func (p *Partition) finishTurn(job *turn.Job) {
@@ -39,6 +39,7 @@ func (p *Partition) finishTurn(job *turn.Job) {
 	if !p.catalog.Feeds && slices.ContainsFunc(job.Result.Effects, func(e abi.Effect) bool { return e.Kind >= abi.EffectPublish }) {
 		job.Problem = problem.New(problem.Failed, turn.CodeInvalidEffect, "%s", p.catalog.NeedFeeds().Detail)
 	}
+	p.load(job.Actor.Type).score(job)
 	switch failure := job.Problem; {
 	case failure == nil && job.Result.Status == abi.StatusStashed:
 		p.stash(a, &m, job.Result.Expiry)

@@ -74,7 +74,9 @@ var (
 		}
 		return page.Page, refusal
 	})
-	Timers = onActor("timers", mesh.Freely, func(p *partition.Partition, actor abi.Address, q Paging) (view.Page[view.Timer], *problem.Problem) {
+	// Exporting returns the first line of an actor's export.
+	Exporting = onActor("exporting", mesh.Freely, (*partition.Partition).Exporting)
+	Timers    = onActor("timers", mesh.Freely, func(p *partition.Partition, actor abi.Address, q Paging) (view.Page[view.Timer], *problem.Problem) {
 		page := partition.Pager[view.Timer]{Limit: q.Limit}
 		p.Timers(actor, q.Cursor, &page)
 		return page.Page, nil

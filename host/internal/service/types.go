@@ -2,12 +2,10 @@ package service
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
-	"github.com/wasmactor/wasmactor/host/internal/engine"
 	"github.com/wasmactor/wasmactor/host/internal/mesh"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
@@ -31,65 +29,8 @@ func (s Service) CurrentCatalog(ctx context.Context) (*catalog.Catalog, *problem
 
 // Type returns a type's current version.
 func (s Service) Type(ctx context.Context, name string) (*catalog.Type, *problem.Problem) {
-	c, p := s.CurrentCatalog(ctx)
-	if p != nil {
-		return nil, p
-	}
-	return c.Type(name)
-}
-
-// Deployment is a type's module after a deploy.
-type Deployment struct {
-	Type     string
-	Version  uint32
-	SHA256   string
-	Changed  bool // False if this module was already current.
-	Revision uint64
-}
-
-var deploy = atomically("deploy", mesh.Resend, func(p *partition.Partition, d entry.Deploy) (Deployment, *problem.Problem) {
-	old := p.Catalog().Types[d.Type]
-	changed := old == nil || old.SHA256 != d.SHA256
-	if old != nil {
-		d.Version = old.Version
-	}
-	if changed {
-		d.Version++
-		err := p.Configure(&d)
-		if refusal, ok := errors.AsType[*problem.Problem](err); ok {
-			return Deployment{}, refusal
-		} else if err != nil {
-			return Deployment{}, engine.InvalidModule(err)
-		}
-	}
-	return Deployment{d.Type, d.Version, d.SHA256, changed, p.Catalog().Revision}, nil
-})
-
-// Deploy makes a module the current version of a type: of the one that it
-// declares, if name is empty. The module that is already current changes nothing.
-func (s Service) Deploy(ctx context.Context, name string, wasm []byte) (done Deployment, _ *problem.Problem) {
-	if err := catalog.CheckName("type", name); err != nil && name != "" {
-		return done, problem.New(problem.Invalid, "invalid_name", "%v", err)
-	}
-	now, p := s.CurrentCatalog(ctx)
-	if p != nil {
-		return done, p
-	}
-	limits := catalog.DefaultSettings()
-	if t := now.Types[name]; t != nil {
-		limits.MemoryMB = max(limits.MemoryMB, t.Settings.MemoryMB)
-	}
-	d, p := s.Engine.Inspect(ctx, wasm, limits)
-	if p == nil {
-		d.Type, p = cmp.Or(name, d.Type), s.PutModule(ctx, wasm)
-	}
-	if p == nil {
-		done, p = deploy.At(ctx, s.Mesh, mesh.ControlSlot, *d)
-	}
-	if p == nil {
-		p = failure(s.Spread(ctx, done.Revision))
-	}
-	return done, p
+	_, t, p := s.typeIn(ctx, name)
+	return t, p
 }
 
 type named struct {

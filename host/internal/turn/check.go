@@ -25,11 +25,7 @@ func admit(job *Job) *problem.Problem {
 	if m.CheckedBy == job.Type.Version {
 		return nil
 	}
-	command, p := job.Type.Command(m.Command)
-	if p == nil {
-		_, p = command.Check(m.Body)
-	}
-	return p
+	return job.Type.Takes(m.Command, m.Body)
 }
 
 // checkDecision refuses, as a whole, a decision that could not all be carried out.

@@ -109,7 +109,11 @@ func (r *Runner) activate(job *Job) error {
 			return err
 		}
 		for _, e := range page {
-			r.apply(job, e.Seq, e.Time, e.Name, e.Data)
+			op := e.Name
+			if e.Module != job.Type.Version || e.Module == 0 {
+				op = job.Type.Manifest.Op(e.Name, e.Data)
+			}
+			r.apply(job, e.Seq, e.Time, op, e.Data)
 		}
 		seq += uint64(len(page))
 		if err := r.flush(); err != nil {

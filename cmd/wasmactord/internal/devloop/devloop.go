@@ -3,6 +3,7 @@ package devloop
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -61,7 +62,7 @@ func (l *Loop) add(ctx context.Context, dir string, ignored []string) error {
 func (l *Loop) Deploy(ctx context.Context, h *host.Host) ([]string, error) {
 	var types []string
 	for _, f := range l.folders {
-		d, err := h.Deploy(ctx, "", f.first)
+		d, warning, err := deploy(ctx, h, f.first)
 		if err != nil {
 			return nil, fmt.Errorf("deploy %s: %w", f.dir, err)
 		}
@@ -69,7 +70,7 @@ func (l *Loop) Deploy(ctx context.Context, h *host.Host) ([]string, error) {
 			return nil, fmt.Errorf("%s and %s both declare the type %s; leave one out", l.folders[i].dir, f.dir, d.Type)
 		}
 		f.first = nil
-		l.say(f, deployed(f, d))
+		l.say(f, deployed(f, d)+warning)
 		types = append(types, d.Type)
 	}
 	return types, nil
@@ -91,14 +92,15 @@ func (l *Loop) Follow(ctx context.Context, h *host.Host) {
 func (l *Loop) nextSave(ctx context.Context, h *host.Host, f *folder) {
 	watchErr := f.changes.Wait(ctx)
 	var d host.Deployment
+	var warning string
 	wasm, err := languages.Build(ctx, f.dir, l.out)
 	if err == nil {
-		d, err = h.Deploy(ctx, "", wasm)
+		d, warning, err = deploy(ctx, h, wasm)
 	}
 	if ctx.Err() != nil {
 		return
 	}
-	outcome := deployed(f, d)
+	outcome := deployed(f, d) + warning
 	if err != nil {
 		outcome = fmt.Sprintf("%v\nThe old code of %s is still serving; save again to retry.", err, f.dir)
 	}
@@ -106,6 +108,16 @@ func (l *Loop) nextSave(ctx context.Context, h *host.Host, f *folder) {
 		outcome += fmt.Sprintf("\n%v; saves may be missed until dev is restarted.", watchErr)
 	}
 	l.say(f, outcome)
+}
+
+// deploy only warns of what a production host would refuse, since events change freely while a behaviour is written.
+func deploy(ctx context.Context, h *host.Host, wasm []byte) (d host.Deployment, warning string, err error) {
+	d, err = h.Deploy(ctx, "", wasm)
+	if refusal, ok := errors.AsType[*host.Error](err); ok && refusal.Code == host.CodeIncompatible {
+		d, err = h.ForceDeploy(ctx, "", wasm)
+		warning = "\nA production host would refuse this: " + refusal.Detail
+	}
+	return d, warning, err
 }
 
 func deployed(f *folder, d host.Deployment) string {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"time"
 
@@ -30,6 +31,8 @@ type request struct {
 	Message string         `json:"message_id"`
 	Topic   string         `json:"topic"`
 	Status  int            `json:"status"`
+	Path    string         `json:"path"`
+	Seq     *uint64        `json:"seq"`
 }
 
 type world struct {
@@ -112,7 +115,19 @@ func (w *world) do(r *request) (any, error) {
 			return m, nil
 		}
 		return nil, fmt.Errorf("no ask or tell of this test has the id %q", r.Message)
+	case "import":
+		file, err := os.Open(r.Path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		actor, err = h.Import(file)
+		return map[string]any{"type": actor.Type, "id": actor.ID, "seq": h.Seq(actor)}, err
 	case "read":
+		if r.Seq != nil {
+			state, err := h.ReadAt(actor, *r.Seq)
+			return jsontext.Value(state), err
+		}
 		state, err := h.Read(actor, r.Name, r.Body)
 		return jsontext.Value(state), err
 	case "events":

@@ -1,0 +1,44 @@
+package catalog_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
+)
+
+func object(properties string, required string) string {
+	return `{"type":"object","properties":{` + properties + `},"required":[` + required + `],"additionalProperties":false}`
+}
+
+func TestTheHostChoosesHowAStoredEventIsRead(t *testing.T) {
+	line := object(`"sku":{"type":"string"}`, `"sku"`)
+	paid := object(`"cents":{"type":"integer"},"lines":{"type":"array","items":`+line+`},"required":{"type":"boolean"}`, `"cents"`)
+	m, err := catalog.ReadManifest([]byte(`{"type":"t","commands":{"c":{}},"events":{"paid":{"schema":` + paid + `},"any":{}},"upcasters":[
+		{"event":"paid","as":"paid@1","schema":` + object(`"euros":{"type":"number"}`, `"euros"`) + `},
+		{"event":"paid","as":"paid@2","schema":` + object(`"cents":{"type":"integer"},"vat":{"type":"integer"}`, `"cents","vat"`) + `},
+		{"event":"settled","as":"settled@1","schema":{"oneOf":[` + line + `,` + object(`"id":{"type":"string"}`, `"id"`) + `]}}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct{ name, data, op, misfit string }{
+		{"paid", `{"cents":1}`, "paid", ""},
+		{"paid", `{"euros":1.5}`, "paid@1", ""},
+		{"paid", `{"cents":1,"vat":2}`, "paid@2", ""},
+		{"paid", `{"cents":1,"dropped":2}`, "paid", ""},
+		{"paid", `{"euros":1,"dropped":2}`, "paid@1", ""},
+		{"paid", `{}`, "paid", ""},
+		{"paid", `{"cents":"1"}`, "paid", "cents"},
+		{"paid", `{"pence":1}`, "paid", "'pence'"},
+		{"paid", `{"cents":1,"required":1}`, "paid", "required"},
+		{"paid", `{"cents":1,"lines":[{"code":"a"}]}`, "paid", "lines.0"},
+		{"settled", `{}`, "settled@1", ""},
+		{"any", `[1]`, "any", ""},
+		{"gone", `{}`, "gone", "no event"},
+	} {
+		op, misfit := m.Read(c.name, []byte(c.data))
+		if op != c.op || m.Op(c.name, []byte(c.data)) != op || (misfit == "") != (c.misfit == "") || !strings.Contains(misfit, c.misfit) {
+			t.Errorf("%s %s: got %q and %q, want %q and %q", c.name, c.data, op, misfit, c.op, c.misfit)
+		}
+	}
+}

@@ -1,0 +1,181 @@
+package httpapi
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/valyala/fasthttp"
+
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/engine"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/service"
+	"github.com/wasmactor/wasmactor/host/internal/view"
+)
+
+const jsonLines = "application/x-ndjson"
+
+var versionRoutes = []route{
+	{"GET", "/v1/types/{type}/versions", (*call).versions, paging, false},
+	{"GET", "/v1/types/{type}/versions/{version}", (*call).version, "", false},
+	{"GET", "/v1/types/{type}/versions/{version}/diff", (*call).diff, "from", false},
+	{"POST", "/v1/types/{type}/rollout", (*call).rollout, "force", false},
+	{"POST", "/v1/types/{type}/rollback", (*call).rollback, "force to", false},
+	{"POST", "/v1/types/{type}/rehearse", named((*call).rehearse), "", false},
+	{"POST", "/v1/rehearse", (*call).rehearse, "", false},
+	{"GET", "/v1/actors/{type}/{id}/export", (*call).export, "", false},
+}
+
+func (c *call) versions() *problem.Problem {
+	return list(c, func(paging service.Paging) (view.Page[service.Version], *problem.Problem) {
+		return c.service.Versions(c.requests, c.args[0], paging)
+	})
+}
+
+func (c *call) version() *problem.Problem {
+	return c.show(c.service.Version(c.requests, c.args[0], c.args[1]))
+}
+
+func (c *call) diff() *problem.Problem {
+	from, _ := c.parameter("from")
+	return c.show(c.service.Diff(c.requests, c.args[0], c.args[1], from))
+}
+
+// deploying reads the parameters force and share.
+func (c *call) deploying() (how service.Deploying, p *problem.Problem) {
+	if how.Force, p = c.flag("force"); p != nil {
+		return how, p
+	}
+	if text, given := c.parameter("share"); given {
+		var err error
+		if how.Share, err = strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64); err != nil || catalog.CheckShare(how.Share) != nil {
+			return how, badParameter("share is %.100q, and must be a percentage from 0.01 to 100", text)
+		}
+	}
+	return how, nil
+}
+
+func (c *call) deployed(status int, d service.Deployment, p *problem.Problem) *problem.Problem {
+	if p != nil {
+		return p
+	}
+	return c.json(status, version{d.Type, d.Version, d.SHA256, d.Share})
+}
+
+func (c *call) rollout() *problem.Problem {
+	body, unread := c.jsonBody()
+	force, p := c.flag("force")
+	if p = cmp.Or(unread, p); p != nil {
+		return p
+	}
+	var q struct {
+		Share float64 `json:"share"`
+	}
+	if json.Unmarshal(body, &q, json.RejectUnknownMembers(true)) != nil || catalog.CheckShare(q.Share) != nil {
+		return problem.New(problem.Invalid, "invalid_body", `the body must be like {"share":50}, a percentage from 0.01 to 100; to end the rollout, roll back`)
+	}
+	d, p := c.service.Share(c.requests, c.args[0], q.Share, force)
+	return c.deployed(problem.OK, d, p)
+}
+
+func (c *call) rollback() *problem.Problem {
+	to, given := c.parameter("to")
+	body, unread := c.jsonBody()
+	force, p := c.flag("force")
+	if p = cmp.Or(unread, p); p != nil {
+		return p
+	} else if given && to == "" || !isEmptyObject(body) {
+		return badParameter("to go back to a certain version, give its number in the query string, as in ?to=3")
+	}
+	d, p := c.service.Rollback(c.requests, c.args[0], to, force)
+	return c.deployed(problem.OK, d, p)
+}
+
+// rehearse answers with the report or, for a client that accepts JSON Lines, with its progress first.
+func (c *call) rehearse() *problem.Problem {
+	wasm, p := c.body("a module", engine.MaxModule)
+	if p != nil {
+		return p
+	}
+	run, p := c.service.Rehearsal(c.requests, c.args[0], wasm)
+	if p != nil {
+		return p
+	}
+	if !bytes.Contains(c.Request.Header.Peek(fasthttp.HeaderAccept), []byte(jsonLines)) {
+		ctx, cancel := c.whileConnected()
+		defer cancel()
+		return c.show(run(ctx, func(view.Rehearsal) {}))
+	}
+	c.streamLines(func(ctx context.Context, line func(any)) *problem.Problem {
+		report, p := run(ctx, func(soFar view.Rehearsal) {
+			soFar.Samples = nil
+			line(map[string]any{"progress": soFar})
+		})
+		if p == nil {
+			line(report)
+		}
+		return p
+	})
+	return nil
+}
+
+// streamLines answers 200 with JSON Lines as they come. A problem is then a last line, {"problem":…}. The context ends when the client has gone.
+func (c *call) streamLines(produce func(ctx context.Context, line func(any)) *problem.Problem) {
+	conn, requests := c.Conn(), c.requests
+	c.SetContentType(jsonLines)
+	c.SetBodyStreamWriter(func(w *bufio.Writer) {
+		ctx, cancel := context.WithCancel(requests)
+		defer cancel()
+		var flushed time.Time
+		line := func(value any) {
+			err := cmp.Or(json.MarshalWrite(w, value, asWritten), w.WriteByte('\n'))
+			if time.Since(flushed) > engine.Spell/10 { // The limit is on each part of the answer, however long the whole takes.
+				flushed = time.Now()
+				err = cmp.Or(err, conn.SetWriteDeadline(flushed.Add(longestPart)), w.Flush())
+			}
+			if err != nil {
+				cancel()
+			}
+		}
+		if p := produce(ctx, line); p != nil {
+			line(map[string]jsontext.Value{"problem": documentOf(p)})
+		}
+	})
+}
+
+// longestPart is how long the next line may take to be made and to leave.
+const longestPart = 30 * time.Minute
+
+func (c *call) export() *problem.Problem {
+	host, actor := c.service, c.actor()
+	head, p := service.Exporting.Do(c.requests, host, actor, struct{}{})
+	if p != nil {
+		return p
+	}
+	c.streamLines(func(ctx context.Context, line func(any)) *problem.Problem {
+		line(head)
+		for next := (service.Paging{Limit: maxLimit}); ; {
+			page, p := service.Events.Do(ctx, host, actor, next)
+			if p != nil {
+				return p
+			}
+			for _, e := range page.Items {
+				if e.Seq <= head.Seq {
+					line(e)
+				}
+			}
+			if page.Next == nil || page.Items[len(page.Items)-1].Seq >= head.Seq || ctx.Err() != nil {
+				return nil
+			}
+			next.Cursor = *page.Next
+		}
+	})
+	return nil
+}
