@@ -45,6 +45,11 @@ const (
 	kindTally
 	kindTerms
 	kindIndexed
+	kindErase
+	kindSweep
+	kindPrune
+	kindEnded
+	kindBlank
 )
 
 var blank = map[kind]func() Entry{
@@ -78,6 +83,12 @@ var blank = map[kind]func() Entry{
 	kindTally:   func() Entry { return new(Tally) },
 	kindTerms:   func() Entry { return new(Terms) },
 	kindIndexed: func() Entry { return new(Indexed) },
+
+	kindErase: func() Entry { return new(Erase) },
+	kindSweep: func() Entry { return new(Sweep) },
+	kindPrune: func() Entry { return new(Prune) },
+	kindEnded: func() Entry { return new(Ended) },
+	kindBlank: func() Entry { return new(Blank) },
 }
 
 // Writer encodes the entries of one commit, after the position of the first.

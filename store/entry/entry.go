@@ -95,6 +95,7 @@ type Role uint8
 const (
 	Child Role = iota + 1
 	Watcher
+	Letters // Where a subscription keeps its dead letters of the actor's events.
 )
 
 // Link records, or with Remove forgets, that Other has a role for Actor.

@@ -88,12 +88,14 @@ type Passed struct {
 type Run struct{ From, To uint64 }
 
 // Add adds one offset.
-func (e *Passed) Add(offset uint64) {
-	if last := len(e.Runs) - 1; last >= 0 && e.Runs[last].To == offset {
-		e.Runs[last].To++
-	} else {
-		e.Runs = append(e.Runs, Run{offset, offset + 1})
+func (e *Passed) Add(offset uint64) { e.Runs = extend(e.Runs, offset) }
+
+func extend(runs []Run, offset uint64) []Run {
+	if last := len(runs) - 1; last >= 0 && runs[last].To == offset {
+		runs[last].To++
+		return runs
 	}
+	return append(runs, Run{offset, offset + 1})
 }
 
 // Tally keeps a number under a name, for input that spans actors: both halves of a split inherit it. Zero removes it.
@@ -179,10 +181,14 @@ func (e *Cursor) Code(c *wire.Coder) {
 // Code writes or reads e.
 func (e *Passed) Code(c *wire.Coder) {
 	c.Text(&e.Name)
-	wire.Length(c, &e.Runs)
-	for i := range e.Runs {
-		wire.Uint(c, &e.Runs[i].From)
-		wire.Uint(c, &e.Runs[i].To)
+	codeRuns(c, &e.Runs)
+}
+
+func codeRuns(c *wire.Coder, runs *[]Run) {
+	wire.Length(c, runs)
+	for i := range *runs {
+		wire.Uint(c, &(*runs)[i].From)
+		wire.Uint(c, &(*runs)[i].To)
 	}
 }
 

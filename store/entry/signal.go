@@ -39,6 +39,10 @@ const (
 	SignalParentStopped
 	SignalParentResumed
 	SignalRedeliver // Mail is a subscription's dead letter, for the feed that To is in.
+	SignalErase     // To holds nothing but what was From's: its fetch, or its dead letters.
+	SignalParentErased
+	SignalChildErased
+	SignalStillChild // Asks for a SignalNotAdopted, unless it is.
 	signalKinds
 )
 

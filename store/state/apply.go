@@ -44,6 +44,7 @@ func (s *State) Apply(e entry.Entry) {
 		s.setSnapshot(e)
 	case *entry.Status:
 		a := s.edit(e.Actor)
+		s.setEnded(a, 0)
 		a.Life, a.Reason, a.Text = e.Life, e.Reason, e.Text
 		s.vacate(e.Actor, a)
 	case *entry.Adopt:
@@ -70,6 +71,7 @@ func (s *State) Apply(e entry.Entry) {
 		s.received = s.received.Raised(e.From, e.Through)
 	case *entry.Assign:
 		s.span, s.closed, s.checkpoint = e.Range, false, entry.Checkpoint{}
+		s.findBuried()
 	case *entry.Seal:
 		s.closed = true
 	case *entry.Configured:
@@ -92,6 +94,16 @@ func (s *State) Apply(e entry.Entry) {
 		s.setTerms(e)
 	case *entry.Indexed:
 		s.put(s.indexedKey(e.Type), e)
+	case *entry.Erase:
+		s.erase(e.Actor)
+	case *entry.Sweep:
+		s.sweep(e)
+	case *entry.Prune:
+		s.prune(e)
+	case *entry.Ended:
+		s.end(e)
+	case *entry.Blank:
+		s.blank(e)
 	}
 	s.position++
 }

@@ -29,7 +29,7 @@ type Feed struct {
 	Next    string
 	NextSeq uint64
 
-	// The items before mixed may be another partition's, or for one subscription only.
+	// The items before mixed may be gone, another partition's, or for one subscription only.
 	mixed uint64
 	span  entry.Range // When the last was added.
 }
@@ -120,7 +120,7 @@ func (s *State) chunkAt(feed string, offset uint64) (found *chunk) {
 			g = s.sealed[i]
 		}
 		if chunks := g.chunks[feed]; len(chunks) > 0 && chunks[0].first <= offset {
-			return chunks[sort.Search(len(chunks)-1, func(n int) bool { return chunks[n].end() > offset })]
+			return s.rewritten(feed, chunks[sort.Search(len(chunks)-1, func(n int) bool { return chunks[n].end() > offset })])
 		}
 	}
 	from := slices.Clone(s.chunkKey(feed, offset))
@@ -130,7 +130,7 @@ func (s *State) chunkAt(feed string, offset uint64) (found *chunk) {
 		return false
 	}))
 	s.expect(found != nil && found.first <= offset, "item %d of a feed is missing", offset)
-	return found
+	return s.rewritten(feed, found)
 }
 
 // Data returns an item's data. An event's is there only if its actor is in the range.

@@ -21,6 +21,7 @@ type Generation struct {
 	cells  cells
 	owned  map[owner][]string  // Keys of cells, so that stopping many actors is not quadratic.
 	chunks map[string][]*chunk // By feed, in order. They become cells when it is sealed.
+	mail   bool                // The keys of messages are in owned too, as they are only once an actor's have been scanned.
 	count  int
 	bytes  int
 	after  uint64 // The position before its first entry.

@@ -35,6 +35,9 @@ const (
 	tableTerm            // term, address → nothing
 	tableTerms           // address → entry.Terms
 	tableIndexed         // type → entry.Indexed
+	tableGrave           // incarnation → Grave
+	tableKept            // incarnation → kept
+	tableStale           // type → Stale
 	tableCount
 )
 
@@ -76,6 +79,12 @@ func blankRow(table byte) row {
 		return new(entry.Terms)
 	case tableIndexed:
 		return new(entry.Indexed)
+	case tableGrave:
+		return new(Grave)
+	case tableKept:
+		return new(kept)
+	case tableStale:
+		return new(Stale)
 	}
 	return nothing{}
 }

@@ -10,6 +10,7 @@ import (
 const bucketSpan = 1024
 
 func (s *State) accept(accepted *entry.Message) {
+	s.forgetBuried(accepted.ID) // Its key may have been an erased actor's.
 	m := &Message{Message: *accepted}
 	a := s.edit(m.To)
 	a.Messages++
@@ -28,7 +29,7 @@ func (s *State) accept(accepted *entry.Message) {
 }
 
 func (s *State) stored(id entry.ID) *Message {
-	m := s.Message(id)
+	m := s.message(id)
 	if m == nil {
 		s.expect(false, "there is no message %s", id)
 	}
@@ -61,6 +62,9 @@ func (s *State) move(e *entry.Move) {
 }
 
 func (s *State) forget(id entry.ID) {
+	if s.forgetBuried(id) {
+		return
+	}
 	m := new(*s.stored(id))
 	a := s.edit(m.To)
 	s.clearAlarm(m)

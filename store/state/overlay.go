@@ -82,8 +82,8 @@ func (s *State) cell(key []byte) (c *cell, isNew bool) {
 	name := string(key)
 	table[name] = c
 	s.live.count++
-	if owner, ok := ownerOf(key); ok {
-		s.live.owned[owner] = append(s.live.owned[owner], name)
+	if t := key[0]; t == tableName || t == tableLink || t == tableMessage && s.live.mail {
+		s.live.own(name)
 	}
 	return c, true
 }
@@ -155,22 +155,27 @@ func (s *State) removeRange(from, to []byte) {
 // owner is the start of a key in a table that is scanned for one actor at a time.
 type owner [9]byte
 
-func ownerOf(key []byte) (_ owner, ok bool) {
-	if key[0] != tableName && key[0] != tableLink {
-		return owner{}, false
-	}
-	return owner(key), true
+func (g *Generation) own(key string) {
+	var o owner
+	copy(o[:], key)
+	g.owned[o] = append(g.owned[o], key)
 }
 
-// near yields the cells that a scan from key could meet, and nil for some that are gone.
-func (g *Generation) near(key []byte) iter.Seq2[string, *cell] {
-	table := g.cells[key[0]]
-	owner, ok := ownerOf(key)
-	if !ok {
+// near yields the cells that a scan of [from, to) could meet, and nil for some that are gone.
+func (g *Generation) near(from, to []byte) iter.Seq2[string, *cell] {
+	table := g.cells[from[0]]
+	switch t := from[0]; {
+	case t == tableName || t == tableLink:
+	case t != tableMessage || len(from) < len(owner{}) || !bytes.Equal(to, prefixEnd(from[:len(owner{})])):
 		return maps.All(table)
+	case !g.mail:
+		g.mail = true
+		for key := range table {
+			g.own(key)
+		}
 	}
 	return func(yield func(string, *cell) bool) {
-		for _, name := range g.owned[owner] {
+		for _, name := range g.owned[owner(from)] {
 			if !yield(name, table[name]) {
 				return
 			}
@@ -190,7 +195,7 @@ func (s *State) scan(from, to []byte, visit func(key []byte, r row) bool) {
 	from, to = bytes.Clone(from), bytes.Clone(to) // They may be the scratch key.
 	var over []keyedCell
 	for _, g := range slices.Backward(append(slices.Clip(s.sealed), s.live)) {
-		for key, c := range g.near(from) {
+		for key, c := range g.near(from, to) {
 			if c != nil && c.dirty && key >= string(from) && key < string(to) {
 				over = append(over, keyedCell{key, c})
 			}

@@ -95,6 +95,13 @@ func (s *State) Snapshot(incarnation uint64) *Snapshot {
 
 // Message returns a message, or nil.
 func (s *State) Message(id entry.ID) *Message {
+	if m := s.message(id); !s.IsBuried(m) {
+		return m
+	}
+	return nil
+}
+
+func (s *State) message(id entry.ID) *Message {
 	if m := s.recent.message; m != nil && m.ID == id {
 		return m
 	}
@@ -120,7 +127,7 @@ func (s *State) Messages(from entry.ID, visit func(*Message) bool) {
 // HasMessage is [State.Message] for when only existence matters: it keeps nothing in memory.
 func (s *State) HasMessage(id entry.ID) bool {
 	r, _ := s.get(s.messageKey(id))
-	return r != nil
+	return r != nil && !s.IsBuried(r.(*Message))
 }
 
 // Keyed is [State.Message] for an id made from an idempotency key, where absence is the rule.
@@ -197,7 +204,7 @@ func (s *State) Links(a *Actor, role entry.Role, visit func(other abi.Address, n
 	}
 }
 
-// Alarms visits the messages due in [from, to), soonest first.
+// Alarms visits the messages due in [from, to), soonest first. Some may be [State.Buried].
 func (s *State) Alarms(from, to int64, visit func(due int64, id entry.ID) bool) {
 	start := append([]byte(nil), s.key(tableAlarm, uint64(from))...)
 	s.scan(start, s.key(tableAlarm, uint64(to)), func(key []byte, _ row) bool {
@@ -206,7 +213,7 @@ func (s *State) Alarms(from, to int64, visit func(due int64, id entry.ID) bool) 
 	})
 }
 
-// DeadLetters visits dead letters, oldest first, from a cursor on. "" is the start.
+// DeadLetters visits dead letters, oldest first, from a cursor on. "" is the start. Some may be buried.
 func (s *State) DeadLetters(from string, visit func(cursor string, m *Message) bool) {
 	s.scanPrefix(s.key(tableDead), from, func(cursor []byte, _ row) bool {
 		id := idAtEnd(cursor)

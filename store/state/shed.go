@@ -80,11 +80,20 @@ func (s *shedder) shed(keep entry.Range) {
 	var histories []history
 	s.eachOutside(tableActor, keep, func(key, value []byte) {
 		a := decode(key, value).(*Actor)
-		if histories = append(histories, history{a.Incarnation, a.Seq, a.Snapshot.Size > 0, a.Links > 0}); len(histories) == sortedAtOnce {
+		if histories = append(histories, history{a.Incarnation, a.Seq, a.Snapshot.Size > 0, a.Links > 0, a.Life == entry.Stopped}); len(histories) == sortedAtOnce {
 			histories = s.shedHistories(histories)
 		}
 	})
+	var graves [][]byte
+	s.each([]byte{tableGrave}, func(key, value []byte) {
+		if g := decode(key, value).(*Grave); !keep.Holds(g.Actor) {
+			histories, graves = append(histories, history{incarnation: g.Incarnation, events: g.End - 1, links: g.Links > 0}), append(graves, bytes.Clone(key))
+		}
+	})
 	s.shedHistories(histories)
+	for _, key := range graves {
+		s.drop(key, nil)
+	}
 	s.each([]byte{tableTerm}, func(key, _ []byte) {
 		if !keep.Holds(addressOf(key[1+len(entry.Term{}):])) {
 			s.drop(key, nil)
@@ -105,8 +114,8 @@ func (s *shedder) eachOutside(table byte, keep entry.Range, visit func(key, valu
 
 // history is the rows of an actor that do not say whose they are.
 type history struct {
-	incarnation, events uint64
-	snapshot, links     bool
+	incarnation, events      uint64
+	snapshot, links, stopped bool
 }
 
 func (s *shedder) shedHistories(histories []history) (emptied []history) {
@@ -121,6 +130,9 @@ func (s *shedder) shedHistories(histories []history) (emptied []history) {
 		}
 		if h.snapshot {
 			s.drop(s.key(tableSnapshot, h.incarnation), nil)
+		}
+		if h.snapshot || h.stopped {
+			s.drop(s.key(tableKept, h.incarnation), nil)
 		}
 		if h.links {
 			s.each(s.key(tableLink, h.incarnation), s.drop)
