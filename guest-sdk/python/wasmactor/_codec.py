@@ -24,7 +24,8 @@ class Mode(enum.Enum):
 class Definitions:
     """The types that a schema has to name, because they hold themselves."""
 
-    def __init__(self) -> None:
+    def __init__(self, as_written: bool) -> None:
+        self.as_written = as_written
         self.open: list[Codec] = []
         self.named: dict[Codec, str] = {}
         self.schemas: dict[str, Schema] = {}
@@ -83,8 +84,8 @@ class Codec:
             found.extend(part for part in dict.fromkeys(codec.parts) if part not in found)
         return found
 
-    def document(self) -> Schema:
-        """Return a self-contained JSON Schema."""
-        definitions = Definitions()
+    def document(self, *, as_written: bool = False) -> Schema:
+        """Return a self-contained JSON Schema. As it is written, a value has even the fields that are optional."""
+        definitions = Definitions(as_written)
         schema = self.schema(definitions)
         return {**schema, "$defs": definitions.schemas} if definitions.schemas else schema

@@ -11,6 +11,7 @@ from wasmactor._frames import APPLY, DECIDE, DESCRIBE, DROP, INVALID, LOAD, OK, 
 from wasmactor._handler import CALLBACKS, Handler
 from wasmactor._json import MisfitError
 from wasmactor._message import dump
+from wasmactor._upcaster import Upcaster
 
 _DONE = frame(OK, b"", [])
 
@@ -30,6 +31,8 @@ class Guest:
         definition = self.definition
         try:
             if kind == APPLY:
+                if name in definition.upcasters:
+                    return self._upcast(definition.upcasters[name], handle, data)
                 handler, event = self._read(definition.events, "event", handle, name, data)
                 # An applier that fails may have changed the state half way, so it is lost.
                 state = self.states.pop(handle)
@@ -50,7 +53,7 @@ class Guest:
                 handler, arguments = self._read(definition.queries, "query", handle, name, data)
                 found = self._call(handler, handle, arguments, Context(context, time, seed, self.log))
                 return self._answer(handler, found)
-            return self._manage(kind, handle, data)
+            return self._manage(kind, handle, name, data)
         except _InvalidError as invalid:
             return frame(INVALID, str(invalid).encode(errors="backslashreplace"))
         except KeyboardInterrupt:
@@ -68,6 +71,32 @@ class Guest:
             return handler, handler.codec.decode(data.decode())
         except (MisfitError, UnicodeDecodeError) as misfit:
             raise _InvalidError(f'{noun} "{name}": {misfit}') from None
+
+    def _upcast(self, upcaster: Upcaster, handle: int, data: bytes) -> bytes:
+        if handle not in self.states:
+            raise _not_loaded(handle)
+        try:
+            old = upcaster.codec.decode(data.decode())
+        except (MisfitError, UnicodeDecodeError) as misfit:
+            raise _InvalidError(f'event "{upcaster.event}", as {upcaster.message.__name__}: {misfit}') from None
+        for name, body in upcaster.convert(old):
+            if (result := self.run(APPLY, handle, 0, 0, name, body.encode(), b"")) != _DONE:
+                return result
+        return _DONE
+
+    def _load(self, version: str, snapshot: bytes) -> object:
+        migrations = self.definition.migrations
+        if version and version not in migrations:
+            raise _InvalidError(
+                f'unknown snapshot version "{version}"; this behaviour migrates [{" ".join(migrations)}]'
+            )
+        try:
+            if not version:
+                return _snapshot.restore(snapshot or self.definition.initial)
+            old = migrations[version].restore(version, snapshot)
+        except Exception as error:
+            raise _InvalidError(f"the snapshot cannot be read: {error!r}") from error
+        return migrations[version].convert(old)
 
     def _call(self, handler: Handler, handle: int, message: object, context: Context) -> Any:
         if handler.notice:
@@ -129,15 +158,12 @@ class Guest:
             problem = f"extends {CALLBACKS[receiver.notice].__name__}, so a timer cannot deliver it; use another"
         raise MisuseError(f'{handler.place}: command "{name}" {problem}')
 
-    def _manage(self, kind: int, handle: int, data: bytes) -> bytes:
+    def _manage(self, kind: int, handle: int, name: str, data: bytes) -> bytes:
         definition = self.definition
         if definition.mistakes:
             raise MisuseError("\n".join(definition.mistakes))
         if kind == LOAD:
-            try:
-                self.states[handle] = _snapshot.restore(data or definition.initial)
-            except Exception as error:
-                raise _InvalidError(f"the snapshot cannot be read: {error!r}") from error
+            self.states[handle] = self._load(name, data)
         elif kind == DROP:
             self.states.pop(handle, None)
         elif kind in (STATE, SNAPSHOT):

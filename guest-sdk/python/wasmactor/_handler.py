@@ -62,7 +62,7 @@ class Handler:
         if self.notice or declared.noun == "event":
             mode = Mode.LENIENT  # It was written by this actor, perhaps by an earlier build.
         self.message = message
-        self.codec = _lossless(codec_for(message, mode))
+        self.codec = lossless(codec_for(message, mode))
 
     @property
     def place(self) -> str:
@@ -110,6 +110,18 @@ def _parameters(declared: Declaration, hints: dict[str, Any]) -> tuple[type, boo
     return rest[0], takes_context
 
 
+def old_type(function: Any) -> type:
+    """Return the class that an upcaster or a migration takes."""
+    if inspect.iscoroutinefunction(function):
+        raise TypeError("no turn waits, so it cannot be async")
+    hints = hints_of(function)
+    taken = [hints.get(name) for name in inspect.signature(function).parameters]
+    old = (typing.get_origin(taken[0]) or taken[0]) if len(taken) == 1 else None
+    if not isinstance(old, type):
+        raise TypeError("it must take one argument, whose hint is the old class")
+    return old
+
+
 def _check_callback(declared: Declaration, message: Any, base: type) -> None:
     if declared.noun != "command":
         raise TypeError(f"only a command can extend {base.__name__}; copy the fields that you need")
@@ -126,7 +138,7 @@ def _answer_type(message: type) -> Any:
     return Any
 
 
-def _lossless(codec: Codec) -> Codec:
+def lossless(codec: Codec) -> Codec:
     for part in codec.reachable():
         if isinstance(part, Record) and part.hidden:
             raise TypeError(f"{part.cls.__name__}.{part.hidden[0]} would be lost on the wire; drop its underscore")

@@ -127,6 +127,8 @@ class Record(Codec):
         if self.members:
             schema["properties"] = {key: member.codec.schema(definitions) for key, member in self.members.items()}
         required = [key for key, m in self.members.items() if not m.has_default and not isinstance(m.codec, Nullable)]
+        if definitions.as_written:
+            required = list(self.members)
         if required and not self.lenient:
             schema["required"] = required
         if self.closed:

@@ -12,6 +12,10 @@ export interface Settings {
   retryAfter?: Duration[];
   /** Lets builds with the same version and state type share snapshots. Change it when an applier changes. */
   snapshotVersion?: string;
+  /** The default for how many events an actor keeps behind its snapshot. Without it, all are kept. */
+  keepEvents?: number;
+  /** The default for how long a finished actor is kept. */
+  expireAfter?: Duration;
 }
 
 export interface EventOptions {
@@ -31,11 +35,17 @@ export interface CommandOptions extends EventOptions {
 /* eslint-disable @typescript-eslint/no-explicit-any -- Each handler declares its own input, and in JavaScript need not. */
 type Appliers<S> = Record<string, (state: S, event: any) => S>;
 type Readers<S, R> = Record<string, (state: S, input: any, context: Context) => R>;
+type Upcasters = Record<string, (old: any) => Decision>;
 /* eslint-enable @typescript-eslint/no-explicit-any */
 
 type Inputs<H> = {
   [N in keyof H]: H[N] extends (state: never, ...rest: infer P) => unknown ? (P extends [] ? Empty : P[0]) : never;
 };
+
+/** The names and bodies of the events that upcasters read. */
+type OldEvents<H> = {
+  [N in keyof H]: H[N] extends (...old: infer P) => unknown ? [name: N, body?: P extends [] ? Empty : P[0]] : never;
+}[keyof H];
 
 /** A function for each event, which starts a decision that stores it. */
 export type Emit<E> = {
@@ -44,15 +54,23 @@ export type Emit<E> = {
 
 export type Handler = (state: unknown, input: unknown, context?: Context) => unknown;
 
+/** An upcaster or a migration. */
+export type Converter = (old: unknown) => unknown;
+
 /** One call of a definition, with its types erased. */
 export type Part = { options?: Partial<Record<string, CommandOptions>>; signatures?: Signatures } & (
   | { kind: "state"; initial: unknown }
   | { kind: "event" | "query"; handlers: Record<string, Handler> }
   | { kind: "command"; handlers: (emit: never) => Record<string, Handler> }
+  | { kind: "upcaster"; handlers: (emit: never) => Record<string, Converter> }
+  | { kind: "migration"; version: string; convert: Converter }
 );
 
-/** One actor type, with the state S and the inputs of its events, commands and queries. It never changes. */
-export class Behaviour<S = unknown, E = unknown, C = unknown, Q = unknown> {
+/**
+ * One actor type, with the state S and the inputs of its events, commands and queries. It never changes.
+ * U and M are the old events and states that it reads, for tests.
+ */
+export class Behaviour<S = unknown, E = unknown, C = unknown, Q = unknown, U = never, M = never> {
   constructor(
     readonly name: string,
     /** @internal */ readonly settings: Settings & Indexes<unknown>,
@@ -63,7 +81,10 @@ export class Behaviour<S = unknown, E = unknown, C = unknown, Q = unknown> {
    * Adds events. An applier returns the next state, and may change the one that it is given.
    * It is all that a replay runs, so it must depend on nothing but its arguments.
    */
-  apply<H extends Appliers<S>>(handlers: H, options?: { [N in keyof H]?: EventOptions }): Behaviour<S, E & Inputs<H>, C, Q> {
+  apply<H extends Appliers<S>>(
+    handlers: H,
+    options?: { [N in keyof H]?: EventOptions },
+  ): Behaviour<S, E & Inputs<H>, C, Q, U, M> {
     return this.with({ kind: "event", handlers, options } as Part);
   }
 
@@ -71,13 +92,30 @@ export class Behaviour<S = unknown, E = unknown, C = unknown, Q = unknown> {
   decide<H extends Readers<S, Decision>>(
     handlers: (emit: Emit<E>) => H,
     options?: { [N in keyof H]?: CommandOptions },
-  ): Behaviour<S, E, C & Inputs<H>, Q> {
+  ): Behaviour<S, E, C & Inputs<H>, Q, U, M> {
     return this.with({ kind: "command", handlers, options } as Part);
   }
 
   /** Adds reads, which must not change the state. */
-  query<H extends Readers<S, unknown>>(handlers: H): Behaviour<S, E, C, Q & Inputs<H>> {
+  query<H extends Readers<S, unknown>>(handlers: H): Behaviour<S, E, C, Q & Inputs<H>, U, M> {
     return this.with({ kind: "query", handlers } as Part);
+  }
+
+  /**
+   * Reads events as an earlier version stored them, by the names that they were stored under. Each function emits the
+   * current events that an old one stands for, which their appliers then fold; `accept()` is none. A stored event goes to
+   * the first of the current event and these, in the order of the calls, whose fields it has exactly.
+   */
+  upcast<H extends Upcasters>(handlers: (emit: Emit<E>) => H): Behaviour<S, E, C, Q, U | OldEvents<H>, M> {
+    return this.with({ kind: "upcaster", handlers });
+  }
+
+  /**
+   * Reads the snapshots of the build whose `snapshotVersion` this was. The old state's type may have any name, but must
+   * have the fields that it had, in order. `version` may also be the whole text from that build's manifest, with its "+js".
+   */
+  migrate<V extends string, Old>(version: V, convert: (old: Old) => S): Behaviour<S, E, C, Q, U, M | [version: V, state: Old]> {
+    return this.with({ kind: "migration", version, convert } as Part);
   }
 
   /** @internal The build puts a call of this after each call of a definition, with the types that it found there. */
@@ -90,7 +128,7 @@ export class Behaviour<S = unknown, E = unknown, C = unknown, Q = unknown> {
     ) as this;
   }
 
-  private with<E2, C2, Q2>(part: Part): Behaviour<S, E2, C2, Q2> {
+  private with<E2, C2, Q2, U2, M2>(part: Part): Behaviour<S, E2, C2, Q2, U2, M2> {
     return new Behaviour(this.name, this.settings, [...this.parts, part]);
   }
 }

@@ -81,7 +81,7 @@ test("actors share nothing, and one whose applier failed must be loaded again", 
   });
   const guest = nativeGuest(behaviour, assert.fail);
   const run = (kind: Op, handle: number, data = "") =>
-    guest({ ...readOperation(Buffer.of()), kind, handle, name: "pushed", data });
+    guest({ ...readOperation(Buffer.of()), kind, handle, name: kind === Op.Apply ? "pushed" : "", data });
   run(Op.Load, 0);
   run(Op.Apply, 0, "1");
   run(Op.Load, 1);

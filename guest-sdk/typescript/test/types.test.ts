@@ -137,7 +137,14 @@ test("the manifest has the schemas of the types", () => {
   const tree = { $ref: "#/$defs/t0" };
   assert.deepEqual(events["grown"]?.schema, {
     ...tree,
-    $defs: { t0: { type: "object", properties: { children: { type: "array", items: tree } }, required: ["children"] } },
+    $defs: {
+      t0: {
+        type: "object",
+        properties: { children: { type: "array", items: tree } },
+        required: ["children"],
+        additionalProperties: false,
+      },
+    },
   });
   assert.deepEqual(state, { type: "object", properties: { shown: { type: "string" } }, required: ["shown"] });
   assert.deepEqual(defaults, { on_failure: "stop", retry_after: ["1000ms"] });

@@ -9,7 +9,7 @@ const nothing: Shape = { is: "object", fields: [] };
 
 const choicesOf = (type: TS.Type): TS.Type[] => (type.isUnion() ? type.types : [type]);
 
-/** Returns the types in a call of `actor`, `apply`, `decide` or `query`, and nothing for any other call. */
+/** Returns the types in a call of `actor` or of a behaviour's method, and nothing for any other call. */
 export function signaturesOf(program: TS.Program, call: TS.CallExpression): Signatures | undefined {
   const checker = program.getTypeChecker();
   const resolved = checker.getResolvedSignature(call);
@@ -31,8 +31,8 @@ export function signaturesOf(program: TS.Program, call: TS.CallExpression): Sign
   function handlerSignature(handler: TS.Type): Omit<Signature, "place"> {
     const [signature] = handler.getCallSignatures();
     if (!signature) return { input: { is: "any" } };
-    const reply = method === "apply" ? undefined : replyOf(signature.getReturnType());
-    const parameter = signature.parameters[1];
+    const reply = method === "apply" || method === "upcast" ? undefined : replyOf(signature.getReturnType());
+    const parameter = signature.parameters[method === "upcast" ? 0 : 1];
     if (!parameter) return { input: nothing, reply };
     const input = checker.getTypeOfSymbol(parameter);
     const notice = noticeOf(input);
@@ -80,10 +80,19 @@ export function signaturesOf(program: TS.Program, call: TS.CallExpression): Sign
     const [state] = checker.getTypeArguments(resolved.getReturnType() as TS.TypeReference);
     return state && { state: explained(call, "the state", () => ({ input: shapeOf(program, state, "written") })) };
   }
+  if (method === "migrate") {
+    // As the call has it, so that a type argument counts as an annotation does.
+    const [, convert] = resolved.parameters;
+    const parameter = convert && checker.getTypeOfSymbol(convert).getCallSignatures()[0]?.parameters[0];
+    const old = parameter && checker.getTypeOfSymbol(parameter);
+    return (
+      old && { state: explained(call.arguments[0] ?? call, "the old state", () => ({ input: shapeOf(program, old, "written") })) }
+    );
+  }
   const [argument] = call.arguments;
   if (!argument) return undefined;
   const given = checker.getTypeAtLocation(argument);
-  const handlers = method === "decide" ? (given.getCallSignatures()[0]?.getReturnType() ?? given) : given;
+  const handlers = method === "decide" || method === "upcast" ? (given.getCallSignatures()[0]?.getReturnType() ?? given) : given;
   const found = handlers
     .getProperties()
     .map((p): [string, TS.Type, TS.Node] => [p.name, checker.getTypeOfSymbol(p), p.declarations?.[0] ?? argument]);

@@ -8,7 +8,7 @@
 would in Wasm, and values are compared as JSON.
 """
 
-from wasmactor.testing._scenario import Outcome, Scenario, given
+from wasmactor.testing._scenario import Outcome, Scenario, given, given_state
 from wasmactor.testing._world import Sent, World
 
-__all__ = ["Outcome", "Scenario", "Sent", "World", "given"]
+__all__ = ["Outcome", "Scenario", "Sent", "World", "given", "given_state"]

@@ -4,7 +4,7 @@ import struct
 from datetime import UTC, datetime, timedelta
 from typing import Any, Self
 
-from wasmactor import _frames
+from wasmactor import _frames, _snapshot
 from wasmactor._address import split
 from wasmactor._behaviour import Behaviour
 from wasmactor._context import ENVELOPE_LAYOUT, EPOCH, Envelope
@@ -15,6 +15,7 @@ from wasmactor._guest import Guest
 from wasmactor._message import dump, encode
 from wasmactor.testing import _native
 from wasmactor.testing._compare import canonical, contents, same, same_json, same_state, show_effect, show_message
+from wasmactor.testing._readers import operation_for
 
 __tracebackhide__ = True
 
@@ -24,16 +25,26 @@ _LIVE, _RESTORED = range(2)
 
 
 def given(behaviour: Behaviour[Any], *events: object) -> "Scenario":
-    """Start an actor that has stored these events.
+    """Start an actor that has stored these events. An old one is of an upcaster's class, or a `Named`.
 
     Until changed, its id is "test", it is 2030-01-01 00:00 UTC, and commands come from a caller outside who waits
     for the reply, with the message ids "m1", "m2" and so on. Unasked, the test also fails if a decider or query
     changes the state, if the state does not survive a snapshot, or if it goes on after a refusal that it has not
     expected.
     """
+    return _after(_Actor(behaviour), events)
+
+
+def given_state(behaviour: Behaviour[Any], version: str, old: object, *events: object) -> "Scenario":
+    """Start an actor as `given` does, but from an old state's snapshot, which the migration from `version` reads."""
     actor = _Actor(behaviour)
+    actor.migrate(version, old)
+    return _after(actor, events)
+
+
+def _after(actor: "_Actor", events: tuple[object, ...]) -> "Scenario":
     for event in events:
-        actor.apply(*encode(event))
+        actor.apply(*operation_for(actor.guest.definition, event))
     return Scenario(actor)
 
 
@@ -88,6 +99,15 @@ class _Actor:
             raise AssertionError(f"{what} {_verdict(result)}")
         found: bytes = unpack("b", result, HEADER.size)[0]
         return found
+
+    def migrate(self, version: str, old: object) -> None:
+        migrations = self.guest.definition.migrations
+        texts = [text for text, m in migrations.items() if m.version == version and isinstance(old, m.old_type)]
+        if not texts:
+            raise AssertionError(f"no migration from {version!r} takes a {type(old).__name__}; add one with migrate")
+        for handle in (_LIVE, _RESTORED):
+            self.must(f"the migration from {version}", _frames.LOAD, handle, texts[0], _snapshot.save(old))
+        self._check_snapshots(f"after the migration from {version}")
 
     def apply(self, name: str, body: str) -> None:
         for handle in (_LIVE, _RESTORED):

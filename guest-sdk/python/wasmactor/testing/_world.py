@@ -1,5 +1,6 @@
 """Several actors, and time, under the host's own rules."""
 
+import os
 from datetime import UTC, datetime, timedelta
 from typing import Any, Self
 
@@ -136,9 +137,17 @@ class World:
         """Queue one of `dead_letters` again."""
         return self._do("redrive", message_id=letter["message_id"])
 
-    def state(self, actor: str, want: object) -> Self:
-        """Expect an actor's state as callers see it."""
-        same_state(f"state of {actor}", self.read_state(actor).text, want)
+    def import_history(self, path: str | os.PathLike[str]) -> str:
+        """Load a file of `wasmactord export`, whose type must be deployed, and return the actor's address.
+
+        The file may hold a snapshot, which is a pickle and can run code: import only files that you trust.
+        """
+        return "{type}/{id}".format_map(self._pipe.request("import", path=os.path.abspath(path)).decode())
+
+    def state(self, actor: str, want: object, *, seq: int | None = None) -> Self:
+        """Expect an actor's state as callers see it: now, or after its first `seq` events."""
+        when = "" if seq is None else f" at seq {seq}"
+        same_state(f"state of {actor}{when}", self.read_state(actor, seq=seq).text, want)
         return self
 
     def query(self, actor: str, name: str, want: object, *, arguments: object = None) -> Self:
@@ -173,9 +182,9 @@ class World:
         content = {} if body is None else {"body": body}
         return self._do("respond", message_id=fetch["message_id"], status=status, **content)
 
-    def read_state(self, actor: str) -> JSON:
-        """Return an actor's state, for a test that wants only part of it."""
-        return self._pipe.request("read", actor=actor)
+    def read_state(self, actor: str, *, seq: int | None = None) -> JSON:
+        """Return an actor's state, now or after its first `seq` events, for a test that wants only part of it."""
+        return self._pipe.request("read", actor=actor, **({} if seq is None else {"seq": seq}))
 
     def mailbox(self, actor: str) -> dict[str, Any]:
         """Return what an actor waits for, as the HTTP API shows it."""

@@ -24,6 +24,20 @@ export function checkOf(shape: Shape | undefined, what: string): Check {
   };
 }
 
+/** Returns a function that says how a value is not of the type, if it is not. */
+export function misfitOf(shape: Shape): (value: unknown) => Misfit | undefined {
+  const fit = fitOf(shape, new Map());
+  return (value) => {
+    try {
+      fit(value);
+      return undefined;
+    } catch (thrown) {
+      if (thrown instanceof Misfit) return thrown;
+      throw thrown;
+    }
+  };
+}
+
 const anything: Fit = (value) => value;
 
 function fitOf(shape: Shape, recursive: Map<number, Fit>): Fit {

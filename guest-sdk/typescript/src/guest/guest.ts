@@ -7,9 +7,12 @@ import { stringify } from "../codec/stringify.ts";
 import { Op, Status, type Frame, type Runtime } from "./abi.ts";
 import { LazyContext } from "./context.ts";
 import { isHidden, manifestOf, shownShape } from "./manifest.ts";
+import { migrate } from "./migrations.ts";
 import { newsOf } from "./news.ts";
 import { resultOf } from "./result.ts";
-import { cannotWait, tablesOf, type Entry, type Kind } from "./tables.ts";
+import { tablesOf, type Kind } from "./tables.ts";
+import { cannotWait } from "./title.ts";
+import { upcast, type Upcaster } from "./upcasters.ts";
 
 /** One instance of a behaviour: the states of some actors, under handles. */
 export interface Guest {
@@ -31,14 +34,14 @@ export function createGuest(behaviour: Definition, runtime: Runtime): Guest {
   const checkState = checkOf(shownShape(tables.stateShape), "the state");
   const states: unknown[] = [];
   const context = new LazyContext(runtime);
-  let entry: Entry | undefined;
+  let title: string | undefined;
 
   function run(op: Op, handle: number, name: string, data: string): Frame {
-    entry = undefined;
+    title = undefined;
     try {
       if (op === Op.Apply) return call("event", handle, name, data);
       if (op === Op.Decide) return call("command", handle, name, data);
-      return op === Op.Query ? call("query", handle, name, data) : manage(op, handle, data);
+      return op === Op.Query ? call("query", handle, name, data) : manage(op, handle, name, data);
     } catch (thrown) {
       return [Status.Panicked, runtime.explain(thrown, running())];
     }
@@ -47,8 +50,13 @@ export function createGuest(behaviour: Definition, runtime: Runtime): Guest {
   function call(kind: Kind, handle: number, name: string, data: string): Frame {
     const state = states[handle];
     if (state === undefined) return notLoaded(handle);
-    entry = tables[kind].get(name);
-    if (!entry) return invalid(`unknown ${kind} "${name}"; this behaviour has [${[...tables[kind].keys()].join(" ")}]`);
+    const entry = tables[kind].get(name);
+    if (!entry) {
+      const upcaster = kind === "event" && tables.upcasters.get(name);
+      if (upcaster) return applyOld(upcaster, handle, data);
+      return invalid(`unknown ${kind} "${name}"; this behaviour has [${[...tables[kind].keys()].join(" ")}]`);
+    }
+    title = entry.title;
     const { handler, news } = entry;
     let input: unknown;
     try {
@@ -75,18 +83,51 @@ export function createGuest(behaviour: Definition, runtime: Runtime): Guest {
     return resultOf(handler(state, input, context), tables.command, entry.checkReply);
   }
 
-  function manage(op: Op, handle: number, data: string): Frame {
+  function applyOld(upcaster: Upcaster, handle: number, data: string): Frame {
+    title = upcaster.title;
+    let old: unknown;
+    try {
+      old = upcaster.codec.decode(data || "{}");
+    } catch (thrown) {
+      if (thrown instanceof Misfit) return invalid(`${title}: ${thrown.toString()}`);
+      throw thrown;
+    }
+    for (const [name, body] of upcast(upcaster, old)) {
+      const result = call("event", handle, name, body);
+      if (result !== done) return result;
+    }
+    return done;
+  }
+
+  function load(handle: number, version: string, data: string): Frame {
+    const migration = version ? tables.migrations.get(version) : undefined;
+    if (version && !migration)
+      return invalid(
+        `unknown snapshot version "${version}"; this behaviour migrates [${[...tables.migrations.keys()].join(" ")}]`,
+      );
+    let state: unknown;
+    try {
+      state = unpack(data || migration ? (JSON.parse(data) as Table) : tables.initial);
+    } catch (error) {
+      if (error instanceof SyntaxError || error instanceof TypeError)
+        return invalid(`the snapshot cannot be read: ${error.message}`);
+      throw error;
+    }
+    if (migration) {
+      title = migration.title;
+      const misfit = migration.whole && migration.misfit(state);
+      if (misfit) return invalid(`the snapshot is not of the type that ${title} takes: ${misfit.toString()}`);
+      state = migrate(migration, state);
+    }
+    states[handle] = state;
+    return done;
+  }
+
+  function manage(op: Op, handle: number, name: string, data: string): Frame {
     const state = states[handle];
     switch (op) {
       case Op.Load:
-        try {
-          states[handle] = unpack(data ? (JSON.parse(data) as Table) : tables.initial);
-        } catch (error) {
-          if (error instanceof SyntaxError || error instanceof TypeError)
-            return invalid(`the snapshot cannot be read: ${error.message}`);
-          throw error;
-        }
-        return done;
+        return load(handle, name, data);
       case Op.Drop:
         if (state !== undefined) states[handle] = undefined;
         return done;
@@ -107,6 +148,6 @@ export function createGuest(behaviour: Definition, runtime: Runtime): Guest {
     return Object.fromEntries(Object.entries(state as Fields).filter(([field]) => !isHidden(field)));
   }
 
-  const running = () => entry?.title;
+  const running = () => title;
   return { run, running };
 }

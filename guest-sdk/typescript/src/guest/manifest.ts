@@ -1,6 +1,7 @@
 import type { Definition } from "../behaviour.ts";
+import type { Fields } from "../codec/put.ts";
 import { schemaOf } from "../codec/schema.ts";
-import type { Shape } from "../codec/shape.ts";
+import type { Shape, Signature } from "../codec/shape.ts";
 import { stringify } from "../codec/stringify.ts";
 import { millis } from "../duration.ts";
 import { checkIndexes } from "./indexes.ts";
@@ -10,20 +11,34 @@ import type { Entry, Tables } from "./tables.ts";
 export const isHidden = (field: string): boolean => field.startsWith("_");
 
 export function manifestOf({ name, settings }: Definition, tables: Tables): string {
-  const { onFailure, retryAfter, snapshotVersion, indexes } = settings;
+  const { onFailure, retryAfter, indexes, keepEvents, expireAfter } = settings;
   const shown = shownShape(tables.stateShape);
   checkIndexes(indexes ?? [], shown);
+  if (keepEvents !== undefined && !(Number.isSafeInteger(keepEvents) && keepEvents >= 0))
+    throw new TypeError("keepEvents must be a number of events");
+  if (expireAfter !== undefined && !millis(expireAfter)) throw new TypeError("expireAfter must be positive");
+  const upcasters = [...tables.upcasters].map(([as, { event, signature }]) => ({ event, as, schema: storedSchemaOf(signature) }));
   return stringify({
     type: name,
     commands: describe(tables.command),
-    events: describe(tables.event),
+    events: new Map([...tables.event].map(([event, { signature }]) => [event, { schema: storedSchemaOf(signature) }])),
     queries: describe(tables.query),
     state: schemaOf(shown),
-    // With the shape in it, forgetting to change the version costs only a replay.
-    snapshot_version: snapshotVersion ? `${snapshotVersion}+js${hash(JSON.stringify(tables.stateShape))}` : undefined,
-    defaults: { on_failure: onFailure, retry_after: retryAfter?.map((wait) => `${millis(wait)}ms`), indexes },
+    upcasters: upcasters.length ? upcasters : undefined,
+    snapshot_version: tables.snapshotVersion,
+    snapshot_migrations: tables.migrations.size ? [...tables.migrations.keys()] : undefined,
+    defaults: {
+      on_failure: onFailure,
+      retry_after: retryAfter?.map((wait) => `${millis(wait)}ms`),
+      indexes,
+      keep_events: keepEvents,
+      expire_after: expireAfter && `${millis(expireAfter)}ms`,
+    },
   });
 }
+
+/** Describes an event as it is written, not as it is read: the host tells versions apart by their fields. */
+export const storedSchemaOf = (event: Signature): Fields => schemaOf(event.input, "strict");
 
 function describe(table: Map<string, Entry>): Map<string, unknown> {
   const described = new Map<string, unknown>();
@@ -41,11 +56,4 @@ export function shownShape(state: Shape): Shape {
   if (state.is === "union") return { ...state, of: state.of.map(shownShape) };
   if (state.is === "recursive") return { ...state, of: shownShape(state.of) };
   return state.is === "object" ? { ...state, fields: state.fields.filter((field) => !isHidden(field.name)) } : state;
-}
-
-/** FNV-1a. */
-function hash(text: string): string {
-  let sum = 0xcbf29ce484222325n;
-  for (let i = 0; i < text.length; i++) sum = BigInt.asUintN(64, (sum ^ BigInt(text.charCodeAt(i))) * 0x100000001b3n);
-  return sum.toString(16);
 }

@@ -1,7 +1,8 @@
 import type { Check } from "../codec/fit.ts";
 import { Decision, replyStep, standsAlone } from "../decision.ts";
 import { Effect, Notice, Status, type Frame } from "./abi.ts";
-import { cannotWait, type Entry } from "./tables.ts";
+import type { Entry } from "./tables.ts";
+import { cannotWait } from "./title.ts";
 
 const noticeTypes = ["", "an Answer", "an Ended", "a ChildFailed"];
 

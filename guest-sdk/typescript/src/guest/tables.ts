@@ -6,6 +6,9 @@ import type { Mode, NoticeName, Shape, Signature } from "../codec/shape.ts";
 import { pack, type Table } from "../codec/snapshot.ts";
 import { accepted, Decision } from "../decision.ts";
 import { Effect, Notice } from "./abi.ts";
+import { addMigration, snapshotVersionOf, type Migration } from "./migrations.ts";
+import { titleOf } from "./title.ts";
+import { addUpcaster, type Upcaster } from "./upcasters.ts";
 
 /** A handler, ready to run. */
 export interface Entry {
@@ -22,15 +25,29 @@ export interface Entry {
 
 export type Kind = "event" | "command" | "query";
 
-export type Tables = Record<Kind, Map<string, Entry>> & { initial: Table; stateShape: Shape };
+export type Tables = Record<Kind, Map<string, Entry>> & {
+  initial: Table;
+  stateShape: Shape;
+  snapshotVersion: string | undefined;
+  /** By the name that the host sends, with apply and with load. */
+  upcasters: Map<string, Upcaster>;
+  migrations: Map<string, Migration>;
+};
 
 const notices: Record<NoticeName, Notice> = { answer: Notice.Answer, ended: Notice.Ended, childFailed: Notice.ChildFailed };
 
-export const cannotWait = "a turn cannot wait; make it an ordinary function, and use ask and a callback for what takes time";
-
 /** Throws for a mistake in the definition. */
-export function tablesOf({ parts }: Definition): Tables {
-  const tables: Tables = { event: new Map(), command: new Map(), query: new Map(), initial: [], stateShape: { is: "any" } };
+export function tablesOf({ parts, settings }: Definition): Tables {
+  const tables: Tables = {
+    event: new Map(),
+    command: new Map(),
+    query: new Map(),
+    initial: [],
+    stateShape: { is: "any" },
+    snapshotVersion: undefined,
+    upcasters: new Map(),
+    migrations: new Map(),
+  };
   const emit: Record<string, (event?: unknown) => Decision> = {};
 
   for (const part of parts) {
@@ -39,8 +56,11 @@ export function tablesOf({ parts }: Definition): Tables {
         throw new TypeError("the behaviour has no initial state; pass one to actor, after the name");
       tables.initial = pack(part.initial);
       tables.stateShape = signatureOf(part, "state").input;
+      if (settings.snapshotVersion) tables.snapshotVersion = snapshotVersionOf(settings.snapshotVersion, tables.stateShape);
       continue;
     }
+    if (part.kind === "migration") addMigration(tables, part.version, part.convert, signatureOf(part, "state"));
+    if (part.kind === "migration" || part.kind === "upcaster") continue;
     const handlers = part.kind === "command" ? part.handlers(emit as never) : part.handlers;
     for (const name of Object.keys(part.options ?? {})) {
       if (!Object.hasOwn(handlers, name))
@@ -57,6 +77,12 @@ export function tablesOf({ parts }: Definition): Tables {
       if (part.kind === "event") emit[name] = emitter(name, entry.signature.input);
     }
   }
+  // Upcasters come last, when every current event is known.
+  for (const part of parts) {
+    if (part.kind !== "upcaster") continue;
+    for (const [event, convert] of Object.entries(part.handlers(emit as never)))
+      addUpcaster(tables, event, convert, signatureOf(part, event));
+  }
   return tables;
 }
 
@@ -72,9 +98,7 @@ function signatureOf(part: Part, name: string): Signature {
 }
 
 function entryOf(kind: Kind, name: string, handler: Handler, signature: Signature, options: CommandOptions): Entry {
-  const title = `${kind} "${name}"${signature.place && ` (${signature.place})`}`;
-  if (typeof handler !== "function") throw new TypeError(`${title} is not a function`);
-  if (handler.constructor.name === "AsyncFunction") throw new TypeError(`${title} is async, but ${cannotWait}`);
+  const title = titleOf(kind, name, handler, signature);
   const notice =
     signature.notice ?? (options.callback && { name: options.callback, field: options.callback, reply: { is: "any" } as const });
   if (notice && !Object.hasOwn(notices, notice.name)) {

@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
 import { idOf, typeOf, type Address } from "../address.ts";
 import type { Definition } from "../behaviour.ts";
+import { pack } from "../codec/snapshot.ts";
 import { Notice, Op, Status, type ContextFields, type Frame } from "../guest/abi.ts";
+import { tablesOf, type Tables } from "../guest/tables.ts";
 import type { Operation } from "./frames.ts";
 import { nativeGuest } from "./native.ts";
+import { operationFor } from "./readers.ts";
 
 // Two copies of the actor get the same events. Only the second is ever restored
 // from a snapshot, so they differ once a snapshot loses something.
@@ -29,6 +32,7 @@ export class WatchedActor {
   waiting = true;
 
   readonly #run: (operation: Operation) => Frame;
+  readonly #tables: Tables;
   #seq = 0;
   #commands = 0;
   #snapshot = "";
@@ -36,6 +40,7 @@ export class WatchedActor {
   constructor(behaviour: Definition, log: (line: string) => void) {
     this.self = `${behaviour.name}/test`;
     this.#run = nativeGuest(behaviour, log);
+    this.#tables = tablesOf(behaviour);
     for (const handle of [live, restored]) this.#must("the initial state", { kind: Op.Load, handle });
     this.#checkSnapshots("at the start");
   }
@@ -45,6 +50,26 @@ export class WatchedActor {
     this.seed++;
     this.#checkUnchanged(`command ${name}`);
     return result;
+  }
+
+  /** Starts again from the snapshot of an old state. */
+  migrate(version: string, old: unknown): void {
+    const named = [...this.#tables.migrations].filter(([, migration]) => migration.version === version);
+    const [name] =
+      named.find(([, migration]) => !migration.misfit(old)) ??
+      assert.fail(
+        [`no migration from "${version}" takes that state`, ...named.map(([, m]) => `${m.title}: ${String(m.misfit(old))}`)].join(
+          "\n",
+        ),
+      );
+    const data = JSON.stringify(pack(old));
+    for (const handle of [live, restored]) this.#must(`the migration from ${version}`, { kind: Op.Load, handle, name, data });
+    this.#checkSnapshots(`after the migration from ${version}`);
+  }
+
+  /** Applies an event that any version may have stored. */
+  replay(name: string, data: string): void {
+    this.apply(operationFor(this.#tables, name, data), data);
   }
 
   apply(name: string, data: string): void {

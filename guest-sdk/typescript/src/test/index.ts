@@ -6,6 +6,6 @@
  * Unasked, a scenario also fails if a decider or query changes the state, if the state does not
  * survive a snapshot, or if a command is not accepted and the test does not say that it expects so.
  */
-export { given, type Scenario } from "./scenario.ts";
+export { given, givenState, type Scenario } from "./scenario.ts";
 export type { Message } from "./messages.ts";
 export type { Test } from "./native.ts";

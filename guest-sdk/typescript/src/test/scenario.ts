@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { Address } from "../address.ts";
-import type { Behaviour } from "../behaviour.ts";
+import type { Behaviour, Definition } from "../behaviour.ts";
 import { RawJson } from "../codec/raw.ts";
 import { stringify } from "../codec/stringify.ts";
 import { accept, type Decision } from "../decision.ts";
@@ -38,20 +38,42 @@ interface Outcome {
 }
 
 /**
- * Starts an actor that has stored these events. Until changed, its id is "test", it is 2030-01-01 00:00 UTC,
- * and commands come from a caller outside who waits for the reply, with the message ids "m1", "m2" and so on.
+ * Starts an actor that has stored these events, which may be old ones. Until changed, its id is "test", it is 2030-01-01
+ * 00:00 UTC, and commands come from a caller outside who waits for the reply, with the message ids "m1", "m2" and so on.
  */
-export function given<S, E, C, Q>(
+export function given<S, E, C, Q, U = never, M = never>(
   t: Test,
-  behaviour: Behaviour<S, E, C, Q>,
-  ...events: NoInfer<Message<E>>[]
+  behaviour: Behaviour<S, E, C, Q, U, M>,
+  ...events: NoInfer<Message<E> | U>[]
+): Scenario<E, C, Q> {
+  return start(t, behaviour, events as Stored[]);
+}
+
+/** Starts an actor as `given` does, but from the snapshot of an old state, given as `[version, state]`. */
+export function givenState<S, E, C, Q, U, M>(
+  t: Test,
+  behaviour: Behaviour<S, E, C, Q, U, M>,
+  old: NoInfer<M>,
+  ...events: NoInfer<Message<E> | U>[]
+): Scenario<E, C, Q> {
+  return start(t, behaviour, events as Stored[], old as [string, unknown]);
+}
+
+type Stored = [name: string, body?: unknown];
+
+function start<E, C, Q>(
+  t: Test,
+  behaviour: Definition,
+  events: Stored[],
+  old?: [version: string, state: unknown],
 ): Scenario<E, C, Q> {
   let lines: string[] = [];
   const actor = new WatchedActor(behaviour, (line) => {
     lines.push(line);
     t.diagnostic(line);
   });
-  for (const [name, body = {}] of events) actor.apply(name, stringify(body));
+  if (old) actor.migrate(...old);
+  for (const [name, body = {}] of events) actor.replay(name, stringify(body));
   return new Scenario(t, actor, () => (lines = []));
 }
 

@@ -4,7 +4,8 @@
  * the actors have done all that they can without time passing.
  */
 import assert from "node:assert/strict";
-import type { Address } from "../address.ts";
+import { resolve } from "node:path";
+import { at, type Address } from "../address.ts";
 import type { Definition } from "../behaviour.ts";
 import { stringify } from "../codec/stringify.ts";
 import { millis, type Duration } from "../duration.ts";
@@ -116,6 +117,22 @@ class World {
   /** Queues a dead letter again. */
   redrive(letter: HostMessage): Promise<void> {
     return this.#act({ do: "redrive", message_id: letter.message_id });
+  }
+
+  /** Loads a file of `wasmactord export`, whose type must be deployed, and returns the actor's address. */
+  async import(path: string): Promise<Address> {
+    const { type, id } = await this.#act<{ type: string; id: string }>({ do: "import", path: resolve(path) });
+    return at(type, id);
+  }
+
+  /** Returns the state that an actor had after its first `seq` events. */
+  readAt(actor: Address, seq: number): Promise<unknown> {
+    return this.#host.request({ do: "read", actor, seq });
+  }
+
+  /** Expects the state that an actor had after its first `seq` events. */
+  async stateAt(actor: Address, seq: number, want: unknown): Promise<void> {
+    assertSame(`the state of ${actor} at seq ${seq}`, await this.readAt(actor, seq), want);
   }
 
   /** Returns an actor's state as callers see it, or a query's result. */
