@@ -192,7 +192,8 @@ func manyTopics(s *server) {
 	body := string(messages()[0])
 	publish := func(topics int) float64 {
 		return s.rate(64, 2*time.Second, "POST", func(conn, n int) (string, string) {
-			return fmt.Sprintf("/v1/topics/t%d?key=%d", scatter(n*64+conn)%uint64(topics), n%100), body
+			key := scatter(n*64+conn) % messageKeys // As many keys in all, however many topics they are in.
+			return fmt.Sprintf("/v1/topics/t%d?key=%d", key%uint64(topics), key), body
 		})
 	}
 	var one, many []float64
