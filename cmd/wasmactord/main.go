@@ -41,6 +41,7 @@ type cli struct {
 	Query  queryCmd  `cmd:"" group:"Actors" help:"Run a read-only query."`
 	Actors actorsCmd `cmd:"" group:"Actors" help:"List, find or count the actors of a type."`
 	Timers timersCmd `cmd:"" group:"Actors" help:"List an actor's pending timers."`
+	Erase  eraseCmd  `cmd:"" group:"Actors" help:"Remove an actor with its history and mail, for good."`
 
 	Publish       publishCmd       `cmd:"" group:"Events" help:"Publish a message, or a file of them, to a topic."`
 	Topics        topicsCmd        `cmd:"" group:"Events" help:"List and show topics, and change what they keep."`

@@ -106,6 +106,11 @@ func (c *Client) Mailbox(ctx context.Context, a Address) (Mailbox, error) {
 	return get[Mailbox](ctx, c, a.path("mailbox"), nil)
 }
 
+// Erase removes an actor with its history, its mail and its entries in feeds and indexes. Its id starts afresh.
+func (c *Client) Erase(ctx context.Context, a Address) error {
+	return c.do(ctx, http.MethodDelete, a.path())
+}
+
 // Resume makes a stopped or retrying actor try its first message again now.
 func (c *Client) Resume(ctx context.Context, a Address) error {
 	return c.do(ctx, http.MethodPost, a.path("mailbox", "resume"))

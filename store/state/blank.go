@@ -91,7 +91,7 @@ func (s *State) blankRun(feed string, f *Feed, at uint64, run entry.Run) (end ui
 			k, own = s.editChunk(feed, k), true
 		}
 		item := &k.items[offset-k.first]
-		if offset >= f.First {
+		if offset >= f.First && item.Name == "" {
 			f.Added -= item.Size()
 		}
 		item.Item = entry.Item{Only: entry.Nobody}

@@ -84,6 +84,7 @@ func (c *Catalog) After(e entry.Entry) (_ *Catalog, err error) {
 func (c *Catalog) usesFeeds() (uses bool) {
 	for _, t := range c.Types {
 		uses = uses || len(t.Manifest.Upcasters) > 0 || t.chosen["indexes"] != nil || t.Manifest.Defaults["indexes"] != nil
+		uses = uses || t.chosen.retains() || t.Manifest.Defaults.retains()
 	}
 	for _, e := range c.Endpoints {
 		uses = uses || e.Headers != nil
@@ -209,6 +210,10 @@ func (c *Catalog) Type(name string) (*Type, *problem.Problem) {
 func (t *Type) Patch(patch []byte) (*entry.Setting, error) {
 	chosen, err := t.chosen.with(patch)
 	if err != nil {
+		return nil, err
+	}
+	given, _ := choices{}.with(patch)
+	if err := t.Manifest.checkKeeping(given); err != nil {
 		return nil, err
 	}
 	value, err := json.Marshal(chosen, json.Deterministic(true))

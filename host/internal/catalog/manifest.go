@@ -23,6 +23,8 @@ type Manifest struct {
 	SnapshotVersion string     `json:"snapshot_version,omitzero"`
 	Defaults        choices    `json:"defaults,omitzero"`
 	Upcasters       []Upcaster `json:"upcasters,omitzero"`
+	// SnapshotMigrations are the earlier snapshot versions that the module converts as it loads them.
+	SnapshotMigrations []string `json:"snapshot_migrations,omitzero"`
 
 	readers map[string][]reader // By the name that events are stored under.
 }
@@ -89,5 +91,5 @@ func ReadManifest(text []byte) (*Manifest, error) {
 	if _, err := resolve(m.Defaults); err != nil {
 		return nil, fmt.Errorf("its defaults are not valid: %w", err)
 	}
-	return m, cmp.Or(m.checkUpcasters(), CheckName("type", m.Type))
+	return m, cmp.Or(m.checkUpcasters(), m.checkMigrations(), m.checkKeeping(m.Defaults), CheckName("type", m.Type))
 }

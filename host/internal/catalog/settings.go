@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -26,9 +27,15 @@ type Settings struct {
 	MemoryMB int64 `json:"memory_mb"`
 	// Indexes are the fields of the state that actors can be found by.
 	Indexes []string `json:"indexes"`
+	// KeepEvents is how many of its last events an actor keeps at least, or "all".
+	KeepEvents jsontext.Value `json:"keep_events,omitzero"`
+	// ExpireAfter is how long an actor that has stopped itself is kept, or "never".
+	ExpireAfter *string `json:"expire_after,omitzero"`
 
 	Directive abi.Directive `json:"-"` // OnFailure, parsed.
 	Ladder    []int64       `json:"-"` // RetryAfter, in milliseconds.
+	Keep      uint64        `json:"-"` // KeepEvents, or zero for all.
+	Expiry    int64         `json:"-"` // ExpireAfter in milliseconds, or zero for never.
 }
 
 const (
@@ -69,6 +76,7 @@ func (s *Settings) fields() map[string]any {
 	return map[string]any{
 		"on_failure": &s.OnFailure, "retry_after": &s.RetryAfter,
 		"max_mailbox": &s.MaxMailbox, "fuel": &s.Fuel, "memory_mb": &s.MemoryMB, "indexes": &s.Indexes,
+		"keep_events": &s.KeepEvents, "expire_after": &s.ExpireAfter,
 	}
 }
 
@@ -102,6 +110,8 @@ func resolve(layers ...choices) (Settings, error) {
 				now, _ := json.Marshal(fields[name])
 				if name == "indexes" {
 					now = []byte(`["customer","status"]`)
+				} else if name == "expire_after" {
+					now = []byte(`"720h"`)
 				}
 				return s, fmt.Errorf("%s cannot be %.200s; give a value like %s", name, value, now)
 			}
@@ -129,7 +139,7 @@ func (s *Settings) parse() (err error) {
 		}
 	}
 	s.Ladder, err = parseLadder(s.RetryAfter)
-	return err
+	return cmp.Or(err, s.parseRetention())
 }
 
 func parseLadder(steps []string) (millis []int64, _ error) {

@@ -38,7 +38,7 @@ func newType(d *entry.Deploy, chosen choices) (*Type, error) {
 	t := Type{Name: d.Type, Version: d.Version, SHA256: d.SHA256, Manifest: manifest, deploy: d}
 	t.SnapshotFormat = xxhash.Sum64String("module " + d.SHA256)
 	if manifest.SnapshotVersion != "" {
-		t.SnapshotFormat = xxhash.Sum64String("declared " + manifest.SnapshotVersion)
+		t.SnapshotFormat = declaredFormat(manifest.SnapshotVersion)
 	}
 	return t.choosing(chosen)
 }

@@ -63,7 +63,7 @@ func (s *Session) indexRound(typ string) (more bool) {
 	for _, read := range r.Reads {
 		if read.Problem.Unsettled() { // The host's trouble, and not the actor's.
 			return false
-		} else if read.Problem != nil {
+		} else if read.Problem != nil && read.Problem.Status != problem.NotFound { // Which an erasure causes.
 			s.engine.warn("an actor is left out of its index", "actor", read.Actor.String(), "cause", read.Problem.Detail)
 		}
 	}

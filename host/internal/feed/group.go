@@ -214,6 +214,14 @@ func (g *Group) Forget(offset, key uint64) {
 	}
 }
 
+// Hasten ends a key's rest.
+func (g *Group) Hasten(key uint64) {
+	if k := g.lines[key]; k != nil && k.retry != 0 {
+		k.retry = 0
+		g.settle(k)
+	}
+}
+
 // Failure is an entry that has run out of retries. It waits until [Group.Forget].
 type Failure struct {
 	Offset   uint64

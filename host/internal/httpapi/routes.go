@@ -28,7 +28,7 @@ const (
 	filters = "type id command code"
 )
 
-var routes = slices.Concat(actorRoutes, needingFeeds(versionRoutes, feedRoutes, watchRoutes, sourceRoutes))
+var routes = slices.Concat(actorRoutes, needingFeeds(versionRoutes, eraseRoutes, feedRoutes, watchRoutes, sourceRoutes))
 
 func needingFeeds(lists ...[]route) []route {
 	all := slices.Concat(lists...)
@@ -42,6 +42,8 @@ func needingFeeds(lists ...[]route) []route {
 	}
 	return all
 }
+
+var eraseRoutes = []route{{"DELETE", "/v1/actors/{type}/{id}", onActor(service.Erase), "", false}}
 
 var actorRoutes = []route{
 	{"POST", "/v1/actors/{type}/{id}/{command}", (*call).send, "timeout " + holding, false},

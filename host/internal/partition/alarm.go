@@ -53,7 +53,8 @@ func (p *Partition) Tick() {
 			next = at
 			return false
 		}
-		due = append(due, p.state.Message(id).ID) // Read now, so that the step counts its size.
+		p.state.Message(id) // Read now, so that the step counts its size.
+		due = append(due, id)
 		return true
 	})
 	p.alarms = alarms{floor: next, next: next}
@@ -61,8 +62,10 @@ func (p *Partition) Tick() {
 		// An earlier one may have moved it.
 		if m := p.state.Message(id); m != nil && m.Due != 0 && m.Due <= p.now {
 			p.ring(&m.Message)
-			p.settle()
+		} else if m := p.state.Buried(id); m != nil {
+			p.discard(m)
 		}
+		p.settle()
 	}
 	for _, typ := range slices.Sorted(maps.Keys(p.loads)) {
 		if l := p.loads[typ]; l.behind() && l.out < maxLoad && (l.out == 0 || p.now >= l.sweptAt+lookahead) {

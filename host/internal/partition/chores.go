@@ -2,7 +2,7 @@ package partition
 
 import "math"
 
-// Chores are the background work on feeds. Each takes a bounded step, and asks for the next.
+// Chores are the background work on feeds and on retention. Each takes a bounded step, and asks for the next.
 
 const (
 	// choreRoom is the size of the open commit at which chores wait for it to be taken.
@@ -17,7 +17,11 @@ type chores struct {
 	forwarding   map[*subscriber]bool // The actor sinks that may be behind.
 	topic        string               // Where the sweep over topics goes on.
 	tallies      int64                // None that expires is older.
+	graves       uint64               // None is of an earlier incarnation.
+	blanking     *blanking
 }
+
+const noGraves = math.MaxUint64
 
 func (c *chores) add(due int64) { c.next = min(c.next, due) }
 
@@ -39,8 +43,11 @@ func (p *Partition) doChores() {
 	c.next = math.MaxInt64
 	p.fillFeeds()
 	p.forward()
+	if p.reviewTypes(); p.sweepGraves() {
+		c.add(p.now + 2)
+	}
 	if p.now >= c.upkeep {
-		if c.upkeep = p.now + upkeepPause; p.trimTopics() || p.expireTallies() {
+		if c.upkeep = p.now + upkeepPause; p.trimTopics(&c.topic) || p.expireTallies() || p.blankFeeds() {
 			c.upkeep = p.now + 1
 		}
 	}

@@ -59,13 +59,18 @@ func (p *Partition) Take(q *Taking, durable uint64) (t Taken, _ *problem.Problem
 	}
 	room := func() bool { return len(t.Entries) < q.Max && t.Size < maxLeaseBytes }
 	t.Entries = make([]feed.Entry, 0, min(uint64(q.Max), p.FeedEnd(s.Feed)-g.Next))
-	items, step := p.itemsOf(s.Feed), p.newStep(q.Max)
+	items, step := p.itemsOf(s.Feed), p.newStep(max(q.Max, feedStep))
+	var gone []uint64
 	for room() && step.take() {
 		offset, ok := g.Waiting(lease)
 		if !ok {
 			break
 		}
-		add(offset, items(offset))
+		if item := items(offset); p.has(s.Feed, item) {
+			add(offset, item)
+		} else {
+			gone = append(gone, offset)
+		}
 	}
 
 	passed, skipped, more, held := p.state.Passed(s.name), &entry.Passed{Name: s.name}, false, 0
@@ -84,6 +89,10 @@ func (p *Partition) Take(q *Taking, durable uint64) (t Taken, _ *problem.Problem
 		return true
 	})
 	g.Grant(lease)
+	for _, offset := range gone {
+		g.Ack(lease.Number, offset)
+		skipped.Add(offset)
+	}
 	p.pass(skipped)
 	if t.Epoch, t.Lease, t.Due = s.Epoch, lease.Number, g.Due(); more && !g.Full() {
 		t.Due = 0
@@ -199,7 +208,7 @@ func (p *Partition) ack(s *subscriber, receipts []feed.Receipt) (late int) {
 	done, passed, items, end := &entry.Passed{Name: s.name}, p.state.Passed(s.name), p.itemsOf(s.Feed), p.FeedEnd(s.Feed)
 	for _, r := range receipts {
 		if !s.group.Ack(r.Lease, r.Offset) {
-			if late++; r.Offset >= end || passed(r.Offset) || items(r.Offset).ID.Slot() != r.Slot {
+			if late++; r.Offset >= end || passed(r.Offset) || items(r.Offset).ID.Slot() != r.Slot || !p.has(s.Feed, items(r.Offset)) {
 				continue
 			}
 			s.group.Forget(r.Offset, s.lineOf(items(r.Offset)))

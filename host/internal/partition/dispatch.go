@@ -39,6 +39,9 @@ type load struct {
 	cursor    string
 	scores    map[uint32]*Score // By version.
 	snapshots map[string]bool   // The actors that have one under way.
+	shy       map[string]bool   // Some whose last one failed.
+	shyUntil  int64
+	review    review
 }
 
 func (l *load) behind() bool { return l.missed || l.sweeping }
@@ -46,7 +49,7 @@ func (l *load) behind() bool { return l.missed || l.sweeping }
 func (p *Partition) load(typ string) *load {
 	l := p.loads[typ]
 	if l == nil {
-		l = &load{snapshots: map[string]bool{}, scores: map[uint32]*Score{}}
+		l = &load{snapshots: map[string]bool{}, shy: map[string]bool{}, scores: map[uint32]*Score{}}
 		p.loads[typ] = l
 	}
 	return l
@@ -105,7 +108,7 @@ func (p *Partition) jobFor(kind abi.OpKind, t *catalog.Type, address abi.Address
 	job := &turn.Job{Kind: kind, Type: t, Actor: address, Time: p.now, Seed: p.Rand.Uint64()}
 	if a != nil {
 		job.Past = turn.Past{Incarnation: a.Incarnation, Seq: a.Seq, Weight: a.Weight, LoadCost: a.Weight}
-		if a.Snapshot.Format == t.SnapshotFormat {
+		if _, loads := t.Loads(a.Snapshot.Format); loads {
 			job.Past.LoadCost = a.Snapshot.Size + a.Weight - a.Snapshot.Weight
 		}
 		if a.Parent != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wasmactor/wasmactor/abi"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/turn"
 	"github.com/wasmactor/wasmactor/store/entry"
 	"github.com/wasmactor/wasmactor/store/state"
 )
@@ -80,8 +81,8 @@ func (p *Partition) Incarnation(actor abi.Address) uint64 {
 }
 
 // orphaned reports whether a job began with events that have since been erased.
-func (p *Partition) orphaned(actor abi.Address, incarnation, seq uint64) bool {
-	return seq > 0 && p.Incarnation(actor) != incarnation
+func (p *Partition) orphaned(job *turn.Job) bool {
+	return job.Past.Seq > 0 && p.Incarnation(job.Actor) != job.Past.Incarnation
 }
 
 func (p *Partition) erase(actor abi.Address, step *step) {

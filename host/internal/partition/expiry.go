@@ -28,6 +28,12 @@ func (p *Partition) expire() {
 	if p.expiry = (expiry{bucket: b.Number, next: b.Last + p.Retention}); p.now < p.expiry.next {
 		return
 	}
+	p.expireBucket(b)
+	p.alarms.add(p.now + 1)
+}
+
+// expireBucket forgets those of a bucket's messages whose time has come, and reports whether that was all.
+func (p *Partition) expireBucket(b *state.Bucket) (closed bool) {
 	for _, id := range b.IDs {
 		if !p.Range.Has(id.Slot()) {
 			continue
@@ -36,6 +42,8 @@ func (p *Partition) expire() {
 			p.emit(&entry.Forget{ID: id})
 		}
 	}
-	p.emit(&entry.Expire{Bucket: b.Number})
-	p.alarms.add(p.now + 1)
+	if closed = b.Last+p.Retention <= p.now; closed {
+		p.emit(&entry.Expire{Bucket: b.Number})
+	}
+	return closed
 }

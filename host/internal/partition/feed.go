@@ -68,9 +68,14 @@ func (p *Partition) scan(name string, from, durable uint64, visit func(offset ui
 // everything is the durable position for a reader whose results stay inside the journal.
 const everything = ^uint64(0)
 
-// shared reports whether an item is this partition's, and for any reader.
-func (p *Partition) shared(item *state.Item) bool {
-	return item.Only == 0 && p.Range.Has(item.ID.Slot())
+// has reports whether an item is this partition's, and neither erased nor trimmed.
+func (p *Partition) has(name string, item *state.Item) bool {
+	return p.Range.Has(item.ID.Slot()) && !p.state.Gone(name, item)
+}
+
+// shared reports whether the partition has an item for any reader.
+func (p *Partition) shared(name string, item *state.Item) bool {
+	return item.Only == 0 && p.has(name, item)
 }
 
 func (p *Partition) entryOf(name string, offset uint64, item *state.Item) feed.Entry {
@@ -95,18 +100,19 @@ const maxTailBytes = 64 << 10
 
 // Tail returns a feed's next durable entries, and the offset to go on from.
 func (p *Partition) Tail(t *Tail, durable uint64) (entries []feed.Entry, next uint64, more bool) {
-	size := 0
+	size, unsure := 0, false
 	next, more = p.scan(t.Feed, t.From.Lowest(p.Range), durable, func(offset uint64, item *state.Item) bool {
-		if size >= maxTailBytes {
+		// Until its erasure is durable, an item may yet come back.
+		if unsure = p.hidden > durable && p.Range.Has(item.ID.Slot()) && p.state.Gone(t.Feed, item); unsure || size >= maxTailBytes {
 			return false
 		}
-		if p.shared(item) && (t.Key == "" || t.Key == item.Key) {
+		if (t.Key == "" || t.Key == item.Key) && p.shared(t.Feed, item) {
 			entries = append(entries, p.entryOf(t.Feed, offset, item))
 			size += entrySize(&entries[len(entries)-1])
 		}
 		return true
 	})
-	return entries, next, more
+	return entries, next, more && !unsure
 }
 
 // entrySize is about what an entry takes as JSON.
@@ -132,7 +138,7 @@ func (p *Partition) Published(topic string) (all []feed.Entry) {
 // EventsAfter returns an actor's next durable events.
 func (p *Partition) EventsAfter(actor abi.Address, seq, durable uint64) (events []view.Event) {
 	if a, size := p.state.Actor(actor), 0; a != nil && seq < a.Seq {
-		p.state.Events(a.Incarnation, seq+1, a.Seq, func(e *state.Event) bool {
+		p.state.Events(a.Incarnation, max(seq+1, p.state.FirstKept(a)), a.Seq, func(e *state.Event) bool {
 			if e.Position > durable {
 				return false
 			}

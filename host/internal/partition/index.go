@@ -35,7 +35,9 @@ type Round struct {
 
 	fields []string
 	terms  []*entry.Terms
-	after  entry.Indexed
+	// incarnations has that of each actor, whose terms are void if it is erased meanwhile.
+	incarnations []uint64
+	after        entry.Indexed
 }
 
 // TermOf is what an actor whose field has that value is found by.
@@ -89,11 +91,12 @@ func (p *Partition) PlanRound(typ string) *Round {
 		}
 		seen[id], weight = true, weight+a.Snapshot.Size+a.Weight-a.Snapshot.Weight
 		r.terms = append(r.terms, &entry.Terms{Actor: abi.Address{Type: typ, ID: id}})
+		r.incarnations = append(r.incarnations, a.Incarnation)
 		return true
 	}
 	if definition != 0 {
 		at.Offset, r.More = p.scan(typ, at.Offset, everything, func(_ uint64, item *state.Item) bool {
-			return !p.shared(item) || add(item.Key, p.state.Actor(abi.Address{Type: typ, ID: item.Key}), roundActors)
+			return !p.shared(typ, item) || add(item.Key, p.state.Actor(abi.Address{Type: typ, ID: item.Key}), roundActors)
 		})
 	}
 	if at.Filling {
@@ -132,9 +135,16 @@ func (r *Round) Digest() {
 
 // FinishRound stores a round. There is only one at a time for each type.
 func (p *Partition) FinishRound(r *Round) {
-	for _, e := range r.terms {
-		if !slices.Equal(e.Terms, p.state.Terms(e.Actor)) {
+	for i, e := range r.terms {
+		if p.Incarnation(e.Actor) == r.incarnations[i] && !slices.Equal(e.Terms, p.state.Terms(e.Actor)) {
 			p.emit(e)
+		}
+	}
+	if at := &r.after; at.Next != "" && p.state.Actor(abi.Address{Type: at.Type, ID: at.Next}) == nil { // An erased id must not be stored.
+		if was := p.state.Indexed(at.Type); was.Definition == at.Definition {
+			at.Next = was.Next
+		} else {
+			at.Next = ""
 		}
 	}
 	p.emit(&r.after)

@@ -107,7 +107,7 @@ func (p *Partition) Events(actor abi.Address, from uint64, page *Pager[view.Even
 	if a == nil || a.Seq == 0 {
 		return noEvents(actor)
 	}
-	p.state.Events(a.Incarnation, max(from, 1), a.Seq, func(e *state.Event) bool {
+	p.state.Events(a.Incarnation, max(from, p.state.FirstKept(a)), a.Seq, func(e *state.Event) bool {
 		if !page.room(len(e.Data), func() string { return strconv.FormatUint(e.Seq, 10) }) {
 			return false
 		}

@@ -110,7 +110,7 @@ const deadLetterStep = 1024
 func (p *Partition) deadLetters(f Filter, from, to string, visit func(cursor string, m *state.Message) bool) (next string) {
 	step, next := p.newStep(deadLetterStep), to
 	p.state.DeadLetters(from, func(cursor string, m *state.Message) bool {
-		if cursor >= to || !step.take() || f.matches(m) && !visit(cursor, m) {
+		if cursor >= to || !step.take() || f.matches(m) && !p.state.IsBuried(m) && !visit(cursor, m) {
 			next = min(cursor, to)
 			return false
 		}

@@ -60,6 +60,7 @@ type Partition struct {
 	readers     map[string][]*subscriber // By feed.
 
 	topicBytes uint64
+	hidden     uint64 // A position in the last commit that took events out of a feed.
 
 	alarms alarms
 	chores chores

@@ -42,9 +42,13 @@ func (p *Partition) Read(r *Read) {
 
 // goBack turns a read's time into a number of events, and checks that.
 func (p *Partition) goBack(r *Read, a *state.Actor) *problem.Problem {
+	if r.Time == nil && r.Events == nil {
+		return nil
+	}
+	first := p.state.FirstKept(a)
 	if r.Time != nil {
-		r.Events = new(uint64(sort.Search(int(a.Seq), func(n int) (later bool) {
-			p.state.Events(a.Incarnation, uint64(n)+1, uint64(n)+1, func(e *state.Event) bool {
+		r.Events = new(first - 1 + uint64(sort.Search(int(a.Seq+1-first), func(n int) (later bool) {
+			p.state.Events(a.Incarnation, first+uint64(n), first+uint64(n), func(e *state.Event) bool {
 				later = e.Time > *r.Time
 				return false
 			})
@@ -52,7 +56,9 @@ func (p *Partition) goBack(r *Read, a *state.Actor) *problem.Problem {
 		})))
 	}
 	switch {
-	case r.Events == nil:
+	case first > 1 && (*r.Events < a.Snapshot.Seq || r.Time != nil && *r.Events < first):
+		return problem.New(problem.NotFound, turn.CodeTrimmed,
+			"keep_events has trimmed the history of %s, so its earliest state is its snapshot, after %d events", r.Actor, a.Snapshot.Seq)
 	case *r.Events == 0:
 		return problem.New(problem.NotFound, "unknown_actor", "%s had stored no events by then; its /events say when it began", r.Actor)
 	case *r.Events > a.Seq:
@@ -90,7 +96,7 @@ func (p *Partition) startRead(r *Read, waiting []*Read) {
 func (p *Partition) finishRead(act *activity, job *turn.Job) {
 	switch r := act.read; {
 	case r.answered:
-	case p.outdated(job):
+	case p.outdated(job) || p.orphaned(job):
 		act.reads = slices.Insert(act.reads, 0, r)
 	default:
 		r.Seq = job.Past.Seq

@@ -1,7 +1,6 @@
 package partition
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/wasmactor/wasmactor/abi"
@@ -17,8 +16,9 @@ const (
 	reviewStep = 1024
 	// reviewPause is the time between two steps that find nothing. The more they find, the sooner is the next.
 	reviewPause, leastReviewPause = 250, 5
-	// shyMillis is how long a review leaves alone an actor whose snapshot has failed.
+	// shyMillis is how long a review leaves alone the actors whose snapshots have failed.
 	shyMillis = 60_000
+	maxShy    = 16 << 10
 )
 
 type review struct {
@@ -57,13 +57,19 @@ func (p *Partition) Unloadable(t *catalog.Type, from string) (id, next string) {
 	return id, next
 }
 
-func retains(t *catalog.Type) bool { return t.Settings.Keep > 0 || t.Settings.Expiry > 0 }
+// retaining returns the types that need reviews, in order.
+func (p *Partition) retaining() (types []string) {
+	for name, t := range p.catalog.Types {
+		if t.Settings.Keep > 0 || t.Settings.Expiry > 0 {
+			types = append(types, name)
+		}
+	}
+	slices.Sort(types)
+	return types
+}
 
 func (p *Partition) reviewTypes() {
-	for _, typ := range slices.Sorted(maps.Keys(p.catalog.Types)) {
-		if !retains(p.catalog.Types[typ]) {
-			continue
-		}
+	for _, typ := range p.retaining() {
 		r := &p.load(typ).review
 		if p.now >= r.next {
 			found := 0

@@ -92,7 +92,7 @@ type Scrubbing struct {
 // scrubStages are in order: each may leave work for later ones. Each takes a step, and reports whether another is needed.
 var scrubStages = []func(*Partition, *Scrubbing) (more bool){
 	func(p *Partition, s *Scrubbing) bool {
-		s.types = slices.Sorted(maps.Keys(p.catalog.Types))
+		s.types = p.retaining()
 		p.fillFeeds() // Until then a feed names the actor that it has come to.
 		return len(p.chores.filling) > 0
 	},
@@ -127,7 +127,6 @@ func (p *Partition) Scrub(s *Scrubbing) (more bool) {
 }
 
 func (p *Partition) scrubActors(s *Scrubbing) (more bool) {
-	s.types = slices.DeleteFunc(s.types, func(typ string) bool { return !retains(p.catalog.Types[typ]) && s.review.from == "" && s.review.due == nil })
 	if len(s.types) == 0 {
 		return false
 	}

@@ -20,6 +20,9 @@ func (p *Partition) setAsideAll(s *subscriber, failures []feed.Failure, code, de
 	passed, items := &entry.Passed{Name: s.name}, p.itemsOf(s.Feed)
 	for _, f := range failures {
 		item := items(f.Offset)
+		if !p.has(s.Feed, item) { // It waits, until the next lease passes over it.
+			continue
+		}
 		p.deadLetter(s, new(p.entryOf(s.Feed, f.Offset, item)), uint32(f.Attempts), entry.Outcome{Status: problem.Rejected, Code: code, Detail: detail})
 		s.group.Forget(f.Offset, s.lineOf(item))
 		passed.Add(f.Offset)
@@ -30,7 +33,13 @@ func (p *Partition) setAsideAll(s *subscriber, failures []feed.Failure, code, de
 
 func (p *Partition) deadLetter(s *subscriber, e *feed.Entry, attempts uint32, outcome entry.Outcome) {
 	to := abi.Address{Type: s.address().Type, ID: e.Key}
-	p.send(signal{Kind: entry.SignalMail, From: abi.Address{Type: s.Feed, ID: e.Key}, To: to, Mail: &entry.Message{
+	from := abi.Address{Type: s.Feed, ID: e.Key}
+	if e.Type != "" { // So that erasing the actor finds it, even if the subscription is deleted.
+		if _, linked := p.state.Linked(p.state.Actor(from), entry.Letters, to); !linked {
+			p.emit(&entry.Link{Actor: from, Other: to, Role: entry.Letters})
+		}
+	}
+	p.send(signal{Kind: entry.SignalMail, From: from, To: to, Mail: &entry.Message{
 		ID: p.IDs.Mint(to), To: to, Command: e.Name, Body: new(feed.Printer).Append(nil, e, nil), Time: p.now,
 		Progress: entry.Progress{Place: entry.Dead, Attempts: attempts, Outcome: outcome},
 	}})
@@ -87,6 +96,9 @@ func (p *Partition) sendBack(m *entry.Message) {
 func (p *Partition) redeliver(m *entry.Message) {
 	if s, gone := p.readerOf(m); gone == nil {
 		item, _ := readLetter(m)
+		if incarnation, _ := item.ID.Event(); item.Name != "" && p.Incarnation(abi.Address{Type: s.Feed, ID: item.Key}) != incarnation {
+			return // Its actor has been erased.
+		}
 		item.Only = s.Epoch
 		p.publish(s.Feed, []entry.Item{item})
 	}

@@ -37,9 +37,19 @@ func (p *Partition) receive(s signal) {
 	case entry.SignalTrace:
 		p.trace(s)
 	case entry.SignalEscalate:
-		p.escalate(s.To, s.Outcome)
+		if _, linked := p.state.Linked(p.state.Actor(s.To), entry.Child, s.From); linked { // Or the parent that chose so has been erased.
+			p.escalate(s.To, s.Outcome)
+		}
 	case entry.SignalDirect, entry.SignalParentStopped, entry.SignalParentResumed:
 		p.obey(s)
+	case entry.SignalErase:
+		p.erase(s.To, new(p.newStep(graveStep)))
+	case entry.SignalParentErased:
+		p.disown(s)
+	case entry.SignalChildErased:
+		p.childErased(s)
+	case entry.SignalStillChild:
+		p.stillChild(s)
 	}
 }
 

@@ -93,8 +93,8 @@ func (s *subscriber) lineOf(item *state.Item) uint64 {
 }
 
 func (p *Partition) wants(s *subscriber, item *state.Item) bool {
-	if !p.Range.Has(item.ID.Slot()) || item.Only != 0 {
-		return item.Only == s.Epoch && p.Range.Has(item.ID.Slot())
+	if has := p.has(s.Feed, item); !has || item.Only != 0 {
+		return has && item.Only == s.Epoch
 	}
 	return item.Time >= s.since && (s.Filter == nil || s.Filter.Admits(item.Key, item.Name, func() []byte { return p.state.Data(item) }))
 }

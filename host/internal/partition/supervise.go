@@ -83,6 +83,9 @@ func (p *Partition) failedHead(actor abi.Address) *entry.Message {
 // end stops an actor at its own wish, so it wants no more of its timers, watches and answers.
 func (p *Partition) end(actor abi.Address) {
 	p.stop(actor, reasonEnded, "it stopped itself")
+	if p.catalog.Types[actor.Type].Settings.Expiry > 0 {
+		p.emit(&entry.Ended{Actor: actor})
+	}
 	var pending []*state.Message
 	p.state.Names(p.state.Actor(actor), "", "", func(m *state.Message) bool {
 		pending = append(pending, m)

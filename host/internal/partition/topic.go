@@ -36,12 +36,12 @@ func (p *Partition) PublishBatch(topic, name string, items []entry.Item) {
 }
 
 // trimTopics takes a step through all topics, and looks at each that has settings of its own.
-func (p *Partition) trimTopics() (more bool) {
-	due, seen, from := slices.Sorted(maps.Keys(p.catalog.Topics)), 0, p.chores.topic
-	p.chores.topic = ""
+func (p *Partition) trimTopics(cursor *string) (more bool) {
+	due, seen, from := slices.Sorted(maps.Keys(p.catalog.Topics)), 0, *cursor
+	*cursor = ""
 	p.state.Feeds(entry.Topics, from, func(topic string, f *state.Feed) bool {
 		if seen++; seen > topicStep {
-			p.chores.topic = topic
+			*cursor = topic
 			return false
 		}
 		if p.trimmable(topic, f) > f.First {
@@ -53,7 +53,7 @@ func (p *Partition) trimTopics() (more bool) {
 	for _, topic := range due {
 		f, _ := p.state.Feed(entry.Topics + topic)
 		if limit := p.trimmable(topic, &f); limit > f.First && (!step.take() || p.trim(topic, &f, limit)) {
-			p.chores.topic = from
+			*cursor = from
 			return true
 		}
 	}
@@ -65,8 +65,13 @@ func (p *Partition) trimmable(topic string, f *state.Feed) uint64 {
 	if !p.excess(topic, f.Oldest, f.Added-f.Dropped) {
 		return 0
 	}
+	return p.floor(entry.Topics+topic, f)
+}
+
+// floor returns the offset before which every subscription is done with a feed.
+func (p *Partition) floor(name string, f *state.Feed) uint64 {
 	limit := f.End
-	for _, s := range p.readers[entry.Topics+topic] {
+	for _, s := range p.readers[name] {
 		limit = min(limit, p.state.Cursor(s.name).Floor)
 	}
 	return limit
@@ -113,7 +118,7 @@ func (p *Partition) Count(c *Census) (more bool) {
 		return false
 	}
 	c.next, _ = p.scan(name, c.next, everything, func(offset uint64, item *state.Item) bool {
-		if offset < unmixed && !p.shared(item) && c.Messages > 0 {
+		if offset < unmixed && !p.shared(name, item) && c.Messages > 0 {
 			c.Messages, c.Bytes = c.Messages-1, c.Bytes-min(c.Bytes, item.Size())
 		}
 		return offset < unmixed

@@ -59,7 +59,7 @@ func (p *Partition) EventsNamed(typ string, names []string, from uint64) (found 
 		if len(found) == lookStep {
 			return false
 		}
-		if slices.Contains(names, item.Name) && p.shared(item) {
+		if slices.Contains(names, item.Name) && p.shared(typ, item) {
 			found = append(found, p.entryOf(typ, offset, item))
 		}
 		return true
@@ -74,7 +74,7 @@ func (p *Partition) MailNamed(typ string, names []string, from entry.ID) (found 
 	p.state.Messages(from, func(m *state.Message) bool {
 		if left--; left < 0 || size > stepBytes {
 			next, more = m.ID, true
-		} else if size += m.Size(); m.Place.Pending() && m.To.Type == typ && slices.Contains(names, m.Command) {
+		} else if size += m.Size(); m.Place.Pending() && !p.state.IsBuried(m) && m.To.Type == typ && slices.Contains(names, m.Command) {
 			found = append(found, &m.Message)
 		}
 		return !more

@@ -57,34 +57,46 @@ func badAfter(after, wanted string) *problem.Problem {
 type actorWatcher struct {
 	service Service
 	actor   abi.Address
-	seq     uint64
+	at      bookmark
 }
 
-var lastSeq = onActor("seq", mesh.Freely, func(p *partition.Partition, actor abi.Address, _ nothing) (uint64, *problem.Problem) {
-	return p.Seq(actor), nil
+// A bookmark is the last event seen. If its actor is erased, the next incarnation is shown from its start.
+type bookmark struct{ Incarnation, Seq uint64 }
+
+type news struct {
+	Incarnation uint64
+	Events      []view.Event
+}
+
+var lastSeq = onActor("seq", mesh.Freely, func(p *partition.Partition, actor abi.Address, _ nothing) (bookmark, *problem.Problem) {
+	return bookmark{p.Incarnation(actor), p.Seq(actor)}, nil
 })
 
-var eventsAfter = mesh.Define(mesh.Op[about[uint64], []view.Event]{
+var eventsAfter = mesh.Define(mesh.Op[about[bookmark], news]{
 	Name: "events-after", Repeat: mesh.Freely,
-	Run: func(ctx context.Context, s *engine.Session, q about[uint64]) (events []view.Event, _ *problem.Problem) {
+	Run: func(ctx context.Context, s *engine.Session, q about[bookmark]) (n news, _ *problem.Problem) {
 		p := s.Poll(ctx, longPoll, func(p *partition.Partition, durable uint64) (bool, int64, *problem.Problem) {
-			events = p.EventsAfter(q.Actor, q.Question, durable)
-			return len(events) > 0, math.MaxInt64, nil
+			seen := q.Question
+			if n.Incarnation = p.Incarnation(q.Actor); seen.Incarnation != 0 && seen.Incarnation != n.Incarnation {
+				seen.Seq = 0
+			}
+			n.Events = p.EventsAfter(q.Actor, seen.Seq, durable)
+			return len(n.Events) > 0, math.MaxInt64, nil
 		}, q.Actor)
-		return events, p
+		return n, p
 	},
 })
 
 func (s Service) watchActor(ctx context.Context, actor abi.Address, after string) (*Watcher, *problem.Problem) {
 	w := &actorWatcher{service: s, actor: actor}
 	last, p := lastSeq.Do(ctx, s, actor, nothing{})
-	switch after {
+	switch w.at.Incarnation = last.Incarnation; after {
 	case "", catalog.FromStart:
 	case catalog.FromNow:
-		w.seq = last
+		w.at = last
 	default:
 		var err error
-		if w.seq, err = strconv.ParseUint(after, 10, 63); err != nil {
+		if w.at.Seq, err = strconv.ParseUint(after, 10, 63); err != nil {
 			p = badAfter(after, "the seq of an event")
 		}
 	}
@@ -94,17 +106,17 @@ func (s Service) watchActor(ctx context.Context, actor abi.Address, after string
 	return &Watcher{w}, nil
 }
 
-func (w *actorWatcher) Position() string { return strconv.FormatUint(w.seq, 10) }
+func (w *actorWatcher) Position() string { return strconv.FormatUint(w.at.Seq, 10) }
 func (w *actorWatcher) Close()           {}
 
 func (w *actorWatcher) Next(ctx context.Context) ([]Frame, *problem.Problem) {
-	events, p := eventsAfter.At(ctx, w.service.Mesh, entry.SlotOf(w.actor), about[uint64]{w.actor, w.seq})
+	n, p := eventsAfter.At(ctx, w.service.Mesh, entry.SlotOf(w.actor), about[bookmark]{w.actor, w.at})
 	if p != nil {
 		return nil, p
 	}
-	frames := make([]Frame, len(events))
-	for i, e := range events {
-		w.seq, frames[i].ID = e.Seq, strconv.FormatUint(e.Seq, 10)
+	frames := make([]Frame, len(n.Events))
+	for i, e := range n.Events {
+		w.at, frames[i].ID = bookmark{n.Incarnation, e.Seq}, strconv.FormatUint(e.Seq, 10)
 		frames[i].JSON, _ = json.Marshal(e, jsontext.PreserveRawStrings(true)) // It was checked when the guest gave it.
 	}
 	return frames, nil

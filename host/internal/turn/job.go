@@ -31,6 +31,7 @@ type Job struct {
 	Warm   bool
 
 	shunSnapshot bool // Loading it has killed a guest.
+	proving      bool // The snapshot that it has made is being loaded.
 
 	Outcome
 }
@@ -54,14 +55,14 @@ type Outcome struct {
 	// Kept says that the handle now holds the state after Past and the job's Events.
 	Kept     bool
 	Events   uint64
-	Refolded bool // The actor's snapshot was from other code, so its whole history was read.
+	Refolded bool // The actor's snapshot was from other code, so it was migrated or the whole history was read.
 }
 
 // History gives a job its actor's stored past. An error is the host's, not the guest's.
 type History interface {
 	// Snapshot returns the latest, or nil.
 	Snapshot(incarnation uint64) (*state.Snapshot, error)
-	// Events returns some of the events from first to last, starting with the first.
+	// Events returns some of the events from first to last, starting with the first; or none, if that is trimmed or erased.
 	Events(incarnation, first, last uint64) ([]*state.Event, error)
 }
 
@@ -86,6 +87,9 @@ const (
 
 // ReadEvents is [History.Events] over a state.
 func ReadEvents(s *state.State, incarnation, first, last uint64) (page []*state.Event) {
+	if !s.HasEvent(incarnation, first) {
+		return nil
+	}
 	size := 0
 	s.Events(incarnation, first, min(last, first+pageEvents-1), func(e *state.Event) bool {
 		page = append(page, e)

@@ -7,10 +7,14 @@ import (
 	"github.com/wasmactor/wasmactor/abi"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/store/entry"
+	"github.com/wasmactor/wasmactor/store/state"
 )
 
 // CodeInvalidEffect is the failure of a turn that asked for what cannot be done.
 const CodeInvalidEffect = "invalid_effect"
+
+// CodeTrimmed is the failure of a job that would need events which are no longer kept.
+const CodeTrimmed = "history_trimmed"
 
 // Runner carries out jobs in one guest.
 type Runner struct {
@@ -39,7 +43,7 @@ func (r *Runner) Drop(handle uint32) {
 // [*Death] or the history's.
 func (r *Runner) Run(jobs []*Job) error {
 	for _, job := range jobs {
-		job.Outcome = Outcome{Kept: job.Warm}
+		job.Outcome, job.proving = Outcome{Kept: job.Warm}, false
 		if job.Kind == abi.OpDecide {
 			if job.Problem = admit(job); job.Problem != nil {
 				continue
@@ -58,6 +62,10 @@ func (r *Runner) Run(jobs []*Job) error {
 	// Events are applied from their stored bytes before they commit, so the
 	// live state is the replayed one, and an event that cannot be is never stored.
 	for _, job := range jobs {
+		// Events may be dropped behind a snapshot, so it must be known to load.
+		if job.proving = job.Kind == abi.OpSnapshot && job.Type.Settings.Keep > 0 && len(job.Result.Data) > 0; job.proving {
+			r.add(job, abi.Op{Kind: abi.OpLoad, Data: job.Result.Data})
+		}
 		for i := range job.Result.Effects {
 			if e := &job.Result.Effects[i]; e.Kind == abi.EffectEmit {
 				job.Events++
@@ -80,17 +88,23 @@ func (r *Runner) apply(job *Job, seq uint64, time int64, name string, data []byt
 // activate queues the calls that rebuild an actor's state, running them page by page.
 func (r *Runner) activate(job *Job) error {
 	job.Kept = true
-	load, seq := abi.Op{Kind: abi.OpLoad}, uint64(0)
+	var snapshot *state.Snapshot
 	if job.Past.Seq > 0 {
-		snapshot, err := r.History.Snapshot(job.Past.Incarnation)
-		switch {
-		case err != nil:
+		var err error
+		if snapshot, err = r.History.Snapshot(job.Past.Incarnation); err != nil {
 			return err
-		case snapshot == nil:
-		case snapshot.Format != job.Type.SnapshotFormat, job.shunSnapshot:
+		}
+	}
+	load, seq, unused := abi.Op{Kind: abi.OpLoad}, uint64(0), "it has no snapshot from before that point"
+	if snapshot != nil {
+		switch migration, loads := job.Type.Loads(snapshot.Format); {
+		case !loads:
 			job.Refolded = true
+			unused = fmt.Sprintf("this module cannot load the snapshot that version %d wrote; roll back, or deploy one with that snapshot version or a migration from it", snapshot.Module)
+		case job.shunSnapshot:
+			job.Refolded, unused = true, "loading its snapshot killed the instance; deploy a module that can load it, or raise fuel or memory_mb"
 		case snapshot.Seq <= job.Past.Seq:
-			load.Data, seq = snapshot.Data, snapshot.Seq
+			load.Name, load.Data, seq, job.Refolded = migration, snapshot.Data, snapshot.Seq, migration != ""
 		}
 	}
 	r.add(job, load)
@@ -99,6 +113,7 @@ func (r *Runner) activate(job *Job) error {
 			return err
 		}
 		if job.Problem != nil { // The events are the truth; a snapshot only saves time.
+			unused = "its snapshot did not load; deploy a module that can load it. The cause: " + job.Problem.Detail
 			job.Outcome, seq = Outcome{Kept: true, Refolded: true}, 0
 			r.add(job, abi.Op{Kind: abi.OpLoad})
 		}
@@ -107,6 +122,9 @@ func (r *Runner) activate(job *Job) error {
 		page, err := r.History.Events(job.Past.Incarnation, seq+1, job.Past.Seq)
 		if err != nil {
 			return err
+		}
+		if len(page) == 0 {
+			return r.overtaken(job, snapshot, unused)
 		}
 		for _, e := range page {
 			op := e.Name
@@ -119,6 +137,25 @@ func (r *Runner) activate(job *Job) error {
 		if err := r.flush(); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// overtaken deals with a job whose next events are gone. It starts again if that is because of a newer snapshot, and never goes on with part of a state.
+func (r *Runner) overtaken(job *Job, used *state.Snapshot, why string) error {
+	latest, err := r.History.Snapshot(job.Past.Incarnation)
+	switch {
+	case err != nil:
+		return err
+	case latest == nil:
+		job.Outcome = Outcome{Problem: problem.New(problem.NotFound, "unknown_actor", "%s has been erased", job.Actor)}
+	case used == nil || latest.Seq != used.Seq || latest.Format != used.Format:
+		job.Outcome = Outcome{}
+		return r.activate(job)
+	default:
+		job.Outcome = Outcome{Problem: problem.New(problem.Failed, CodeTrimmed, "%s cannot be loaded, and nothing changed: keep_events has trimmed its history, and %s", job.Actor, why)}
+		_, job.Suspect = job.Type.Loads(used.Format) // Then a neighbour may be to blame.
+		job.shunSnapshot = false
 	}
 	return nil
 }
@@ -157,7 +194,7 @@ func (r *Runner) flush() error {
 	}()
 	if fault != nil {
 		culprit, call := r.owners[len(results)], &r.calls[len(results)]
-		if call.Kind == abi.OpLoad && call.Data != nil { // It can still start from its events.
+		if call.Kind == abi.OpLoad && call.Data != nil && !culprit.proving { // It can still start from its events.
 			culprit.shunSnapshot, culprit = true, nil
 		}
 		if culprit != nil {
