@@ -23,6 +23,10 @@ type cli struct {
 	Bench   benchCmd   `cmd:"" group:"Hosts" help:"Measure commands per second and their latency."`
 	Cluster clusterCmd `cmd:"" group:"Hosts" help:"Show a cluster, split its partitions, and drain or remove its hosts."`
 
+	Backup  backupCmd  `cmd:"" group:"Backups" help:"Write a consistent backup of a running host or cluster to a file."`
+	Verify  verifyCmd  `cmd:"" group:"Backups" help:"Check that a backup and its increments are whole."`
+	Restore restoreCmd `cmd:"" group:"Backups" help:"Make a data directory from a backup and its increments."`
+
 	New       newCmd       `cmd:"" group:"Behaviours" help:"Create a behaviour project."`
 	Build     buildCmd     `cmd:"" group:"Behaviours" help:"Compile a behaviour to a Wasm file."`
 	Deploy    deployCmd    `cmd:"" group:"Behaviours" help:"Upload a behaviour to a host."`

@@ -12,6 +12,8 @@ type sourcesCmd struct {
 	List   sourcesListCmd   `cmd:"" default:"1" help:"List the sources (the default)."`
 	Set    sourcesSetCmd    `cmd:"" help:"Add a source, or replace its settings."`
 	Show   sourcesShowCmd   `cmd:"" help:"Show a source's settings, its lag and why it fails."`
+	Pause  sourcesPauseCmd  `cmd:"" help:"Stop reading, and leave the consumer group."`
+	Resume sourcesResumeCmd `cmd:"" help:"Go on from the group's offsets."`
 	Delete sourcesDeleteCmd `cmd:"" help:"Stop a source and forget it."`
 	remote
 }
@@ -32,7 +34,7 @@ type sourcesListCmd struct{}
 func (sourcesListCmd) Run(ctx context.Context, parent *sourcesCmd) error {
 	return reportList(&parent.remote, parent.client.Sources(ctx), "No sources. Add one with `wasmactord sources set`.",
 		"NAME,TYPE,COMMAND,STATUS,LAG,MISSED,ERROR", func(s client.Source) []any {
-			return []any{s.Name, s.Type, s.Command, s.Status, lagOf(s), missedOf(s), s.Error}
+			return []any{s.Name, s.Type, s.Command, statusOf(s.Status, s.PausedBy), lagOf(s), missedOf(s), s.Error}
 		})
 }
 
@@ -70,8 +72,20 @@ func (c *sourcesShowCmd) Run(ctx context.Context, parent *sourcesCmd) error {
 	s, err := parent.client.Source(ctx, c.Name)
 	return parent.report(s, err, func() error {
 		return term.Fields(os.Stdout, "name", s.Name, "kafka", s.Kafka, "type", s.Type, "command", s.Command, "command header", s.CommandHeader,
-			"status", s.Status, "lag", lagOf(s), "missed", missedOf(s), "error", s.Error)
+			"status", statusOf(s.Status, s.PausedBy), "lag", lagOf(s), "missed", missedOf(s), "error", s.Error)
 	})
+}
+
+type sourcesPauseCmd struct{ sourceArg }
+
+func (c *sourcesPauseCmd) Run(ctx context.Context, parent *sourcesCmd) error {
+	return parent.reportDone(parent.client.PauseSource(ctx, c.Name), "paused %s", c.Name)
+}
+
+type sourcesResumeCmd struct{ sourceArg }
+
+func (c *sourcesResumeCmd) Run(ctx context.Context, parent *sourcesCmd) error {
+	return parent.reportDone(parent.client.ResumeSource(ctx, c.Name), "resumed %s", c.Name)
 }
 
 type sourcesDeleteCmd struct{ sourceArg }

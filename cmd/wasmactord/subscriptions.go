@@ -42,7 +42,7 @@ type subscriptionsListCmd struct{}
 func (subscriptionsListCmd) Run(ctx context.Context, parent *subscriptionsCmd) error {
 	return reportList(&parent.remote, parent.client.Subscriptions(ctx), "No subscriptions. Make one with `wasmactord subscriptions create`.",
 		"NAME,SOURCE,SINK,STATUS,LAG,ERROR", func(s client.Subscription) []any {
-			return []any{s.Name, s.Source, strings.Join(slices.Collect(maps.Keys(s.Sink)), ","), s.Status, s.Lag, s.Error}
+			return []any{s.Name, s.Source, strings.Join(slices.Collect(maps.Keys(s.Sink)), ","), statusOf(s.Status, s.PausedBy), s.Lag, s.Error}
 		})
 }
 
@@ -55,7 +55,7 @@ func (c *subscriptionsShowCmd) Run(ctx context.Context, parent *subscriptionsCmd
 		for kind, settings := range s.Sink {
 			fields = append(fields, kind, settings)
 		}
-		return term.Fields(os.Stdout, append(fields, "retry after", strings.Join(s.RetryAfter, ","), "status", s.Status, "lag", s.Lag, "error", s.Error)...)
+		return term.Fields(os.Stdout, append(fields, "retry after", strings.Join(s.RetryAfter, ","), "status", statusOf(s.Status, s.PausedBy), "lag", s.Lag, "error", s.Error)...)
 	})
 }
 

@@ -15,6 +15,7 @@ type Source struct {
 	Command       string          `json:"command,omitempty"`
 	CommandHeader string          `json:"command_header,omitempty"`
 	Status        string          `json:"status"`
+	PausedBy      string          `json:"paused_by,omitempty"` // "restore", until it is first resumed.
 	Error         string          `json:"error,omitempty"`
 	Lag           *int64          `json:"lag,omitempty"`    // Records not yet taken; nil if that is not known.
 	Missed        int64           `json:"missed,omitempty"` // Records that Kafka deleted before they were taken.
@@ -33,6 +34,16 @@ func (c *Client) Sources(ctx context.Context) iter.Seq2[Source, error] {
 // Source describes one source.
 func (c *Client) Source(ctx context.Context, name string) (Source, error) {
 	return get[Source](ctx, c, apiPath("sources", name), nil)
+}
+
+// PauseSource makes every host leave the source's consumer group.
+func (c *Client) PauseSource(ctx context.Context, name string) error {
+	return c.do(ctx, http.MethodPost, apiPath("sources", name, "pause"))
+}
+
+// ResumeSource lets a source go on from its group's offsets.
+func (c *Client) ResumeSource(ctx context.Context, name string) error {
+	return c.do(ctx, http.MethodPost, apiPath("sources", name, "resume"))
 }
 
 // DeleteSource stops a source and forgets it.

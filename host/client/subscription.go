@@ -30,7 +30,8 @@ type Subscription struct {
 	RetryAfter []string                   `json:"retry_after"`
 	Sink       map[string]json.RawMessage `json:"sink"` // One kind, with its settings but no secrets.
 	Paused     bool                       `json:"paused"`
-	Lag        int64                      `json:"lag"` // Entries not yet delivered.
+	PausedBy   string                     `json:"paused_by,omitempty"` // "restore", until it is first resumed.
+	Lag        int64                      `json:"lag"`                 // Entries not yet delivered.
 	Status     string                     `json:"status"`
 	Error      string                     `json:"error,omitempty"`
 }

@@ -41,6 +41,10 @@ func (d *Dir) convert(name string) error {
 	if err := d.Upgrade(); err != nil {
 		return err
 	}
+	return d.becomeFounder(name)
+}
+
+func (d *Dir) becomeFounder(name string) error {
 	if err := d.writeStamp(stamp{Format: Format, Mode: clustered, Name: name, Converting: true}); err != nil {
 		return err
 	}

@@ -17,7 +17,10 @@ const Format = 3
 const (
 	standalone = "standalone"
 	clustered  = "cluster"
+	restoring  = "restoring" // Nothing in it is whole yet.
 )
+
+var errRestoring = errors.New("its restore has not finished; run `wasmactord restore` on it again, or delete it")
 
 // stamp holds the mode and name because JetStream, started as anything other
 // than what it was, deletes or ignores its streams.
@@ -71,6 +74,8 @@ func (d *Dir) readStamp() error {
 		return fmt.Errorf("the data directory %s has format %d, newer than this wasmactord's %d; upgrade wasmactord", d.Path, s.Format, Format)
 	case err != nil:
 		return fmt.Errorf("cannot read %s: %w; restore it from a copy of the directory", d.stampPath(), err)
+	case s.Mode == restoring:
+		return fmt.Errorf("the data directory %s cannot be used: %w", d.Path, errRestoring)
 	case s.Format < 1 || s.Name == "" || s.Mode != standalone && (s.Mode != clustered || s.Format == 1):
 		return fmt.Errorf("%s describes neither a standalone host nor a cluster's; restore it from a copy of the directory", d.stampPath())
 	}

@@ -84,13 +84,18 @@ func (s *Server) importModules(ctx context.Context, old *Server) error {
 	}
 }
 
-func (st *Stream) importFrom(ctx context.Context, old *Stream) error {
-	first, last, _ := old.Extent()
+// configFrom is for a stream whose earlier records were trimmed elsewhere.
+func (st *Stream) configFrom(first uint64) jetstream.StreamConfig {
 	cfg := st.config()
 	if first > 1 {
 		cfg.FirstSeq = first
 	}
-	if err := st.server.create(ctx, cfg); err != nil {
+	return cfg
+}
+
+func (st *Stream) importFrom(ctx context.Context, old *Stream) error {
+	first, last, _ := old.Extent()
+	if err := st.server.create(ctx, st.configFrom(first)); err != nil {
 		return err
 	}
 	info, err := st.server.info(ctx, st.name)

@@ -56,6 +56,7 @@ type Server struct {
 	name      string
 	folder    string // JetStream's.
 	witnesses witnesses
+	unsynced  bool // Only for a [Loader].
 	log       *slog.Logger
 	cluster   *member // Nil for a standalone host.
 
@@ -123,7 +124,7 @@ func (s *Server) run(opts *server.Options) error {
 	}
 	opts.ServerName, opts.StoreDir = s.name, s.folder
 	opts.DontListen, opts.NoSigs, opts.DisableJetStreamBanner = s.cluster == nil, true, true
-	opts.JetStream, opts.SyncAlways, opts.JetStreamMaxStore = true, true, unlimited
+	opts.JetStream, opts.SyncAlways, opts.JetStreamMaxStore = true, !s.unsynced, unlimited
 	opts.MaxPayload, opts.MaxPending = maxMessage, 4*maxMessage
 	// A frozen process must find its own connections open when it thaws.
 	opts.PingInterval, opts.WriteDeadline, opts.AuthTimeout = 24*time.Hour, 24*time.Hour, patience.Seconds()

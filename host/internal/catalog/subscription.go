@@ -58,6 +58,8 @@ func (o Origin) Feed() string {
 type Subscription struct {
 	Definition
 	Paused bool `json:"paused"`
+	// PausedBy is [ByRestore], or empty if an operator did it.
+	PausedBy string `json:"paused_by,omitzero"`
 	// Epoch is when it was made or last rewound, which is to Start. A partition moves its cursor when that changes.
 	Epoch uint64 `json:"epoch"`
 	Start string `json:"start"`
@@ -194,7 +196,7 @@ func (c *Catalog) Subscribe(name string, s *Subscription, now int64) (*entry.Set
 		return nil, problem.New(problem.Conflict, "source_changed",
 			"the subscription %q reads %s, and its cursor means nothing elsewhere; delete it first, or choose another name", name, strings.Replace(old.Feed, ":", " ", 1))
 	default:
-		s.From, s.Paused, s.Epoch, s.Start = old.From, old.Paused, old.Epoch, old.Start
+		s.From, s.Paused, s.PausedBy, s.Epoch, s.Start = old.From, old.Paused, old.PausedBy, old.Epoch, old.Start
 	}
 	return s.setting(name)
 }
@@ -240,7 +242,7 @@ func (c *Catalog) Rewind(name, to string, now int64) (*entry.Setting, error) {
 
 // Pause returns the entry that pauses or resumes a subscription.
 func (c *Catalog) Pause(name string, paused bool) (*entry.Setting, error) {
-	return c.change(name, func(s *Subscription) { s.Paused = paused })
+	return c.change(name, func(s *Subscription) { s.Paused, s.PausedBy = paused, "" })
 }
 
 func (c *Catalog) change(name string, edit func(*Subscription)) (*entry.Setting, error) {

@@ -20,7 +20,7 @@ var receive = mesh.Define(mesh.Op[*entry.Delivery, bool]{
 	Name: "receive", Repeat: mesh.Freely,
 	Run: func(ctx context.Context, s *engine.Session, d *entry.Delivery) (taken bool, _ *problem.Problem) {
 		p := s.Do(ctx, func(p *partition.Partition) *problem.Problem {
-			taken = p.Receive(d)
+			taken = s.Receiving() && p.Receive(d)
 			return nil
 		})
 		return taken, p

@@ -54,6 +54,7 @@ type Node struct {
 	control atomic.Pointer[control]
 	leaving atomic.Bool
 	sharing atomic.Int64 // Tokens that other hosts have yet to hear of.
+	backups atomic.Int64 // Under way through this host.
 
 	started chan struct{}
 	stop    context.CancelFunc

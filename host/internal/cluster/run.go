@@ -84,6 +84,7 @@ func (n *Node) runOnce(ctx context.Context, again bool) (ready bool, err error) 
 			} else if n.clustered() {
 				n.logger.Info("joined the cluster", "hosts", len(n.Mesh.Hosts()))
 			}
+			n.warnOfRestore()
 		}
 		select {
 		case <-r.ctx.Done():

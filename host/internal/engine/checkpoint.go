@@ -26,7 +26,7 @@ func (s *Session) checkpointLoop() {
 		var err error
 		switch first, _, bytes := r.Stream.Extent(); {
 		case first < last.Mark.Seq: // A beat after the checkpoint, so that standbys have passed that point.
-			err = r.Stream.Trim(s.running, last.Mark.Seq)
+			err = s.trim(last.Mark.Seq)
 		case r.HasShed():
 			var due bool
 			if due, err = s.checkpointDue(last, bytes); due {

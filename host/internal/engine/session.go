@@ -52,6 +52,8 @@ type Session struct {
 
 	inbox inbox
 
+	pauses, holds leases // For backups.
+
 	mu         sync.Mutex
 	entering   []*partition.Request // The inbox's other buffer.
 	room       sync.Cond            // Signalled when a commit is taken.
@@ -184,9 +186,12 @@ func (s *Session) tick() {
 // Stop ends the session once it has stored what is decided, and answered for that.
 func (s *Session) Stop() { s.Fail(errStopped) }
 
-// Seal is [Session.Stop] with the entry after which only the partition's halves go on.
+// Seal is [Session.Stop] with the entry after which only the partition's halves go on. It does nothing under a [Session.Hold].
 func (s *Session) Seal() {
 	s.do(func(p *partition.Partition) {
+		if _, held := s.holds.lowest(); held {
+			return
+		}
 		p.Note(new(entry.Seal))
 		s.haltLocked(errStopped)
 	})

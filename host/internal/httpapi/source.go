@@ -16,6 +16,8 @@ var sourceRoutes = []route{
 	{"GET", "/v1/sources", (*call).sources, paging, false},
 	{"GET", "/v1/sources/{name}", (*call).showSource, "", false},
 	{"PUT", "/v1/sources/{name}", (*call).putSource, "", false},
+	{"POST", "/v1/sources/{name}/pause", onSetting(service.PauseSource), "", false},
+	{"POST", "/v1/sources/{name}/resume", onSetting(service.ResumeSource), "", false},
 	{"DELETE", "/v1/sources/{name}", onSetting(service.DeleteSource), "", false},
 }
 

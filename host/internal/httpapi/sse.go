@@ -32,9 +32,14 @@ func (c *call) describeEvents() {
 }
 
 func (c *call) events(s *stream) outlet {
-	const untilClosed = -2
-	e := &eventStream{conn: s.conn, stall: s.all.stall, chunked: c.Request.Header.IsHTTP11()}
 	c.describeEvents()
+	return c.longAnswer(s.conn)
+}
+
+// longAnswer is for a body of unknown length, written after a [call.takeOver] with the headers as they are now.
+func (c *call) longAnswer(conn net.Conn) *eventStream {
+	const untilClosed = -2
+	e := &eventStream{conn: conn, stall: c.streams.stall, chunked: c.Request.Header.IsHTTP11()}
 	c.SetConnectionClose()
 	if c.Response.Header.SetContentLength(untilClosed); e.chunked {
 		c.Response.Header.SetContentLength(chunked)

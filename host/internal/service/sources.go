@@ -57,6 +57,12 @@ var (
 	PutSource = setting("put-source", mesh.Never, func(_ *catalog.Catalog, q named) (*entry.Setting, error) {
 		return catalog.SetSource(q.Name, q.JSON), nil
 	})
+	PauseSource = setting("pause-source", mesh.Resend, func(now *catalog.Catalog, q named) (*entry.Setting, error) {
+		return now.PauseSource(q.Name, catalog.SourcePause{Paused: true})
+	})
+	ResumeSource = setting("resume-source", mesh.Resend, func(now *catalog.Catalog, q named) (*entry.Setting, error) {
+		return now.PauseSource(q.Name, catalog.SourcePause{})
+	})
 	DeleteSource = setting("delete-source", mesh.Never, func(now *catalog.Catalog, q named) (*entry.Setting, error) {
 		return catalog.SetSource(q.Name, nil), failure(now.Source(q.Name)).Err()
 	})

@@ -41,6 +41,7 @@ type Subscription struct {
 	catalog.Definition
 	Sink   map[string]any `json:"sink"`
 	Paused bool           `json:"paused"`
+	By     string         `json:"paused_by,omitzero"`
 	Status string         `json:"status"`
 	Lag    uint64         `json:"lag"`
 	Rough  bool           `json:"lag_is_upper_bound,omitzero"`
@@ -76,7 +77,7 @@ func (s Service) Subscriptions(ctx context.Context, now *catalog.Catalog, names 
 		if missing != nil {
 			return nil, missing
 		}
-		all[i] = Subscription{Name: name, Definition: stored.Definition, Paused: stored.Paused, Sink: map[string]any{stored.Kind: shownSink(stored)}}
+		all[i] = Subscription{Name: name, Definition: stored.Definition, Paused: stored.Paused, By: stored.PausedBy, Sink: map[string]any{stored.Kind: shownSink(stored)}}
 	}
 	p := everywhere(ctx, s, lags, names, func(lags []partition.Lag) {
 		for i, lag := range lags {

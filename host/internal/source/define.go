@@ -34,6 +34,7 @@ type Definition struct {
 type stored struct {
 	Definition
 	Starts kafka.Starts `json:"starts,omitzero"`
+	catalog.SourcePause
 }
 
 func load(setting []byte) (s stored, _ error) {
@@ -65,6 +66,7 @@ func Put(ctx context.Context, host service.Service, name string, text []byte) (_
 	if p != nil {
 		return View{}, false, p
 	}
+	s.SourcePause = catalog.PauseOfSource(before.Sources[name])
 	setting, _ := json.Marshal(s, json.Deterministic(true)) // It was JSON a moment ago.
 	if _, p = service.PutSource.Do(ctx, host, name, setting); p != nil {
 		return View{}, false, p

@@ -51,8 +51,8 @@ func (r *reader) persist(ctx context.Context, work func() error) error {
 }
 
 func (r *reader) run(ctx context.Context) {
-	_ = r.persist(ctx, func() (err error) { // It ends only with ctx.
-		if r.stored, err = load(r.setting); err != nil {
+	_ = r.persist(ctx, func() (err error) { // It ends only with ctx, unless the source is paused.
+		if r.stored, err = load(r.setting); err != nil || r.Paused {
 			return err
 		}
 		return r.Kafka.Consume(ctx, r.Starts, r)

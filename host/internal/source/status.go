@@ -11,6 +11,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/nats-io/nats.go"
 
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/connect/kafka"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/service"
@@ -26,6 +27,7 @@ const (
 type View struct {
 	Name string `json:"name"`
 	Definition
+	catalog.SourcePause
 	Status string `json:"status"`
 	Error  string `json:"error,omitzero"`
 	Lag    *int64 `json:"lag"` // Nil while Kafka cannot say.
@@ -35,9 +37,11 @@ type View struct {
 // Describe asks Kafka and every host, so any host gives the same answer.
 func Describe(ctx context.Context, host service.Service, name string, setting []byte) View {
 	s, err := load(setting)
-	v := View{Name: name, Definition: s.Definition, Status: "running"}
+	v := View{Name: name, Definition: s.Definition, SourcePause: s.SourcePause, Status: "running"}
 	v.Kafka = v.Kafka.Shown()
-	if err == nil {
+	if s.Paused { // Not even to ask for the lag, since a restored copy may be meant to call nobody.
+		v.Status = "paused"
+	} else if err == nil {
 		var progress kafka.Progress
 		if progress, err = s.Kafka.Progress(ctx, s.Starts); err == nil {
 			v.Lag, v.Missed, err = &progress.Lag, progress.Missed, anyTrouble(ctx, host, name, setting)

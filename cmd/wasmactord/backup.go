@@ -1,0 +1,103 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/wholefile"
+	"github.com/wasmactor/wasmactor/store/backup"
+)
+
+type backupCmd struct {
+	File  string `arg:"" help:"The file to write, or - for standard output. One that exists is replaced once the backup is whole."`
+	After string `placeholder:"FILE" help:"Write an increment: only what this earlier backup or increment lacks."`
+	remote
+}
+
+func (backupCmd) Help() string {
+	return "Any host of a cluster backs up all of it, while commands go on. The file holds the credentials of sinks, sources and endpoints, so guard it."
+}
+
+func (backupCmd) examples() string {
+	return `wasmactord backup sunday.backup
+wasmactord backup monday.backup --after sunday.backup
+wasmactord verify sunday.backup monday.backup
+wasmactord restore sunday.backup monday.backup --data restored`
+}
+
+func (c *backupCmd) Run(ctx context.Context) error {
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	after, err := c.earlier(ctx)
+	if err != nil {
+		return err
+	}
+	var m *backup.Manifest
+	fill := func(out io.Writer) (err error) {
+		m, err = c.client.Backup(ctx, out, after)
+		if failed, ok := errors.AsType[*url.Error](err); ok {
+			failed.Op = "Backup" // It is always safe to repeat, unlike other posts.
+		}
+		return err
+	}
+	if c.File == "-" {
+		return fill(os.Stdout)
+	}
+	size, err := wholefile.Write(c.File, fill)
+	if err != nil {
+		return c.report(nil, fmt.Errorf("no backup was written: %w", err), nil)
+	}
+	summary := summarise(m)
+	summary.Bytes = size
+	return c.report(summary, nil, func() error { return say("wrote %s, %s: %s", c.File, humanize.Bytes(uint64(size)), summary) })
+}
+
+func (c *backupCmd) earlier(ctx context.Context) (*backup.Manifest, error) {
+	if c.After == "" {
+		return nil, nil
+	}
+	earlier, _ := os.Stat(c.After) // Opening it says what is wrong.
+	if file, err := os.Stat(c.File); err == nil && os.SameFile(earlier, file) {
+		return nil, fmt.Errorf("the increment would replace %s, without which it cannot be restored; give it a name of its own", c.After)
+	}
+	return backup.File(c.After).Manifest(ctx)
+}
+
+// interruptible lets a signal end work that has something to clear up, as a failure. A second ends the process at once.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+// backupSummary is what people and scripts are told of a manifest.
+type backupSummary struct {
+	ID         string    `json:"id"`
+	Parent     string    `json:"parent,omitempty"`
+	Time       time.Time `json:"time"`
+	Partitions int       `json:"partitions"`
+	Modules    int       `json:"modules"`
+	Bytes      int64     `json:"bytes,omitempty"`
+}
+
+func summarise(m *backup.Manifest) backupSummary {
+	return backupSummary{ID: m.ID, Parent: m.Parent, Time: m.Time, Partitions: len(m.Streams) - 1, Modules: len(m.Modules) + len(m.Inherited)}
+}
+
+func (s backupSummary) String() string {
+	what := "backup " + s.ID
+	if s.Parent != "" {
+		what = "increment " + s.ID + " after " + s.Parent
+	}
+	return fmt.Sprintf("%s, as of %s, with %s and %s", what, s.Time.Format(time.RFC3339), english.Plural(s.Partitions, "partition", ""), english.Plural(s.Modules, "module", ""))
+}

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/term"
+	"github.com/wasmactor/wasmactor/host"
+	"github.com/wasmactor/wasmactor/store/backup"
+)
+
+// chainArgs name a full backup and its increments.
+type chainArgs struct {
+	File       string   `arg:"" help:"A full backup."`
+	Increments []string `arg:"" optional:"" name:"increment" help:"Its increments, oldest first."`
+	JSON       bool     `help:"Print one line of JSON, for scripts."`
+}
+
+func (chainArgs) examples() string { return backupCmd{}.examples() }
+
+func (c *chainArgs) sources(_ context.Context) (chain []backup.Source, _ error) {
+	for _, path := range append([]string{c.File}, c.Increments...) {
+		chain = append(chain, backup.File(path))
+	}
+	return chain, nil
+}
+
+type verifyCmd struct{ chainArgs }
+
+func (verifyCmd) Help() string { return "It reads every byte, and calls no host." }
+
+func (c *verifyCmd) Run(ctx context.Context) error {
+	chain, err := c.sources(ctx)
+	if err != nil {
+		return err
+	}
+	m, err := backup.Verify(ctx, chain...)
+	if err != nil {
+		return err
+	} else if c.JSON {
+		return term.JSON(os.Stdout, summarise(m), false)
+	}
+	return say("whole: %s", summarise(m))
+}
+
+type restoreCmd struct {
+	chainArgs
+	Data             string `required:"" placeholder:"DIR" help:"The data directory to make: a new or empty one."`
+	Name             string `placeholder:"NAME" help:"Make it the directory of this cluster host, which founds a cluster of any size with empty ones."`
+	WithoutEndpoints bool   `help:"Leave out the endpoints, so that a trial's behaviours call nobody."`
+}
+
+func (restoreCmd) Help() string {
+	return "It calls no host, and writes nothing until it has read every file and found it whole. Outbound sinks and Kafka sources start paused."
+}
+
+func (c *restoreCmd) Run(ctx context.Context) error {
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	chain, err := c.sources(ctx)
+	if err != nil {
+		return err
+	}
+	cfg := host.Config{DataDir: c.Data, Logger: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))}
+	done, err := host.Restore(ctx, cfg, host.Restoring{Name: c.Name, WithoutEndpoints: c.WithoutEndpoints}, chain...)
+	if err != nil {
+		return fmt.Errorf("nothing was restored: %w", err)
+	}
+	if c.JSON {
+		return term.JSON(os.Stdout, struct {
+			backupSummary
+			Subscriptions []string `json:"paused_subscriptions"`
+			Sources       []string `json:"paused_sources"`
+			Endpoints     []string `json:"endpoints"`
+		}{summarise(done.Manifest), append([]string{}, done.Subscriptions...), append([]string{}, done.Sources...), append([]string{}, done.Endpoints...)}, false)
+	}
+	_, err = fmt.Print(c.describe(done))
+	return err
+}
+
+func (c *restoreCmd) describe(done host.Restored) string {
+	dir := term.Line(c.Data)
+	text := fmt.Sprintf("restored %s: %s\nOutbound sinks and Kafka sources start paused", dir, summarise(done.Manifest))
+	if len(done.Subscriptions)+len(done.Sources) == 0 {
+		text += "; none was running.\n"
+	} else {
+		text += ". Once the original has stopped:\n"
+	}
+	for _, name := range done.Subscriptions {
+		text += "  wasmactord subscriptions resume " + name + "\n"
+	}
+	for _, name := range done.Sources {
+		text += "  wasmactord sources resume " + name + "\n"
+	}
+	if len(done.Endpoints) > 0 {
+		text += "Behaviours will call these endpoints, which --without-endpoints leaves out: " + strings.Join(done.Endpoints, ", ") + "\n"
+	}
+	if c.Name != "" {
+		return text + fmt.Sprintf(afterConverting, dir, c.Name, secretVariable)
+	}
+	return text + "Next:\n  wasmactord serve --data " + dir + "\n"
+}
+
+// statusOf says of a subscription or a source that a restore paused it.
+func statusOf(status, pausedBy string) string {
+	if pausedBy == "" {
+		return status
+	}
+	return status + " by " + pausedBy
+}

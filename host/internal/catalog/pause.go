@@ -1,0 +1,65 @@
+package catalog
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/wasmactor/wasmactor/store/entry"
+)
+
+// ByRestore says that a restore paused something, so that a copy does not act in the original's place.
+const ByRestore = "restore"
+
+// Outbound names, in order, the subscriptions whose sinks are outside the host.
+func (c *Catalog) Outbound() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.Subscriptions)), func(name string) bool {
+		return c.Subscriptions[name].Pull != nil || c.Subscriptions[name].Actor != nil
+	})
+}
+
+// PauseRestored returns the entry that pauses a subscription for a restore, unless an operator already has.
+func (c *Catalog) PauseRestored(name string) (*entry.Setting, error) {
+	return c.change(name, func(s *Subscription) {
+		if !s.Paused {
+			s.Paused, s.PausedBy = true, ByRestore
+		}
+	})
+}
+
+// SourcePause is the part of a source's settings that says whether it runs.
+type SourcePause struct {
+	Paused   bool   `json:"paused,omitzero"`
+	PausedBy string `json:"paused_by,omitzero"`
+}
+
+// PauseOfSource reads that part, of settings that may be nil.
+func PauseOfSource(setting []byte) (pause SourcePause) {
+	_ = json.Unmarshal(setting, &pause) // The source's status says what is wrong with them.
+	return pause
+}
+
+// PauseSource returns the entry that replaces that part.
+func (c *Catalog) PauseSource(name string, pause SourcePause) (*entry.Setting, error) {
+	old, missing := c.Source(name)
+	var s struct {
+		SourcePause
+		Rest jsontext.Value `json:",inline"`
+	}
+	if err := cmp.Or(missing.Err(), json.Unmarshal(old, &s)); err != nil {
+		return nil, err
+	}
+	s.SourcePause = pause
+	value, err := json.Marshal(s)
+	return SetSource(name, value), err
+}
+
+// PausedByRestore names, in order, what has not been resumed since a restore.
+func (c *Catalog) PausedByRestore() (subscriptions, sources []string) {
+	subscriptions = slices.DeleteFunc(c.Outbound(), func(name string) bool { return c.Subscriptions[name].PausedBy != ByRestore })
+	sources = slices.DeleteFunc(slices.Sorted(maps.Keys(c.Sources)), func(name string) bool { return PauseOfSource(c.Sources[name]).PausedBy != ByRestore })
+	return subscriptions, sources
+}
