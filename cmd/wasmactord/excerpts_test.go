@@ -23,7 +23,7 @@ func testedSource(t *testing.T, files fs.FS) string {
 	templates, err := fs.Glob(files, "cmd/wasmactord/internal/languages/*/template")
 	must(t, err)
 	var all strings.Builder
-	for _, root := range append(templates, "examples", "guest-sdk/conformance", "host/example_test.go") {
+	for _, root := range append(templates, "examples", "guest-sdk/conformance", "e2e/evolve/testdata", "host/example_test.go") {
 		must(t, fs.WalkDir(files, root, func(name string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil:

@@ -14,6 +14,7 @@ import (
 type Behaviour struct {
 	name                      string
 	commands, events, queries table
+	upcasters                 []upcaster
 	slots                     int // How many handlers there are.
 
 	state           reflect.Type
@@ -22,6 +23,7 @@ type Behaviour struct {
 	initial         unsafe.Pointer
 	initialSnapshot []byte // What actors start from, so that they share nothing.
 	snapshotVersion string
+	migrations      []migration
 	defaults        defaults
 
 	problems []string
@@ -44,6 +46,7 @@ func Define(name string, parts ...Part) *Behaviour {
 		b.problem("the parts", "there is no handler; add an actor.Decide")
 		return b
 	}
+	b.linkUpcasters()
 	var err error
 	if b.snapshots, err = snapshot.For(b.state); err == nil {
 		b.statePlan, err = codec.PlanOf(b.state)

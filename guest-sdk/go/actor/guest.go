@@ -97,6 +97,9 @@ func (g *Guest) do(op *abi.Op, input **unsafe.Pointer) *abi.Result {
 		return notLoaded(op.Handle)
 	}
 	h := t.find(op.Name)
+	if h == nil && op.Kind == abi.OpApply {
+		h = b.findUpcaster(op.Name)
+	}
 	if h == nil {
 		return t.unknown(op.Name)
 	}
@@ -140,7 +143,7 @@ func (g *Guest) manage(op *abi.Op, state unsafe.Pointer) *abi.Result {
 	case abi.OpDescribe:
 		g.out = appendU32(g.appendJSON(g.out[:frameHeader], b.manifest(), "the manifest"), 0)
 	case abi.OpLoad:
-		return g.load(op.Handle, op.Data)
+		return g.load(op.Handle, op.Name, op.Data)
 	case abi.OpDrop:
 		if state != nil {
 			g.states[op.Handle] = nil
@@ -167,20 +170,25 @@ func (g *Guest) manage(op *abi.Op, state unsafe.Pointer) *abi.Result {
 	return nil
 }
 
-func (g *Guest) load(handle uint32, snapshot []byte) *abi.Result {
+func (g *Guest) load(handle uint32, version string, snapshot []byte) *abi.Result {
 	if handle >= maxHandles {
 		return invalid("handle " + strconv.Itoa(int(handle)) + " is too large; reuse small ones")
 	}
 	b := g.behaviour
 	if len(snapshot) == 0 {
-		snapshot = b.initialSnapshot
+		version, snapshot = "", b.initialSnapshot
 	}
 	state := reflect.New(b.state).UnsafePointer()
-	if len(snapshot) > 0 {
+	switch {
+	case version != "":
+		if problem := b.migrate(version, snapshot, state); problem != "" {
+			return invalid(problem)
+		}
+	case len(snapshot) > 0:
 		if err := b.snapshots.Read(snapshot, state); err != nil {
 			return invalid(err.Error())
 		}
-	} else if b.state.Kind() == reflect.Pointer {
+	case b.state.Kind() == reflect.Pointer:
 		*(*unsafe.Pointer)(state) = reflect.New(b.state.Elem()).UnsafePointer()
 	}
 	for int(handle) >= len(g.states) {

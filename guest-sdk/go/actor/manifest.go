@@ -6,8 +6,10 @@ type manifest struct {
 	Type                      string
 	Commands, Events, Queries map[string]manifestEntry
 	State                     JSON
-	SnapshotVersion           string   `json:",omitzero"`
-	Defaults                  defaults `json:",omitzero"`
+	Upcasters                 []manifestUpcaster `json:",omitzero"`
+	SnapshotVersion           string             `json:",omitzero"`
+	SnapshotMigrations        []string           `json:",omitzero"`
+	Defaults                  defaults           `json:",omitzero"`
 }
 
 type manifestEntry struct {
@@ -16,10 +18,17 @@ type manifestEntry struct {
 	Private bool `json:",omitzero"`
 }
 
+type manifestUpcaster struct {
+	Event, As string
+	Schema    JSON
+}
+
 type defaults struct {
-	OnFailure  string   `json:",omitzero"`
-	RetryAfter []string `json:",omitzero"`
-	Indexes    []string `json:",omitzero"`
+	OnFailure   string   `json:",omitzero"`
+	RetryAfter  []string `json:",omitzero"`
+	Indexes     []string `json:",omitzero"`
+	KeepEvents  int      `json:",omitzero"`
+	ExpireAfter string   `json:",omitzero"`
 }
 
 func (b *Behaviour) manifest() manifest {
@@ -28,8 +37,13 @@ func (b *Behaviour) manifest() manifest {
 		Commands: b.commands.describe(), Events: b.events.describe(), Queries: b.queries.describe(),
 	}
 	if b.snapshotVersion != "" {
-		// With the shape in it, forgetting to change the version costs only a replay.
-		m.SnapshotVersion = b.snapshotVersion + "+" + b.snapshots.Shape
+		m.SnapshotVersion = snapshotVersion(b.snapshotVersion, b.snapshots)
+	}
+	for _, u := range b.upcasters {
+		m.Upcasters = append(m.Upcasters, manifestUpcaster{u.stored, u.name, u.plan.OutputSchema()})
+	}
+	for _, old := range b.migrations {
+		m.SnapshotMigrations = append(m.SnapshotMigrations, old.version)
 	}
 	return m
 }

@@ -46,7 +46,8 @@ func ours(f runtime.Frame) bool {
 		}
 	}
 	// A closure inlined into the author's package takes that package's name.
-	return strings.HasSuffix(f.File, "/guest-sdk/go/actor/part.go")
+	_, file, _ := strings.Cut(f.File, "/guest-sdk/go/actor/")
+	return file == "part.go" || file == "upcast.go" || file == "migrate.go"
 }
 
 func lastElement(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }

@@ -162,6 +162,27 @@ func Index(fields ...string) Part {
 	return setting(func(b *Behaviour) { b.defaults.Indexes = append(b.defaults.Indexes, fields...) })
 }
 
+// KeepEvents sets the type's default for how many of an actor's latest events
+// are kept. Older ones go once a snapshot covers them, so set a
+// [SnapshotVersion] too. An operator can override it.
+func KeepEvents(count int) Part {
+	return setting(func(b *Behaviour) {
+		if b.defaults.KeepEvents = count; count <= 0 {
+			b.problem("KeepEvents", "the count must be positive; leave it out to keep every event")
+		}
+	})
+}
+
+// ExpireAfter sets the type's default for how long a finished actor is kept
+// before it is erased. An operator can override it.
+func ExpireAfter(wait time.Duration) Part {
+	return setting(func(b *Behaviour) {
+		if b.defaults.ExpireAfter = wait.String(); wait <= 0 {
+			b.problem("ExpireAfter", "the wait must be positive; leave it out to keep every actor")
+		}
+	})
+}
+
 // SnapshotVersion lets a new build load the snapshots of earlier builds that
 // have the same version and the same state type, instead of replaying every
 // event. Change it whenever an applier changes what it computes.

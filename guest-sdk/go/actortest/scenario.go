@@ -43,7 +43,26 @@ type Scenario struct {
 // Given starts an actor that has stored these events. Until changed, its id is
 // "test", it is 2030-01-01 00:00 UTC, and commands come from a caller outside
 // who waits for the reply, with the message ids "m1", "m2" and so on.
+//
+// An event may be an earlier build's: a value that an [actor.Upcast] takes, or [actor.Named].
 func Given(t testing.TB, b *actor.Behaviour, events ...any) *Scenario {
+	t.Helper()
+	return start(t, b).from(abi.Op{Kind: abi.OpLoad}, events)
+}
+
+// GivenState is [Given] for an actor that has a snapshot, and these events after
+// it. The state may be an earlier build's: a value that an [actor.Migrate] takes.
+func GivenState(t testing.TB, b *actor.Behaviour, state any, events ...any) *Scenario {
+	t.Helper()
+	s := start(t, b)
+	load, err := s.guest.LoadOp(state)
+	if err != nil {
+		t.Fatalf("cannot start from a %T: %v", state, err)
+	}
+	return s.from(load, events)
+}
+
+func start(t testing.TB, b *actor.Behaviour) *Scenario {
 	t.Helper()
 	s := &Scenario{
 		t: t, guest: b.NewGuest(), now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC),
@@ -54,16 +73,26 @@ func Given(t testing.TB, b *actor.Behaviour, events ...any) *Scenario {
 		t.Log(line)
 	}
 	s.must("the definition", abi.Op{Kind: abi.OpDescribe})
-	s.must("the initial state", abi.Op{Kind: abi.OpLoad, Handle: live})
-	s.must("the initial state", abi.Op{Kind: abi.OpLoad, Handle: restored})
-	s.checkSnapshots("at the start")
-	for _, event := range events {
-		s.apply(s.message(event))
-	}
 	t.Cleanup(func() {
 		t.Helper()
 		s.checkClaimed()
 	})
+	return s
+}
+
+func (s *Scenario) from(load abi.Op, events []any) *Scenario {
+	s.t.Helper()
+	for _, load.Handle = range []uint32{live, restored} {
+		s.must("the initial state", load)
+	}
+	s.checkSnapshots("at the start")
+	for _, event := range events {
+		op, err := s.guest.ApplyOp(event)
+		if err != nil {
+			s.t.Fatalf("cannot encode the test's event: %v", err)
+		}
+		s.apply(op.Name, op.Data)
+	}
 	return s
 }
 

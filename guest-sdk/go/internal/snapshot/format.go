@@ -40,8 +40,12 @@ type field struct {
 }
 
 // For returns t's format, or says which part of t cannot be kept.
-func For(t reflect.Type) (*Format, error) {
-	c := compiler{nodes: map[reflect.Type]*node{}}
+func For(t reflect.Type) (*Format, error) { return Formerly(t, nil) }
+
+// Formerly is For in a build where the types had other names. The function gives
+// the one that a type such as "main.LineV1" had.
+func Formerly(t reflect.Type, name func(string) string) (*Format, error) {
+	c := compiler{nodes: map[reflect.Type]*node{}, formerly: name}
 	root, err := c.compile(t)
 	if err != nil {
 		return nil, err
@@ -54,18 +58,19 @@ func For(t reflect.Type) (*Format, error) {
 }
 
 type compiler struct {
-	nodes map[reflect.Type]*node
-	shape []byte
+	nodes    map[reflect.Type]*node
+	shape    []byte
+	formerly func(string) string // Nil unless types have been renamed.
 }
 
 func (c *compiler) compile(t reflect.Type) (n *node, err error) {
 	if n = c.nodes[t]; n != nil {
-		c.shape = append(c.shape, t.String()+";"...)
+		c.shape = append(c.shape, c.name(t)+";"...)
 		return n, nil
 	}
 	n = &node{typ: t, kind: t.Kind(), size: t.Size()}
 	c.nodes[t] = n
-	c.shape = append(c.shape, t.String()+"="+n.kind.String()+";"...)
+	c.shape = append(c.shape, c.name(t)+"="+n.kind.String()+";"...)
 	switch k := n.kind; {
 	case k <= reflect.Complex128:
 		n.flat = true
@@ -95,7 +100,7 @@ func (c *compiler) compile(t reflect.Type) (n *node, err error) {
 func (c *compiler) compileFields(n *node) error {
 	for i := range n.typ.NumField() {
 		sf := n.typ.Field(i)
-		c.shape = append(c.shape, sf.Name+":"...)
+		c.shape = append(c.shape, c.fieldName(sf)+":"...)
 		inner, err := c.compile(sf.Type)
 		if err != nil {
 			return errors.New("field " + n.typ.String() + "." + sf.Name + ": " + err.Error())
