@@ -21,7 +21,10 @@
 // ---------
 
 // wa_given(behaviour, events...) starts an actor that has stored these events, and resets wa_next.
-#define wa_given(behaviour, ...) WA_WITH_VALUES_(wa_given_(behaviour, wa_values_), __VA_ARGS__)
+// An event may be an earlier build's: of a type that a WA_UPCAST takes, or wa_named.
+#define wa_given(behaviour, ...) WA_WITH_VALUES_(wa_given_(behaviour, wa_nothing, wa_values_), __VA_ARGS__)
+// The same, after a snapshot. The state may be an earlier build's: of a type that a WA_MIGRATE takes.
+#define wa_given_state(behaviour, state, ...) WA_WITH_VALUES_(wa_given_(behaviour, state, wa_values_), __VA_ARGS__)
 
 // The context of the next commands, whose message ids are "m1", "m2" and so on. Assign to it.
 typedef struct wa_scene {
@@ -73,6 +76,8 @@ typedef struct wa_scene {
 #define wa_world_deploy(behaviour) WA_HERE_(wa_world_deploy_(behaviour, ""))
 #define wa_world_deploy_as(behaviour, type) WA_HERE_(wa_world_deploy_(behaviour, type))
 #define wa_world_set(type, settings) WA_HERE_(wa_world_set_(type, settings))
+// Gives an actor the history in a file of `wasmactord export`, and gives that actor.
+#define wa_world_import(path) WA_HERE_(wa_world_import_(path))
 
 typedef struct wa_sent {
     wa_text message_id; // Empty if it was not accepted,
@@ -92,6 +97,8 @@ typedef struct wa_sent {
 #define wa_world_restart_after(duration) WA_HERE_(wa_world_pass_("restart", duration))
 
 #define wa_world_state_is(actor, state) wa_world_query_gives(actor, "", wa_nothing, state)
+// The state after an actor's first `seq` events.
+#define wa_world_state_at_is(actor, seq, state) wa_check_same(wa_json_value(wa_world_state_at(actor, seq)), state)
 #define wa_world_query_gives(actor, name, arguments, result) WA_HERE_(wa_world_read_(actor, name, arguments, result))
 #define wa_world_events_are(actor, ...) WA_WITH_VALUES_(wa_world_events_are_(actor, wa_values_), __VA_ARGS__)
 
@@ -105,6 +112,7 @@ typedef struct wa_sent {
 
 // These give a wa_json, as the HTTP API has it but with plain arrays. WA_DECODE picks fields out of one.
 #define wa_world_state(actor) WA_HERE_(wa_world_do_("read", actor, wa_str("")))
+#define wa_world_state_at(actor, seq) WA_HERE_(wa_world_state_at_(actor, seq))
 #define wa_world_mailbox(actor) WA_HERE_(wa_world_do_("mailbox", actor, wa_str("")))
 #define wa_world_timers(actor) WA_HERE_(wa_world_do_("timers", actor, wa_str("")))
 #define wa_world_dead_letters() WA_HERE_(wa_world_do_("dead_letters", "", wa_str("")))
@@ -125,7 +133,7 @@ void wa_test_fail(const char *format, ...) WA_PRINTF_(1) __attribute__((noreturn
 // What the macros call. A list of values ends with wa_nothing.
 void wa_here_(const char *file, int line);
 void wa_check_same_(const char *what, wa_value got, wa_value want);
-void wa_given_(wa_behaviour *behaviour, const wa_value *events);
+void wa_given_(wa_behaviour *behaviour, wa_value state, const wa_value *events);
 void wa_when_(wa_value command);
 void wa_notify_(wa_part_kind kind, wa_address about, wa_value then, wa_value reply, const char *code,
                 const char *detail);
@@ -144,6 +152,8 @@ void wa_state_is_(wa_value state);
 void wa_query_gives_(const char *name, wa_value arguments, wa_value result);
 void wa_world_deploy_(wa_behaviour *behaviour, const char *type);
 void wa_world_set_(const char *type, wa_value settings);
+const char *wa_world_import_(const char *path);
+wa_json wa_world_state_at_(const char *actor, uint64_t seq);
 wa_sent wa_world_send_(const char *verb, const char *actor, int64_t delay, wa_value command);
 void wa_world_replied_(wa_sent sent, wa_value reply);
 void wa_world_rejected_(wa_sent sent, const char *code);

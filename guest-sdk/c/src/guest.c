@@ -16,6 +16,7 @@ enum { MAX_HANDLES = 1 << 22 };
 #endif
 typedef void initializer(void *state);
 typedef void applier(void *state, const void *event);
+typedef void converter(const void *old, void *current);
 typedef wa_decision decider(wa_turn *turn, const void *state, const void *command);
 typedef wa_decision answer_decider(wa_turn *turn, const void *state, const void *then, const void *answer);
 typedef void plain_query(const void *state, void *result);
@@ -105,12 +106,27 @@ static void make_room(wa_guest *guest, uint32_t handle) {
 
 CALLS_A_HANDLER static void *initial_state(wa_guest *guest) {
     void *state = wa_alloc(guest->handlers.definition->state->size);
-    // A load's time and seed are not kept for a replay, so they must not show.
-    wa_current.time = 0;
-    wa_current.random = 0;
     guest->part = guest->handlers.initial;
     if (guest->part) ((initializer *)guest->part->function)(state);
     return state;
+}
+
+// Calls the upcaster or the migration that is the guest's part.
+CALLS_A_HANDLER static void *convert(wa_guest *guest, const void *old, const wa_type *type) {
+    void *current = wa_alloc(type->size);
+    ((converter *)guest->part->function)(old, current);
+    return current;
+}
+
+// Null if the snapshot is not of the state that the operation names.
+static void *restored_state(wa_guest *guest, const op *op) {
+    const wa_type *type = guest->handlers.definition->state;
+    if (!op->name.len) return wa_read_snapshot(op->data, type);
+    const wa_handler *migration = wa_handler_named(&guest->handlers.migrations, op->name);
+    const void *old = migration ? wa_read_snapshot(op->data, migration->part->input) : NULL;
+    if (!old) return NULL;
+    guest->part = migration->part;
+    return convert(guest, old, type);
 }
 
 static void load(wa_guest *guest, const op *op) {
@@ -123,7 +139,10 @@ static void load(wa_guest *guest, const op *op) {
     wa_actor_state *actor = wa_resize(NULL, sizeof *actor);
     *actor = (wa_actor_state){0};
     begin_change(guest, op->handle, actor);
-    actor->state = op->data.len ? wa_read_snapshot(op->data, guest->handlers.definition->state) : initial_state(guest);
+    // A load's time and seed are not kept for a replay, so they must not show.
+    wa_current.time = 0;
+    wa_current.random = 0;
+    actor->state = op->data.len ? restored_state(guest, op) : initial_state(guest);
     if (!actor->state) {
         refuse(guest, WA_INVALID, "the snapshot is not of this state; load the initial state and replay");
     } else if (!wa_current.misuse) {
@@ -153,9 +172,16 @@ static const void *read_input(wa_guest *guest, const wa_table *table, const op *
 
 CALLS_A_HANDLER static void apply(wa_guest *guest, const op *op, wa_actor_state *actor) {
     wa_current.arena = &actor->arena;
-    const void *event = read_input(guest, &guest->handlers.events, op);
+    const wa_handlers *handlers = &guest->handlers;
+    bool is_old = wa_handler_named(&handlers->upcasters, op->name);
+    const void *event = read_input(guest, is_old ? &handlers->upcasters : &handlers->events, op);
     if (!event) return;
     begin_change(guest, op->handle, actor);
+    if (is_old) {
+        event = convert(guest, event, guest->part->reply);
+        if (wa_current.misuse) return;
+        guest->part = wa_handler_of(&handlers->events, guest->part->reply)->part;
+    }
     ((applier *)guest->part->function)(actor->state, event);
     if (wa_current.misuse) return;
     wa_actor_tidy(actor, guest->handlers.definition->state);

@@ -19,8 +19,11 @@ typedef struct wa_table {
 typedef struct wa_handlers {
     const wa_definition *definition;
     wa_table commands, events, queries;
-    const wa_part *initial, *on_failure, *retry_after, *indexes, *snapshot_version; // Each may be null.
-    wa_text mistakes;                                                               // A line each.
+    wa_table upcasters;  // By the names that the host applies them under.
+    wa_table migrations; // By the "snapshot_version" of the earlier build.
+    const wa_part *initial, *on_failure, *retry_after, *indexes, *snapshot_version; // Each may be null,
+    const wa_part *keep_events, *expire_after; // and so may these.
+    wa_text mistakes; // A line each.
 } wa_handlers;
 
 // What it makes is in the current arena.
@@ -42,6 +45,9 @@ wa_text wa_next_word(const char **words);
 
 // Null, or why a dotted path (null at its end) could never lead to a string, number or boolean in the state's JSON.
 const char *wa_index_problem(const wa_type *state, const char *path);
+
+// As the manifest has it.
+wa_text wa_snapshot_version(const char *version, const wa_type *state);
 
 void wa_write_manifest(wa_buffer *out, const wa_handlers *handlers);
 

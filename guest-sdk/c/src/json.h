@@ -20,7 +20,14 @@ void wa_write_json_field(wa_buffer *out, wa_value value);
 // Bytes that are not UTF-8 become U+FFFD.
 void wa_write_quoted(wa_buffer *out, wa_text text);
 
-// A JSON Schema 2020-12, which refuses unknown fields if `closed`.
-void wa_write_schema(wa_buffer *out, const wa_type *type, bool closed);
+typedef enum wa_rigour {
+    WA_LAX,    // It allows unknown fields.
+    WA_CLOSED, // It refuses them.
+    // It also requires those that are written as null. The host knows a renamed field of an event by what is missing.
+    WA_STORED,
+} wa_rigour;
+
+// A JSON Schema 2020-12.
+wa_json wa_schema_of(const wa_type *type, wa_rigour rigour);
 
 #endif

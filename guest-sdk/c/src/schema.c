@@ -1,7 +1,8 @@
 #include "json.h"
 #include "type.h"
 
-static void write_keywords(wa_buffer *out, const wa_type *type, bool closed, bool nullable);
+static void write_keywords(wa_buffer *out, const wa_type *type, wa_rigour rigour, bool nullable);
+static void write_schema(wa_buffer *out, const wa_type *type, wa_rigour rigour);
 
 // The host checks the bounds, so that it can refuse a tell before it accepts it.
 static void write_bounds(wa_buffer *out, const wa_type *type) {
@@ -21,28 +22,28 @@ static void write_words(wa_buffer *out, const wa_type *type, bool nullable) {
     wa_write_string(out, nullable ? ",null]" : "]");
 }
 
-static void write_fields(wa_buffer *out, const wa_type *type, bool closed) {
+static void write_fields(wa_buffer *out, const wa_type *type, wa_rigour rigour) {
     size_t count = 0;
     for (const wa_field *field = type->fields; field->name; field++) {
         if (field->hidden) continue;
         wa_write_string(out, count++ ? "," : ",\"properties\":{");
         wa_write_quoted(out, wa_view(wa_field_name(field)));
         wa_write_string(out, ":{");
-        write_keywords(out, field->type, closed, field->optional);
+        write_keywords(out, field->type, rigour, field->optional);
         wa_write_u8(out, '}');
     }
     if (count) wa_write_u8(out, '}');
     count = 0;
     for (const wa_field *field = type->fields; field->name; field++) {
-        if (!wa_field_is_required(field)) continue;
+        if (rigour == WA_STORED ? field->optional : !wa_field_is_required(field)) continue;
         wa_write_string(out, count++ ? "," : ",\"required\":[");
         wa_write_quoted(out, wa_view(wa_field_name(field)));
     }
     if (count) wa_write_u8(out, ']');
-    if (closed) wa_write_string(out, ",\"additionalProperties\":false");
+    if (rigour != WA_LAX) wa_write_string(out, ",\"additionalProperties\":false");
 }
 
-static void write_keywords(wa_buffer *out, const wa_type *type, bool closed, bool nullable) {
+static void write_keywords(wa_buffer *out, const wa_type *type, wa_rigour rigour, bool nullable) {
     static const char *const names[] = {
         [WA_KIND_BOOL] = "boolean",  [WA_KIND_INT] = "integer", [WA_KIND_UINT] = "integer",
         [WA_KIND_FLOAT] = "number",  [WA_KIND_ENUM] = "string", [WA_KIND_TEXT] = "string",
@@ -50,7 +51,7 @@ static void write_keywords(wa_buffer *out, const wa_type *type, bool closed, boo
     };
     if (type->kind == WA_KIND_JSON) return;
     if (type->kind == WA_KIND_NULLABLE) {
-        write_keywords(out, type->element, closed, true);
+        write_keywords(out, type->element, rigour, true);
         return;
     }
     wa_write_string(out, nullable ? "\"type\":[" : "\"type\":");
@@ -60,18 +61,26 @@ static void write_keywords(wa_buffer *out, const wa_type *type, bool closed, boo
     case WA_KIND_INT:
     case WA_KIND_UINT: write_bounds(out, type); break;
     case WA_KIND_ENUM: write_words(out, type, nullable); break;
-    case WA_KIND_STRUCT: write_fields(out, type, closed); break;
+    case WA_KIND_STRUCT: write_fields(out, type, rigour); break;
     case WA_KIND_LIST:
     case WA_KIND_MAP:
         wa_write_string(out, type->kind == WA_KIND_LIST ? ",\"items\":" : ",\"additionalProperties\":");
-        wa_write_schema(out, type->element, closed);
+        write_schema(out, type->element, rigour);
         break;
     default: break;
     }
 }
 
-void wa_write_schema(wa_buffer *out, const wa_type *type, bool closed) {
+static void write_schema(wa_buffer *out, const wa_type *type, wa_rigour rigour) {
     wa_write_u8(out, '{');
-    write_keywords(out, type, closed, false);
+    write_keywords(out, type, rigour, false);
     wa_write_u8(out, '}');
+}
+
+wa_json wa_schema_of(const wa_type *type, wa_rigour rigour) {
+    wa_buffer buffer = {0};
+    write_schema(&buffer, type, rigour);
+    wa_json schema = {wa_strn(buffer.bytes, buffer.len)};
+    wa_buffer_free(&buffer);
+    return schema;
 }

@@ -67,6 +67,11 @@ void wa_check_expected(void);
 wa_text wa_name_in(const wa_table *table, wa_value message);
 void wa_end_scenario(void);
 
+// stored.c
+
+// The name by which a host would apply a stored event, which may be of a type that an upcaster takes.
+wa_text wa_reader_of(const wa_handlers *handlers, wa_value event);
+
 // pointers.c
 
 // The path to a text, list or map in the value that points outside the arena, or null.

@@ -1,4 +1,6 @@
 // The given and the when of a test of one actor.
+#include "../src/snapshot.h"
+#include "../src/type.h"
 #include "kit.h"
 
 // Two copies of the actor get the same events. Only the second is ever restored from a snapshot.
@@ -83,7 +85,21 @@ void wa_end_scenario(void) {
     wa_last = (wa_outcome){0};
 }
 
-void wa_given_(wa_behaviour *behaviour, const wa_value *events) {
+static wa_op load_of(wa_value state) {
+    wa_op load = {.kind = WA_OP_LOAD};
+    if (!state.type) return load;
+    if (!wa_same_type(state.type, handlers()->definition->state)) {
+        const wa_handler *migration = wa_handler_of(&handlers()->migrations, state.type);
+        if (!migration) wa_test_fail("%s is not the state, and no WA_MIGRATE takes it", state.type->name);
+        load.name = migration->name;
+    }
+    wa_buffer out = {0};
+    wa_write_snapshot(&out, state.type, state.data);
+    load.data = wa_keep(&out);
+    return load;
+}
+
+void wa_given_(wa_behaviour *behaviour, wa_value state, const wa_value *events) {
     wa_check_expected();
     wa_end_scenario();
     guest = wa_guest_new(behaviour());
@@ -91,11 +107,11 @@ void wa_given_(wa_behaviour *behaviour, const wa_value *events) {
     wa_next =
         (wa_scene){.self = {wa_str(behaviour()->type_name), wa_str("test")}, .now = START_OF_2030, .waiting = true};
     must("the definition", (wa_op){.kind = WA_OP_DESCRIBE});
-    must("the initial state", (wa_op){WA_OP_LOAD, .handle = LIVE});
-    must("the initial state", (wa_op){WA_OP_LOAD, .handle = RESTORED});
+    wa_op load = load_of(state);
+    for (load.handle = LIVE; load.handle <= RESTORED; load.handle++) must("the initial state", load);
     check_state("at the start");
     for (; events->type || events->name.ptr; events++) {
-        apply(wa_name_in(&handlers()->events, *events), wa_json_of(*events));
+        apply(wa_reader_of(handlers(), *events), wa_json_of(*events));
     }
 }
 

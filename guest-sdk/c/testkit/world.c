@@ -1,9 +1,11 @@
 // The requests and expectations of a test of several actors.
 #include "kit.h"
 
+WA_NULLABLE(Seq, uint64_t);
 WA_STRUCT(Request, (wa_text, verb, WA_AS("do")), (int, guest), (wa_text, type), (wa_text, actor), (wa_text, name),
           (wa_json, body, WA_OPTIONAL), (int64_t, ms), (wa_text, message_id), (wa_text, topic, WA_OPTIONAL),
-          (int, status, WA_OPTIONAL));
+          (int, status, WA_OPTIONAL), (wa_text, path, WA_OPTIONAL), (Seq, seq, WA_OPTIONAL));
+WA_STRUCT(Imported, (wa_text, type), (wa_text, id));
 WA_STRUCT(Problem, (wa_text, code), (wa_text, detail));
 WA_STRUCT(Message, (wa_text, message_id), (wa_text, status), (wa_json, reply, WA_OPTIONAL),
           (Problem, error, WA_OPTIONAL));
@@ -35,6 +37,16 @@ void wa_world_deploy_(wa_behaviour *behaviour, const char *type) {
 
 void wa_world_set_(const char *type, wa_value settings) {
     must("set", (Request){.type = wa_view(type), .body = {wa_json_of(settings)}});
+}
+
+const char *wa_world_import_(const char *path) {
+    Imported actor;
+    read_answer(must("import", (Request){.path = wa_view(path)}), WA_TYPE(Imported), &actor);
+    return wa_format("%s/%s", wa_cstr(actor.type), wa_cstr(actor.id)).ptr;
+}
+
+wa_json wa_world_state_at_(const char *actor, uint64_t seq) {
+    return must("read", (Request){.actor = wa_view(actor), .seq = {true, seq}});
 }
 
 wa_sent wa_world_send_(const char *verb, const char *actor, int64_t delay, wa_value command) {

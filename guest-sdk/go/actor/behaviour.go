@@ -51,6 +51,9 @@ func Define(name string, parts ...Part) *Behaviour {
 	if b.snapshots, err = snapshot.For(b.state); err == nil {
 		b.statePlan, err = codec.PlanOf(b.state)
 	}
+	if err == nil && b.findMigration(snapshotVersion(b.snapshotVersion, b.snapshots)) != nil {
+		b.problem("Migrate "+quote(b.snapshotVersion), "this build's own snapshots are of that version; change the SnapshotVersion")
+	}
 	if err == nil && b.initial != nil && b.problems == nil {
 		b.initialSnapshot, err = b.snapshots.Append(nil, b.initial)
 	}

@@ -40,7 +40,7 @@ func (b *Behaviour) manifest() manifest {
 		m.SnapshotVersion = snapshotVersion(b.snapshotVersion, b.snapshots)
 	}
 	for _, u := range b.upcasters {
-		m.Upcasters = append(m.Upcasters, manifestUpcaster{u.stored, u.name, u.plan.OutputSchema()})
+		m.Upcasters = append(m.Upcasters, manifestUpcaster{u.stored, u.name, u.plan.EventSchema()})
 	}
 	for _, old := range b.migrations {
 		m.SnapshotMigrations = append(m.SnapshotMigrations, old.version)
@@ -53,7 +53,7 @@ func (t *table) describe() map[string]manifestEntry {
 	for _, e := range t.entries {
 		d := manifestEntry{Schema: e.plan.Schema(e.mode), Private: e.private}
 		if e.apply != nil {
-			d.Schema = e.plan.OutputSchema()
+			d.Schema = e.plan.EventSchema()
 		}
 		if e.reply != nil {
 			p, _ := codec.PlanOf(e.reply) // Define has checked it.

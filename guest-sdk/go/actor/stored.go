@@ -25,17 +25,21 @@ func (g *Guest) ApplyOp(event any) (abi.Op, error) {
 			}
 		}
 	}
+	var value any
+	if err := codec.Unmarshal(orEmptyObject(data), &value); err != nil {
+		return abi.Op{}, err
+	}
 	op, readers := abi.Op{Kind: abi.OpApply, Name: stored, Data: data}, b.readers(stored)
-	for _, mode := range []codec.Mode{codec.Strict, codec.Lenient} {
+	for _, fit := range []codec.Fit{codec.Exact, codec.Loose} {
 		for _, r := range readers {
-			if g.decoder.Decode(orEmptyObject(data), r.plan, reflect.New(r.input).UnsafePointer(), mode) == nil {
+			if r.plan.Fit(value) == fit && codec.Unmarshal(orEmptyObject(data), reflect.New(r.input).Interface()) == nil {
 				op.Name = r.name
 				return op, nil
 			}
 		}
 	}
 	if len(readers) > 0 {
-		op.Name = readers[0].name // It will say which field does not fit.
+		op.Name = readers[0].name
 	}
 	return op, nil
 }

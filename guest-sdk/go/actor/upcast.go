@@ -47,7 +47,7 @@ func (b *Behaviour) linkUpcasters() {
 			continue
 		}
 		for _, other := range b.readers(u.stored) {
-			if other.plan.OutputSchema() == plan.OutputSchema() {
+			if other.plan.EventSchema() == plan.EventSchema() {
 				b.problem(where, "the host cannot tell it from "+other.input.String()+", which has the same JSON; rename a field or the event")
 			}
 		}

@@ -73,6 +73,23 @@
 // Lets builds with the same version and state type share snapshots. Change it whenever an applier changes.
 #define WA_SNAPSHOT_VERSION(version) {.kind = WA_PART_SNAPSHOT_VERSION, .setting = (version)}
 
+// void upcaster(const Old *, Event *) reads an event as an earlier build stored it, under that name, and fills in a
+// current one, from zero, for its applier. Of a name's current event and then its upcasters, the host takes the first
+// whose fields are exactly those stored.
+#define WA_UPCAST(stored_name, Old, Event, upcaster)                                                                   \
+    {WA_HANDLER_(WA_PART_UPCAST, void (*)(const Old *, Event *), upcaster), .input = &wa_type_##Old,                   \
+     WA_NAME(stored_name), .reply = &wa_type_##Event}
+
+// void migration(const Old *, State *) fills in the state, from zero, from a snapshot of a build that had this
+// WA_SNAPSHOT_VERSION. Old is a copy of that build's state, with every field as it was; its types may be renamed.
+#define WA_MIGRATE(version, Old, migration)                                                                            \
+    {WA_HANDLER_(WA_PART_MIGRATE, void (*)(const Old *, wa_state_ *), migration), .input = &wa_type_##Old,             \
+     .setting = (version)}
+
+// The type's defaults for how many of its latest events an actor keeps, and how long a finished one stays: "720h".
+#define WA_KEEP_EVENTS(its_count) {.kind = WA_PART_KEEP_EVENTS, .count = (its_count)}
+#define WA_EXPIRE_AFTER(wait) {.kind = WA_PART_EXPIRE_AFTER, .setting = (wait)}
+
 WA_BEGIN_
 
 // The first four are numbered as the ABI's notices.
@@ -88,6 +105,10 @@ typedef enum wa_part_kind {
     WA_PART_RETRY_AFTER,
     WA_PART_SNAPSHOT_VERSION,
     WA_PART_INDEXES,
+    WA_PART_UPCAST,
+    WA_PART_MIGRATE,
+    WA_PART_KEEP_EVENTS,
+    WA_PART_EXPIRE_AFTER,
 } wa_part_kind;
 
 typedef struct wa_part {
@@ -96,10 +117,11 @@ typedef struct wa_part {
     const char *where;
     const wa_type *input, *answer;
     const char *name, *aliases;
-    const wa_type *reply;
+    const wa_type *reply; // Or the event that an upcaster makes.
     bool is_private, is_open;
     wa_directive directive;
     const char *setting;
+    int64_t count;
 } wa_part;
 
 typedef struct wa_definition {

@@ -2,6 +2,7 @@ package world
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/wasmactor/wasmactor/guest-sdk/go/actor"
@@ -29,6 +30,18 @@ func (w *World) State(a actor.Address, want any) *World {
 func (w *World) ReadState(a actor.Address, pointer any) *World {
 	w.t.Helper()
 	return w.must("decoding the state of "+string(a), codec.Unmarshal(w.read(a, "", struct{}{}), pointer))
+}
+
+// StateAt expects an actor's state after its first seq events.
+func (w *World) StateAt(a actor.Address, seq uint64, want any) *World {
+	w.t.Helper()
+	return w.same("the state of "+string(a)+" after event "+strconv.FormatUint(seq, 10), w.readAt(a, seq), want)
+}
+
+// ReadStateAt is ReadState after an actor's first seq events.
+func (w *World) ReadStateAt(a actor.Address, seq uint64, pointer any) *World {
+	w.t.Helper()
+	return w.must("decoding the state of "+string(a), codec.Unmarshal(w.readAt(a, seq), pointer))
 }
 
 // Query expects the result of a query that has no arguments.
@@ -81,6 +94,13 @@ func (w *World) read(a actor.Address, query string, arguments any) []byte {
 	if err != nil {
 		w.t.Fatalf("reading %s: %v\n%s", a, err, w.Mailbox(a).Explanation)
 	}
+	return data
+}
+
+func (w *World) readAt(a actor.Address, seq uint64) []byte {
+	w.t.Helper()
+	data, err := w.host.ReadAt(w.address(a), seq)
+	w.must("reading "+string(a), err)
 	return data
 }
 

@@ -14,6 +14,7 @@
 package world
 
 import (
+	"os"
 	"testing"
 	"time"
 
@@ -61,6 +62,17 @@ func (w *World) DeployAs(typeName string, b *actor.Behaviour) *World {
 func (w *World) Set(typeName string, settings actor.JSON) *World {
 	w.t.Helper()
 	return w.must("the settings of "+typeName, w.host.Configure(typeName, []byte(settings)))
+}
+
+// Import gives an actor the history in a file of `wasmactord export`, and returns its address.
+func (w *World) Import(path string) actor.Address {
+	w.t.Helper()
+	file, err := os.Open(path)
+	w.must("importing", err)
+	defer file.Close()
+	a, err := w.host.Import(file)
+	w.must("importing "+path, err)
+	return actor.At(a.Type, a.ID)
 }
 
 // Now returns the time that actors see.

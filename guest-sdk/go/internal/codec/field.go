@@ -116,6 +116,8 @@ func (p *Plan) fieldIndex(name string) int {
 	return -1
 }
 
+func (f *field) alwaysWritten() bool { return !f.omitEmpty && !f.omitZero }
+
 func (f *field) omitted(at unsafe.Pointer) bool {
 	v := f.plan.valueAt(at)
 	if f.omitEmpty {

@@ -16,10 +16,14 @@ func (p *Plan) Schema(mode Mode) Raw { return (&schemer{closed: mode == Strict})
 // OutputSchema is Schema for what the type writes.
 func (p *Plan) OutputSchema() Raw { return (&schemer{closed: true, output: true}).root(p) }
 
+// EventSchema is OutputSchema that also requires the pointers which are written as null.
+// The host knows a renamed field, and an event of an earlier build, by what is missing.
+func (p *Plan) EventSchema() Raw { return (&schemer{closed: true, output: true, event: true}).root(p) }
+
 type schemer struct {
-	closed, output bool
-	open           []*Plan // The types being described, outermost first.
-	recursive      []*Plan // The types that go in $defs.
+	closed, output, event bool
+	open                  []*Plan // The types being described, outermost first.
+	recursive             []*Plan // The types that go in $defs.
 }
 
 func (s *schemer) root(p *Plan) Raw {
@@ -90,7 +94,7 @@ func (s *schemer) object(p *Plan) string {
 	for i := range p.fields {
 		f := &p.fields[i]
 		properties = append(properties, f.key+"{"+s.keywords(f.plan)+"}")
-		if !f.optional {
+		if !f.optional || s.event && f.alwaysWritten() {
 			required = append(required, strings.TrimSuffix(f.key, ":"))
 		}
 	}

@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
 use syn::{
-    Error, ExprArray, FnArg, Ident, ImplItem, ItemImpl, LitStr, ReceiverKind, Result, ReturnType,
+    Error, ExprArray, FnArg, Ident, ImplItem, ImplItemFn, ItemImpl, LitInt, LitStr, ReceiverKind, Result, ReturnType,
     Signature, Token, Type, parse_quote,
 };
 
@@ -34,11 +34,17 @@ impl Parse for Arguments {
             } else if key == "indexes" {
                 let fields: ExprArray = input.parse()?;
                 quote!(const INDEXES: &'static [&'static str] = &#fields;)
+            } else if key == "keep_events" {
+                let count: LitInt = input.parse()?;
+                quote!(const KEEP_EVENTS: Option<u32> = Some(#count);)
+            } else if key == "expire_after" {
+                let wait: LitStr = input.parse()?;
+                quote!(const EXPIRE_AFTER: Option<&'static str> = Some(#wait);)
             } else if key == "snapshot_version" {
                 let version: LitStr = input.parse()?;
                 quote!(const SNAPSHOT_VERSION: Option<&'static str> = Some(#version);)
             } else {
-                return Err(Error::new(key.span(), "the options are: on_failure, retry_after, indexes, snapshot_version"));
+                return Err(Error::new(key.span(), "the options are: on_failure, retry_after, indexes, keep_events, expire_after, snapshot_version"));
             });
         }
         Ok(Self { name, settings })
@@ -48,12 +54,23 @@ impl Parse for Arguments {
 pub fn expand(Arguments { name, settings }: Arguments, mut block: ItemImpl) -> Result<TokenStream> {
     let state = block.self_ty.clone();
     let (mut decide, mut queries) = (None, Vec::new());
+    let (mut upcasters, mut migrations) = (Vec::new(), Vec::new());
     let mut apply = quote! {
         type Event = ::wasmactor::__private::NoEvent;
         fn apply(&mut self, event: Self::Event) { match event {} }
     };
     for item in &mut block.items {
         let ImplItem::Fn(method) = item else { continue };
+        let (stored, versions) = (take_texts(method, "upcast")?, take_texts(method, "migrate")?);
+        for name in &stored {
+            let op = format!("{}@{}", name.value(), upcasters.len() + 1);
+            let converter = converter(&method.sig, UPCAST)?;
+            upcasters.push(quote!(::wasmactor::__private::Upcaster::new(#name, #op, #converter)));
+        }
+        for version in &versions {
+            let converter = converter(&method.sig, MIGRATE)?;
+            migrations.push(quote!(::wasmactor::__private::Migration::new(#version, #converter)));
+        }
         let attributes = method.attrs.len();
         method.attrs.retain(|a| !a.path().is_ident("query"));
         if method.attrs.len() < attributes {
@@ -62,7 +79,7 @@ pub fn expand(Arguments { name, settings }: Arguments, mut block: ItemImpl) -> R
             decide = Some(decider(&method.sig)?);
         } else if method.sig.ident == "apply" {
             apply = applier(&method.sig)?;
-        } else {
+        } else if stored.is_empty() && versions.is_empty() {
             continue;
         }
         // The host names the functions on the stack when one runs out of fuel or memory.
@@ -83,6 +100,12 @@ pub fn expand(Arguments { name, settings }: Arguments, mut block: ItemImpl) -> R
             fn queries() -> ::std::vec::Vec<::wasmactor::__private::Query<Self>> {
                 ::std::vec![#(#queries),*]
             }
+            fn upcasters() -> ::std::vec::Vec<::wasmactor::__private::Upcaster<Self::Event>> {
+                ::std::vec![#(#upcasters),*]
+            }
+            fn migrations() -> ::std::vec::Vec<::wasmactor::__private::Migration<Self>> {
+                ::std::vec![#(#migrations),*]
+            }
         }
 
         ::wasmactor::__export!(#state);
@@ -93,6 +116,26 @@ const DECIDE: &str = "`fn decide(&self, command: Command) -> Decision<Self>`, wi
 const APPLY: &str = "`fn apply(&mut self, event: Event)`";
 const QUERY: &str =
     "`fn name(&self) -> Reply`, which may also take a `&Context` and then a struct of arguments";
+const UPCAST: &str = "`#[upcast(\"stored_name\")] fn name(old: OldEvent) -> Event`";
+const MIGRATE: &str = "`#[migrate(\"old_snapshot_version\")] fn name(old: OldState) -> Self`";
+
+/// Removes each attribute such as `#[upcast("paid")]`, and returns their texts.
+fn take_texts(method: &mut ImplItemFn, name: &str) -> Result<Vec<LitStr>> {
+    let texts = (method.attrs.iter().filter(|a| a.path().is_ident(name)))
+        .map(syn::Attribute::parse_args)
+        .collect();
+    method.attrs.retain(|a| !a.path().is_ident(name));
+    texts
+}
+
+/// The last arguments that make an upcaster or a migration: its source, and the function.
+fn converter(signature: &Signature, form: &str) -> Result<TokenStream> {
+    if signature.receiver().is_some() || signature.inputs.len() != 1 {
+        return Err(Error::new_spanned(signature, format!("write {form}")));
+    }
+    let (method, source) = (&signature.ident, source(signature));
+    Ok(quote_spanned!(method.span()=> #source, Self::#method))
+}
 
 fn decider(signature: &Signature) -> Result<TokenStream> {
     let Some((context, Some(command))) = parameters(signature, false) else {

@@ -35,6 +35,8 @@ pub fn data(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// | `fn decide(&self, command: Command) -> Decision<Self>` | Says what a command causes. |
 /// | `fn apply(&mut self, event: Event)` | Folds an event into the state. Leave it out if there are no events. |
 /// | `#[query] fn name(&self) -> R` | A read. It may take a struct of arguments. |
+/// | `#[upcast("paid")] fn name(old: PaidV1) -> Event` | Reads an event as an earlier build stored it, under that name. |
+/// | `#[migrate("1")] fn name(old: StateV1) -> Self` | Reads the snapshots of the builds that had that `snapshot_version` and state type. |
 ///
 /// `decide` and queries may take a `&Context` after `&self`. The initial state is `Default::default()`.
 ///
@@ -42,6 +44,7 @@ pub fn data(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// |---|---|
 /// | `on_failure = Resume`, `retry_after = ["1s", "5s"]` | The type's defaults for a tell that fails. |
 /// | `indexes = ["status", "customer.id"]` | Fields of the state's JSON by which callers can list and count actors. |
+/// | `keep_events = 1000`, `expire_after = "720h"` | The type's defaults for how many events an actor keeps, and how long a finished one stays. |
 /// | `snapshot_version = "1"` | Builds with the same version and state type share snapshots. Change it when `apply` changes. |
 #[proc_macro_attribute]
 pub fn actor(arguments: TokenStream, item: TokenStream) -> TokenStream {

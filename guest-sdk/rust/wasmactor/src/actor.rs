@@ -1,3 +1,4 @@
+use crate::evolve::{Migration, Upcaster};
 use crate::message::{Variants, write_data};
 use crate::read::{self, Mode};
 use crate::shape::Shape;
@@ -20,6 +21,10 @@ pub trait Actor: Data + Default {
     #[doc(hidden)]
     const INDEXES: &'static [&'static str] = &[];
     #[doc(hidden)]
+    const KEEP_EVENTS: Option<u32> = None;
+    #[doc(hidden)]
+    const EXPIRE_AFTER: Option<&'static str> = None;
+    #[doc(hidden)]
     const SNAPSHOT_VERSION: Option<&'static str> = None;
     #[doc(hidden)]
     const DECIDE_SOURCE: &'static str;
@@ -32,6 +37,14 @@ pub trait Actor: Data + Default {
     fn apply(&mut self, event: Self::Event);
     #[doc(hidden)]
     fn queries() -> Vec<Query<Self>>;
+    #[doc(hidden)]
+    fn upcasters() -> Vec<Upcaster<Self::Event>> {
+        Vec::new()
+    }
+    #[doc(hidden)]
+    fn migrations() -> Vec<Migration<Self>> {
+        Vec::new()
+    }
 }
 
 /// What happens to an actor whose message has failed.

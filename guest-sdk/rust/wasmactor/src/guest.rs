@@ -3,6 +3,7 @@
 use crate::actor::Query;
 use crate::callback::with_news;
 use crate::draft::Refusal;
+use crate::evolve::{self, Migration, Upcaster};
 use crate::frame::{Op, Put, op, status};
 use crate::message::{Variants, write_data};
 use crate::operation::{self, HANDLER};
@@ -13,20 +14,19 @@ use crate::{Actor, Context, Error, manifest};
 /// Bounds the table of states against a host's stray handle.
 const MAX_HANDLES: usize = 1 << 22;
 
-/// Starts every snapshot, so that none is empty.
-const SNAPSHOT_FORMAT: u8 = b'R';
-
 /// An [`Instance`] with its type erased.
 pub trait Run {
     /// Replaces `out` with the operation's result frame.
     fn run(&mut self, op: &Op, out: &mut Vec<u8>);
 }
 
-pub struct Instance<A> {
+pub struct Instance<A: Actor> {
     states: Vec<Option<Box<A>>>,
     commands: Vec<Variant>,
     events: Vec<Variant>,
     queries: Vec<Query<A>>,
+    upcasters: Vec<Upcaster<A::Event>>,
+    migrations: Vec<Migration<A>>,
 }
 
 impl<A: Actor> Run for Instance<A> {
@@ -51,6 +51,8 @@ impl<A: Actor> Instance<A> {
             commands: A::Command::variants(),
             events: A::Event::variants(),
             queries: A::queries(),
+            upcasters: A::upcasters(),
+            migrations: A::migrations(),
         }
     }
 
@@ -67,9 +69,7 @@ impl<A: Actor> Instance<A> {
                 write_data(self.state(op)?, out).map_err(|error| unwritable("the state", &error))?
             }
             op::SNAPSHOT => {
-                out.push(SNAPSHOT_FORMAT);
-                self.state(op)?
-                    .save(out)
+                evolve::save(self.state(op)?, out)
                     .map_err(|error| unwritable("a snapshot", &error))?;
             }
             op::DROP => drop(self.take_state(op)),
@@ -89,19 +89,16 @@ impl<A: Actor> Instance<A> {
                 "handle {handle} is too large; reuse small ones"
             )));
         }
-        let state = match op.data {
-            [] => Ok(A::default()),
-            [SNAPSHOT_FORMAT, rest @ ..] => {
-                let mut rest = rest;
-                A::restore(&mut rest).and_then(|state| {
-                    if rest.is_empty() {
-                        Ok(state)
-                    } else {
-                        Err(Error::malformed())
-                    }
-                })
+        let state = match (op.data, op.name) {
+            ([], _) => Ok(A::default()),
+            (snapshot, "") => evolve::restore(snapshot),
+            (snapshot, version) => {
+                let migration = (self.migrations.iter().find(|m| m.version == version)).ok_or_else(|| {
+                    Refusal::Invalid(format!("no migration reads the snapshot version {version:?}; add a #[migrate] function"))
+                })?;
+                HANDLER.set(migration.source);
+                (migration.convert)(snapshot)
             }
-            _ => Err(Error::malformed()),
         };
         let state = state
             .map_err(|error| Refusal::Invalid(format!("cannot read the snapshot: {error}")))?;
@@ -115,8 +112,14 @@ impl<A: Actor> Instance<A> {
     fn apply(&mut self, op: &Op) -> Result<(), Refusal> {
         // Taken out, so that an applier that panics leaves no half-changed state behind.
         let mut state = self.take_state(op).ok_or_else(|| not_loaded(op))?;
-        find("event", &self.events, op)?;
-        let event = read::variant(op.name, op.data, Mode::Lenient)
+        let event = if let Some(upcaster) = self.upcasters.iter().find(|u| u.op == op.name) {
+            HANDLER.set(upcaster.source);
+            (upcaster.convert)(op.data)
+        } else {
+            find("event", &self.events, op)?;
+            read::variant(op.name, op.data, Mode::Lenient)
+        };
+        let event = event
             .map_err(|error| unreadable("event", op, &error))?;
         HANDLER.set(A::APPLY_SOURCE);
         state.apply(event);

@@ -47,6 +47,7 @@ mod data;
 mod decision;
 mod draft;
 mod error;
+mod evolve;
 mod frame;
 mod guest;
 #[cfg(target_family = "wasm")]
@@ -90,6 +91,7 @@ pub mod __private {
     pub use crate::actor::{NoArguments, NoEvent, Query};
     pub use crate::callback::Notice;
     pub use crate::data::{restore_opaque, save_opaque};
+    pub use crate::evolve::{Migration, Upcaster};
     pub use crate::message::{Variants, write_data, write_variant};
     pub use crate::shape::{Field, Reply, Shape, Variant};
     #[cfg(target_family = "wasm")]

@@ -4,7 +4,7 @@ use crate::json::quote;
 use crate::message::Variants;
 use crate::read::Mode;
 use crate::shape::{Shape, Variant};
-use crate::{Actor, Message, index, schema};
+use crate::{Actor, Message, evolve, index, schema};
 
 pub fn of<A: Actor>() -> Result<String, String> {
     let commands = table("command", A::Command::variants(), |command| {
@@ -21,7 +21,7 @@ pub fn of<A: Actor>() -> Result<String, String> {
         entry
     })?;
     let events = table("event", A::Event::variants(), |event| {
-        format!(r#""schema":{}"#, schema::output(&event.body))
+        format!(r#""schema":{}"#, schema::event(&event.body))
     })?;
     let queries: Vec<_> = A::queries()
         .iter()
@@ -34,11 +34,8 @@ pub fn of<A: Actor>() -> Result<String, String> {
         queries.join(","),
         schema::output(&A::shape()),
     );
-    if let Some(version) = A::SNAPSHOT_VERSION {
-        // With the layout in it, forgetting to change the version costs only a replay.
-        let version = format!("{version}+rust{:016x}", A::shape().fingerprint());
-        manifest += &format!(r#","snapshot_version":{}"#, quote(&version));
-    }
+    manifest += &upcasters::<A>()?;
+    manifest += &snapshot_versions::<A>()?;
     let mut defaults = Vec::new();
     if let Some(directive) = A::ON_FAILURE {
         defaults.push(format!(r#""on_failure":{}"#, quote(directive.name())));
@@ -52,10 +49,57 @@ pub fn of<A: Actor>() -> Result<String, String> {
         }
         defaults.push(format!(r#""indexes":{}"#, array(A::INDEXES)));
     }
+    match A::KEEP_EVENTS {
+        Some(0) => return Err("keep_events must be positive; leave it out to keep every event".into()),
+        Some(count) => defaults.push(format!(r#""keep_events":{count}"#)),
+        None => {}
+    }
+    if let Some(wait) = A::EXPIRE_AFTER {
+        defaults.push(format!(r#""expire_after":{}"#, quote(wait)));
+    }
     if !defaults.is_empty() {
         manifest += &format!(r#","defaults":{{{}}}"#, defaults.join(","));
     }
     Ok(manifest + "}")
+}
+
+fn upcasters<A: Actor>() -> Result<String, String> {
+    let (mut readers, mut entries) = (Vec::new(), Vec::new());
+    for upcaster in A::upcasters() {
+        let (stored, schema) = (upcaster.stored, schema::event(&upcaster.from));
+        let is_current = (A::Event::variants().iter())
+            .any(|event| event.names().any(|name| name == stored) && schema::event(&event.body) == schema);
+        let reader = (stored, schema);
+        if is_current || readers.contains(&reader) {
+            return Err(format!(
+                "the host cannot tell the event of {} from another {stored:?}, which has the same JSON; rename a field or the event",
+                upcaster.source
+            ));
+        }
+        entries.push(format!(r#"{{"event":{},"as":{},"schema":{}}}"#, quote(stored), quote(upcaster.op), reader.1));
+        readers.push(reader);
+    }
+    Ok(if entries.is_empty() { String::new() } else { format!(r#","upcasters":[{}]"#, entries.join(",")) })
+}
+
+fn snapshot_versions<A: Actor>() -> Result<String, String> {
+    let own = A::SNAPSHOT_VERSION.map(|version| evolve::snapshot_version(version, &A::shape()));
+    let (migrations, mut old) = (A::migrations(), Vec::new());
+    for migration in &migrations {
+        let version = migration.version.as_str();
+        if own.as_deref() == Some(version) || old.contains(&version) {
+            return Err(format!(
+                "{} reads snapshots that this build already reads; remove it, or change the snapshot_version",
+                migration.source
+            ));
+        }
+        old.push(version);
+    }
+    let mut members = own.map_or(String::new(), |own| format!(r#","snapshot_version":{}"#, quote(&own)));
+    if !old.is_empty() {
+        members += &format!(r#","snapshot_migrations":{}"#, array(&old));
+    }
+    Ok(members)
 }
 
 /// How a command's body is read.

@@ -18,10 +18,21 @@ pub fn output(shape: &Shape) -> String {
     Writer::default().root(shape)
 }
 
+/// The schema of a stored event. The host knows a renamed field, and an event of an earlier build, by what
+/// is unknown and missing. So it has every name that is read, and requires all that is always written.
+pub fn event(shape: &Shape) -> String {
+    Writer {
+        event: true,
+        ..Writer::default()
+    }
+    .root(shape)
+}
+
 #[derive(Default)]
 struct Writer {
     /// `None` for output.
     mode: Option<Mode>,
+    event: bool,
     /// The types being described, outermost first.
     open: Vec<&'static str>,
     /// The types that contain themselves, and so go in `$defs`.
@@ -115,17 +126,17 @@ impl Writer {
     }
 
     fn object(&mut self, fields: &[Field]) -> String {
-        let mode = self.mode;
+        let (mode, event) = (self.mode, self.event);
         let (mut properties, mut required) = (Vec::new(), Vec::new());
         for field in fields.iter().filter(|field| {
             if mode.is_some() {
                 field.read
             } else {
-                field.written
+                field.written || event && field.read
             }
         }) {
             let schema = self.schema(&field.shape);
-            let aliases = if mode.is_some() { field.aliases } else { &[] };
+            let aliases = if mode.is_some() || event { field.aliases } else { &[] };
             properties.extend(
                 [field.name]
                     .iter()
@@ -137,7 +148,12 @@ impl Writer {
                 Some(Mode::Lenient) => true,
                 Some(_) => field.has_default || !aliases.is_empty(),
             };
-            if !optional && !is_optional(&field.shape) {
+            let is_required = if event {
+                field.is_always_stored()
+            } else {
+                !optional && !is_optional(&field.shape)
+            };
+            if is_required {
                 required.push(quote(field.name));
             }
         }
@@ -159,7 +175,7 @@ impl Writer {
         for variant in variants {
             for name in variant
                 .names()
-                .take(if self.mode.is_some() { usize::MAX } else { 1 })
+                .take(if self.mode.is_some() || self.event { usize::MAX } else { 1 })
                 .map(quote)
             {
                 match &variant.body {

@@ -73,6 +73,13 @@ impl Reply {
     }
 }
 
+impl Field {
+    /// Whether every event that has this field's type has it, under this name.
+    pub(crate) fn is_always_stored(&self) -> bool {
+        self.written && !self.may_be_skipped && self.aliases.is_empty()
+    }
+}
+
 impl Variant {
     pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> {
         std::iter::once(self.name).chain(self.aliases.iter().copied())

@@ -10,12 +10,13 @@ mod outcome;
 mod outside;
 mod scenario;
 mod sent;
+mod stored;
 mod story;
 mod view;
 mod world;
 
 pub use guest::Guest;
-pub use scenario::{Scenario, given};
+pub use scenario::{Scenario, given, given_state};
 pub use sent::Sent;
 pub use view::{Entry, Fetch, Letter, Mailbox, Problem, Timer};
 pub use world::World;

@@ -1,3 +1,4 @@
+use std::any::{TypeId, type_name_of_val};
 use std::marker::PhantomData;
 use std::time::Duration;
 
@@ -6,11 +7,12 @@ use serde::de::DeserializeOwned;
 
 use super::compare::{self, body, list, same, same_json};
 use super::outcome::{Accepted, Outcome};
+use super::stored::reader;
 use super::story::{Occasion, Story};
 use crate::callback::{News, Notice};
 use crate::timestamp::millis;
 use crate::{
-    Actor, Address, Answer, ChildFailed, Decision, Ended, Failure, Json, Message, Timestamp,
+    Actor, Address, Answer, ChildFailed, Data, Decision, Ended, Failure, Json, Message, Timestamp, evolve, named,
 };
 
 /// Starts an actor that has stored these events.
@@ -20,13 +22,33 @@ use crate::{
 #[track_caller]
 pub fn given<A: Actor>(events: impl IntoIterator<Item = A::Event>) -> Scenario<A> {
     let mut scenario = Scenario {
-        story: Story::new::<A>(),
+        story: Story::new::<A>("", &[]),
         actor: PhantomData,
     };
     for event in events {
         scenario.and_stored(event);
     }
     scenario
+}
+
+/// [`given`] for an actor that has a snapshot. The state may be an earlier build's, which a `#[migrate]` function takes.
+#[track_caller]
+pub fn given_state<A: Actor>(state: impl Data) -> Scenario<A> {
+    let version = match A::migrations().into_iter().find(|m| m.type_id == type_of(&state)) {
+        _ if type_of(&state) == TypeId::of::<A>() => String::new(),
+        Some(migration) => migration.version,
+        None => panic!("{} is not the state, and no #[migrate] function takes it", type_name_of_val(&state)),
+    };
+    let mut snapshot = Vec::new();
+    evolve::save(&state, &mut snapshot).expect("the test's state has a snapshot");
+    Scenario {
+        story: Story::new::<A>(&version, &snapshot),
+        actor: PhantomData,
+    }
+}
+
+fn type_of<T: Data>(_: &T) -> TypeId {
+    TypeId::of::<T>()
 }
 
 /// One actor's story, as given, when, then. Expectations are about the last command.
@@ -43,8 +65,18 @@ impl<A: Actor> Scenario<A> {
     /// Applies one more stored event, which may be one of an earlier build: see [`named`](crate::named).
     #[track_caller]
     pub fn and_stored(&mut self, event: impl Message) -> &mut Self {
-        self.story.apply(event.name(), &body(&event));
+        let body = body(&event);
+        self.story.apply(reader::<A>(event.name(), &body), &body);
         self
+    }
+
+    /// Applies an event of an earlier build, of a type that an `#[upcast]` function takes.
+    #[track_caller]
+    pub fn and_stored_old(&mut self, event: impl Data) -> &mut Self {
+        let Some(upcaster) = A::upcasters().into_iter().find(|u| u.type_id == type_of(&event)) else {
+            panic!("no #[upcast] function takes {}", type_name_of_val(&event));
+        };
+        self.and_stored(named(upcaster.stored, event))
     }
 
     /// Sets the actor's own address.

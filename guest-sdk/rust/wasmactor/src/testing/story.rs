@@ -41,8 +41,9 @@ pub struct Story {
 }
 
 impl Story {
+    /// Starts from a snapshot, unless that is empty. The version is empty for this build's.
     #[track_caller]
-    pub fn new<A: Actor>() -> Self {
+    pub fn new<A: Actor>(version: &str, snapshot: &[u8]) -> Self {
         let occasion = Occasion {
             address: format!("{}/test", A::NAME).into(),
             now: START_OF_2030,
@@ -73,6 +74,8 @@ impl Story {
                 Op {
                     kind: op::LOAD,
                     handle,
+                    name: version,
+                    data: snapshot,
                     ..Op::default()
                 },
             );

@@ -1,8 +1,9 @@
 use std::cell::{Cell, RefCell};
+use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde::de::DeserializeOwned;
 
 use super::compare::{self, canonical, list, same, same_json};
@@ -63,6 +64,21 @@ impl World {
             body: Some(Json::of(settings)),
             ..Request::new("set")
         })
+    }
+
+    /// Gives an actor the history in a file of `wasmactord export`, and returns its address.
+    #[track_caller]
+    pub fn import(&self, path: impl AsRef<Path>) -> Address {
+        #[derive(Deserialize)]
+        struct Imported {
+            r#type: String,
+            id: String,
+        }
+        let actor: Imported = self.must(&Request {
+            path: Some(path.as_ref()),
+            ..Request::new("import")
+        });
+        Address::new(&actor.r#type, &actor.id)
     }
 
     /// Sends a command from a caller outside, who waits for the reply.
@@ -158,6 +174,27 @@ impl World {
     #[track_caller]
     pub fn read_state<T: DeserializeOwned>(&self, actor: impl Into<Address>) -> T {
         self.must(&Request::about("read", &actor.into()))
+    }
+
+    /// Expects an actor's state after its first `seq` events.
+    #[track_caller]
+    pub fn state_at(&self, actor: impl Into<Address>, seq: u64, want: impl Serialize) -> &Self {
+        let actor = actor.into();
+        same_json(
+            format_args!("state of {actor} after event {seq}"),
+            self.read_state_at::<Json>(&actor, seq).as_str(),
+            want,
+        );
+        self
+    }
+
+    /// [`read_state`](Self::read_state) after an actor's first `seq` events.
+    #[track_caller]
+    pub fn read_state_at<T: DeserializeOwned>(&self, actor: impl Into<Address>, seq: u64) -> T {
+        self.must(&Request {
+            seq: Some(seq),
+            ..Request::about("read", &actor.into())
+        })
     }
 
     /// Expects the result of a query that has no arguments.

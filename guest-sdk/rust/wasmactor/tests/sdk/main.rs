@@ -2,6 +2,7 @@
 
 mod decisions;
 mod definition;
+mod evolve;
 mod frames;
 mod kit;
 mod properties;
