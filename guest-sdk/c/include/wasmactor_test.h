@@ -41,8 +41,8 @@ typedef struct wa_scene {
 #define wa_when_answered(from, then, reply) WA_HERE_(wa_notify_(WA_PART_ANSWER, from, then, reply, "", ""))
 #define wa_when_ask_failed(from, then, code, detail)                                                                   \
     WA_HERE_(wa_notify_(WA_PART_ANSWER, from, then, wa_nothing, code, detail))
-#define wa_when_fetched(then, body) wa_when_answered(wa_actor(""), then, body)
-#define wa_when_fetch_failed(then, code, detail) wa_when_ask_failed(wa_actor(""), then, code, detail)
+#define wa_when_fetched(endpoint, then, body) wa_when_answered(WA_FETCHER_(endpoint), then, body)
+#define wa_when_fetch_failed(endpoint, then, code, detail) wa_when_ask_failed(WA_FETCHER_(endpoint), then, code, detail)
 #define wa_when_ended(watched, then) WA_HERE_(wa_notify_(WA_PART_ENDED, watched, then, wa_nothing, "", ""))
 #define wa_when_child_failed(child, then, code, detail)                                                                \
     WA_HERE_(wa_notify_(WA_PART_CHILD_FAILED, child, then, wa_nothing, code, detail))
@@ -170,6 +170,8 @@ wa_json wa_world_do_(const char *verb, const char *actor, wa_text message_id);
 WA_END_
 
 #define WA_HERE_(call) (wa_here_(__FILE__, __LINE__), call)
+// A response's sender. On a host its id is the fetch's.
+#define WA_FETCHER_(endpoint) wa_at(wa_format("endpoint:%s", endpoint), wa_str("test"))
 #define WA_WITH_VALUES_(call, ...)                                                                                     \
     do {                                                                                                               \
         const wa_value wa_values_[] = {__VA_ARGS__ __VA_OPT__(, ) wa_nothing};                                         \

@@ -35,8 +35,9 @@ const wa_type *wa_input_of(const wa_part *part) { return part->input ? part->inp
 
 const char *wa_macro_for(wa_part_kind kind) {
     static const char *const macros[] = {
-        "WA_DECIDE",  "WA_ON_ANSWER",  "WA_ON_ENDED",    "WA_ON_CHILD_FAILED",  "WA_APPLY",   "WA_QUERY",
-        "WA_INITIAL", "WA_ON_FAILURE", "WA_RETRY_AFTER", "WA_SNAPSHOT_VERSION", "WA_INDEXES", "WA_UPCAST", "WA_MIGRATE", "WA_KEEP_EVENTS", "WA_EXPIRE_AFTER",
+        "WA_DECIDE",  "WA_ON_ANSWER", "WA_ON_ENDED",   "WA_ON_CHILD_FAILED", "WA_APPLY",
+        "WA_QUERY",   "WA_INITIAL",   "WA_ON_FAILURE", "WA_RETRY_AFTER",     "WA_SNAPSHOT_VERSION",
+        "WA_INDEXES", "WA_UPCAST",    "WA_MIGRATE",    "WA_KEEP_EVENTS",     "WA_EXPIRE_AFTER",
     };
     return macros[kind];
 }
@@ -109,7 +110,8 @@ static void set_indexes(wa_handlers *self, const wa_part *part) {
 static void check_distinct(wa_handlers *self, const wa_part *part, const wa_part *other) {
     if (!wa_equal(wa_schema_of(part->input, WA_STORED).text, wa_schema_of(other->input, WA_STORED).text)) return;
     const char *name = other->input->name;
-    mistake(self, part, wa_format("the host cannot tell it from %s, which has the same JSON; rename a field", name).ptr);
+    mistake(self, part,
+            wa_format("the host cannot tell it from %s, which has the same JSON; rename a field", name).ptr);
 }
 
 static void add_upcaster(wa_handlers *self, const wa_part *part) {
@@ -147,7 +149,8 @@ void wa_list_handlers(wa_handlers *handlers, const wa_definition *definition) {
         case WA_PART_EXPIRE_AFTER: set(handlers, &handlers->expire_after, part); break;
         case WA_PART_KEEP_EVENTS:
             set(handlers, &handlers->keep_events, part);
-            if (part->count <= 0) mistake(handlers, part, "the count must be positive; leave it out to keep every event");
+            if (part->count <= 0)
+                mistake(handlers, part, "the count must be positive; leave it out to keep every event");
             break;
         case WA_PART_EVENT: add(handlers, &handlers->events, part); break;
         case WA_PART_QUERY: add(handlers, &handlers->queries, part); break;

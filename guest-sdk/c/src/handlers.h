@@ -22,8 +22,8 @@ typedef struct wa_handlers {
     wa_table upcasters;  // By the names that the host applies them under.
     wa_table migrations; // By the "snapshot_version" of the earlier build.
     const wa_part *initial, *on_failure, *retry_after, *indexes, *snapshot_version; // Each may be null,
-    const wa_part *keep_events, *expire_after; // and so may these.
-    wa_text mistakes; // A line each.
+    const wa_part *keep_events, *expire_after;                                      // and so may these.
+    wa_text mistakes;                                                               // A line each.
 } wa_handlers;
 
 // What it makes is in the current arena.

@@ -10,7 +10,8 @@ WA_STRUCT(Defaults, (wa_text, on_failure, WA_OPTIONAL), (Words, retry_after, WA_
 WA_STRUCT(Upcaster, (wa_text, event), (wa_text, as), (wa_json, schema));
 WA_LIST(Upcasters, Upcaster);
 WA_STRUCT(Manifest, (wa_text, type), (Entries, commands), (Entries, events), (Entries, queries), (wa_json, state),
-          (Upcasters, upcasters, WA_OPTIONAL), (wa_text, snapshot_version, WA_OPTIONAL), (Words, snapshot_migrations, WA_OPTIONAL), (Defaults, defaults, WA_OPTIONAL));
+          (Upcasters, upcasters, WA_OPTIONAL), (wa_text, snapshot_version, WA_OPTIONAL),
+          (Words, snapshot_migrations, WA_OPTIONAL), (Defaults, defaults, WA_OPTIONAL));
 
 static Entries entries_of(const wa_table *table) {
     Entries entries = {0};

@@ -52,7 +52,8 @@ wa_text wa_reader_of(const wa_handlers *handlers, wa_value event) {
     const wa_handler *best = wa_handler_named(&handlers->events, stored);
     for (size_t i = 0; i < handlers->upcasters.handlers.len; i++) {
         const wa_handler *next = &handlers->upcasters.handlers.at[i];
-        if (wa_is(stored, next->part->name) && (!best || fit_of(next->part, json) < fit_of(best->part, json))) best = next;
+        if (wa_is(stored, next->part->name) && (!best || fit_of(next->part, json) < fit_of(best->part, json)))
+            best = next;
     }
     return best ? best->name : stored;
 }

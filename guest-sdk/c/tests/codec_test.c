@@ -148,10 +148,8 @@ WA_TEST(key_order_does_not_show) {
 }
 
 WA_TEST(a_schema_follows_the_declaration) {
-    wa_buffer out = {0};
-    wa_write_schema(&out, WA_TYPE(Basket), true);
     // clang-format off
-    wa_check_same(wa_json_value((wa_json){wa_keep(&out)}), JSON({
+    wa_check_same(wa_json_value(wa_schema_of(WA_TYPE(Basket), WA_CLOSED)), JSON({
         "type": "object", "required": ["lines"], "additionalProperties": false, "properties": {
             "size": {"type": ["string", "null"], "enum": ["small", "large", null]},
             "note": {"type": ["integer", "null"], "minimum": -128, "maximum": 127},

@@ -32,16 +32,18 @@ static void from_v1(const TallyV1 *old, Tally *t) {
     t->by = old->by;
 }
 
-WA_BEHAVIOUR(tally, "tally", Tally, WA_UPCAST("added", AddedV1, Added, added_v1), WA_UPCAST("boxed", Boxed, Added, boxed),
-             WA_UPCAST("added", Boxed, Added, boxed), WA_UPCAST("signed", SignedV1, Signed, signed_v1),
-             WA_DECIDE(Add, add), WA_APPLY(Added, added), WA_APPLY(Signed, was_signed),
-             WA_MIGRATE("1", TallyV1, from_v1), WA_SNAPSHOT_VERSION("2"), WA_KEEP_EVENTS(50), WA_EXPIRE_AFTER("1h"));
+WA_BEHAVIOUR(tally, "tally", Tally, WA_UPCAST("added", AddedV1, Added, added_v1),
+             WA_UPCAST("boxed", Boxed, Added, boxed), WA_UPCAST("added", Boxed, Added, boxed),
+             WA_UPCAST("signed", SignedV1, Signed, signed_v1), WA_DECIDE(Add, add), WA_APPLY(Added, added),
+             WA_APPLY(Signed, was_signed), WA_MIGRATE("1", TallyV1, from_v1), WA_SNAPSHOT_VERSION("2"),
+             WA_KEEP_EVENTS(50), WA_EXPIRE_AFTER("1h"));
 
 // The first build, with the names that its types had. Released modules' snapshots are stored under such texts.
 WA_STRUCT(Carton, (int8_t, dozens));
 WA_LIST(Cartons, Carton);
 WA_STRUCT(Shelf, (Cartons, boxes), (wa_text, by, WA_HIDDEN));
-WA_BEHAVIOUR(first_tally, "tally", Shelf, WA_SNAPSHOT_VERSION("1"));
+static void stock(Shelf *s) { wa_push(&s->boxes, {2}); }
+WA_BEHAVIOUR(first_tally, "tally", Shelf, WA_INITIAL(stock), WA_SNAPSHOT_VERSION("1"));
 #define FIRST_VERSION "1+cPINME"
 
 static wa_result run_once(wa_behaviour *behaviour, wa_op op) {
@@ -59,13 +61,23 @@ static const char *manifest_of(wa_behaviour *behaviour) {
 
 WA_TEST(the_manifest_lists_what_reads_the_past) {
     const char *parts[] = {
-        "\"upcasters\":[{\"event\":\"added\",\"as\":\"added@1\",\"schema\":{\"type\":\"object\",\"properties\":{\"dozens\"",
+        "\"upcasters\":[{\"event\":\"added\",\"as\":\"added@1\",\"schema\":{\"type\":\"object\",\"properties\":{"
+        "\"dozens\"",
         "\"required\":[\"by\"],\"additionalProperties\":false", // It is written even if it is null.
         "\"keep_events\":50,\"expire_after\":\"1h\"",
     };
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) check_mentions(manifest_of(tally), parts[i]);
     check_mentions(manifest_of(first_tally), "\"snapshot_version\":\"" FIRST_VERSION "\"");
     check_mentions(manifest_of(tally), "\"snapshot_migrations\":[\"" FIRST_VERSION "\"]");
+}
+
+WA_TEST(a_migration_reads_the_snapshot_of_the_old_build) {
+    wa_text snapshot = run_once(first_tally, (wa_op){.kind = WA_OP_SNAPSHOT}).data;
+    wa_guest *guest = wa_guest_new(tally());
+    wa_run_op(guest, (wa_op){WA_OP_LOAD, .name = wa_str(FIRST_VERSION), .data = snapshot});
+    wa_json state = {wa_run_op(guest, (wa_op){.kind = WA_OP_STATE}).data};
+    wa_guest_free(guest);
+    wa_check_same(wa_json_value(state), WA(Tally, 24));
 }
 
 WA_TEST(the_kit_gives_an_old_event_to_the_reader_that_the_host_would_choose) {
@@ -106,9 +118,10 @@ WA_TEST(what_cannot_be_read_is_refused_by_name) {
         {WA_OP_LOAD, WA_INVALID, FIRST_VERSION, "\1", "not of this state"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        wa_result got = run_once(tally, (wa_op){cases[i].kind, .name = wa_str(cases[i].name), .data = wa_str(cases[i].data)});
-        check_mentions(got.detail.ptr, cases[i].detail);
-        wa_check(got.status == cases[i].status);
+        wa_result result =
+            run_once(tally, (wa_op){cases[i].kind, .name = wa_str(cases[i].name), .data = wa_str(cases[i].data)});
+        check_mentions(result.detail.ptr, cases[i].detail);
+        wa_check(result.status == cases[i].status);
     }
 }
 
@@ -130,6 +143,6 @@ WA_TEST(a_world_replays_an_exported_history) {
     const char *actor = wa_world_import("../../conformance/testdata/tally.jsonl");
     wa_world_ask(actor, WA(Add, 1));
     wa_world_state_is("tally/a", WA(Tally, 30));
-    wa_world_state_at_is(actor, 0, WA(Tally, 0));
+    wa_world_state_at_is(actor, 2, WA(Tally, 29));
     wa_world_state_at_is(actor, 1, WA(Tally, 24));
 }

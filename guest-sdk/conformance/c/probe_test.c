@@ -73,8 +73,8 @@ WA_TEST(fetches_append_their_end) {
     wa_caused(wa_fetch, wa_str("bank"), wa_http("GET", wa_str("/rates"), wa_nothing), WA(Answered));
     wa_when(RAW("fetch", {"endpoint" : "bank", "method" : "POST", "path" : "", "body" : null, "timeout_ms" : 5}));
     wa_caused(wa_fetch_within, wa_str("bank"), 5, wa_http("POST", wa_str(""), JSON(null)), WA(Answered));
-    wa_when_fetched(WA(Answered), WA(int, 7));
-    wa_when_fetch_failed(WA(Answered), "http_402", "no funds");
+    wa_when_fetched("bank", WA(Answered), WA(int, 7));
+    wa_when_fetch_failed("bank", WA(Answered), "http_402", "no funds");
     wa_state_is(JSON({"log" : [ {"reply" : 7}, {"error" : "http_402"} ]}));
 }
 

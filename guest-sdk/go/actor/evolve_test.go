@@ -153,7 +153,7 @@ type (
 func TestAMigrationWorksOutTheVersionThatTheOldBuildHad(t *testing.T) {
 	old := actor.Define("basket", actor.SnapshotVersion("1"), actor.Initial(Basket{Tag: Tag{"a"}, wait: 7}))
 	version := manifestOf(t, old).Own
-	if want := "1+PINME"; version != want { // Released modules' snapshots are stored under such texts.
+	if want := "1+86818422699a46bf"; version != want { // Released modules' snapshots are stored under such texts.
 		t.Errorf("the version is %s, and has always been %s", version, want)
 	}
 	g := old.NewGuest()

@@ -80,8 +80,8 @@ fn fetches_append_their_end() {
             r#"{"endpoint":"bank","method":"POST","path":"","body":null,"timeout_ms":5}"#,
         ))
         .did(accept().fetch_within("bank", millis(5), Request::post("", ()), Command::Answered))
-        .when_fetched(Command::Answered, 7)
-        .when_fetch_failed(Command::Answered, "http_402", "no funds")
+        .when_fetched("bank", Command::Answered, 7)
+        .when_fetch_failed("bank", Command::Answered, "http_402", "no funds")
         .state(json!({"log": [{"reply": 7}, {"error": "http_402"}]}));
 }
 

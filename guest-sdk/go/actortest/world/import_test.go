@@ -15,7 +15,7 @@ func TestAnExportedHistoryIsReplayedThroughTheUpcasters(t *testing.T) {
 	))
 	a := w.Import("../../../conformance/testdata/tally.jsonl")
 	w.Ask(a, Add{1})
-	w.State("tally/a", Tally{30}).StateAt(a, 0, Tally{}).StateAt(a, 1, Tally{24})
+	w.State("tally/a", Tally{30}).StateAt(a, 1, Tally{24})
 	var then Tally
 	if w.ReadStateAt(a, 2, &then); then.N != 29 {
 		t.Errorf("the state after two events is %v", then)

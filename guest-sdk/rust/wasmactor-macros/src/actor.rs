@@ -6,8 +6,8 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
 use syn::{
-    Error, ExprArray, FnArg, Ident, ImplItem, ImplItemFn, ItemImpl, LitInt, LitStr, ReceiverKind, Result, ReturnType,
-    Signature, Token, Type, parse_quote,
+    Error, ExprArray, FnArg, Ident, ImplItem, ImplItemFn, ItemImpl, LitInt, LitStr, ReceiverKind,
+    Result, ReturnType, Signature, Token, Type, parse_quote,
 };
 
 pub struct Arguments {
@@ -61,7 +61,10 @@ pub fn expand(Arguments { name, settings }: Arguments, mut block: ItemImpl) -> R
     };
     for item in &mut block.items {
         let ImplItem::Fn(method) = item else { continue };
-        let (stored, versions) = (take_texts(method, "upcast")?, take_texts(method, "migrate")?);
+        let (stored, versions) = (
+            take_texts(method, "upcast")?,
+            take_texts(method, "migrate")?,
+        );
         for name in &stored {
             let op = format!("{}@{}", name.value(), upcasters.len() + 1);
             let converter = converter(&method.sig, UPCAST)?;

@@ -119,8 +119,7 @@ impl<A: Actor> Instance<A> {
             find("event", &self.events, op)?;
             read::variant(op.name, op.data, Mode::Lenient)
         };
-        let event = event
-            .map_err(|error| unreadable("event", op, &error))?;
+        let event = event.map_err(|error| unreadable("event", op, &error))?;
         HANDLER.set(A::APPLY_SOURCE);
         state.apply(event);
         self.states[op.handle as usize] = Some(state);

@@ -50,7 +50,9 @@ pub fn of<A: Actor>() -> Result<String, String> {
         defaults.push(format!(r#""indexes":{}"#, array(A::INDEXES)));
     }
     match A::KEEP_EVENTS {
-        Some(0) => return Err("keep_events must be positive; leave it out to keep every event".into()),
+        Some(0) => {
+            return Err("keep_events must be positive; leave it out to keep every event".into());
+        }
         Some(count) => defaults.push(format!(r#""keep_events":{count}"#)),
         None => {}
     }
@@ -67,8 +69,9 @@ fn upcasters<A: Actor>() -> Result<String, String> {
     let (mut readers, mut entries) = (Vec::new(), Vec::new());
     for upcaster in A::upcasters() {
         let (stored, schema) = (upcaster.stored, schema::event(&upcaster.from));
-        let is_current = (A::Event::variants().iter())
-            .any(|event| event.names().any(|name| name == stored) && schema::event(&event.body) == schema);
+        let is_current = (A::Event::variants().iter()).any(|event| {
+            event.names().any(|name| name == stored) && schema::event(&event.body) == schema
+        });
         let reader = (stored, schema);
         if is_current || readers.contains(&reader) {
             return Err(format!(
@@ -76,10 +79,19 @@ fn upcasters<A: Actor>() -> Result<String, String> {
                 upcaster.source
             ));
         }
-        entries.push(format!(r#"{{"event":{},"as":{},"schema":{}}}"#, quote(stored), quote(upcaster.op), reader.1));
+        entries.push(format!(
+            r#"{{"event":{},"as":{},"schema":{}}}"#,
+            quote(stored),
+            quote(upcaster.op),
+            reader.1
+        ));
         readers.push(reader);
     }
-    Ok(if entries.is_empty() { String::new() } else { format!(r#","upcasters":[{}]"#, entries.join(",")) })
+    Ok(if entries.is_empty() {
+        String::new()
+    } else {
+        format!(r#","upcasters":[{}]"#, entries.join(","))
+    })
 }
 
 fn snapshot_versions<A: Actor>() -> Result<String, String> {
@@ -95,7 +107,9 @@ fn snapshot_versions<A: Actor>() -> Result<String, String> {
         }
         old.push(version);
     }
-    let mut members = own.map_or(String::new(), |own| format!(r#","snapshot_version":{}"#, quote(&own)));
+    let mut members = own.map_or(String::new(), |own| {
+        format!(r#","snapshot_version":{}"#, quote(&own))
+    });
     if !old.is_empty() {
         members += &format!(r#","snapshot_migrations":{}"#, array(&old));
     }

@@ -136,7 +136,11 @@ impl Writer {
             }
         }) {
             let schema = self.schema(&field.shape);
-            let aliases = if mode.is_some() || event { field.aliases } else { &[] };
+            let aliases = if mode.is_some() || event {
+                field.aliases
+            } else {
+                &[]
+            };
             properties.extend(
                 [field.name]
                     .iter()
@@ -175,7 +179,11 @@ impl Writer {
         for variant in variants {
             for name in variant
                 .names()
-                .take(if self.mode.is_some() || self.event { usize::MAX } else { 1 })
+                .take(if self.mode.is_some() || self.event {
+                    usize::MAX
+                } else {
+                    1
+                })
                 .map(quote)
             {
                 match &variant.body {

@@ -12,7 +12,8 @@ use super::story::{Occasion, Story};
 use crate::callback::{News, Notice};
 use crate::timestamp::millis;
 use crate::{
-    Actor, Address, Answer, ChildFailed, Data, Decision, Ended, Failure, Json, Message, Timestamp, evolve, named,
+    Actor, Address, Answer, ChildFailed, Data, Decision, Ended, Failure, Json, Message, Timestamp,
+    evolve, named,
 };
 
 /// Starts an actor that has stored these events.
@@ -34,10 +35,16 @@ pub fn given<A: Actor>(events: impl IntoIterator<Item = A::Event>) -> Scenario<A
 /// [`given`] for an actor that has a snapshot. The state may be an earlier build's, which a `#[migrate]` function takes.
 #[track_caller]
 pub fn given_state<A: Actor>(state: impl Data) -> Scenario<A> {
-    let version = match A::migrations().into_iter().find(|m| m.type_id == type_of(&state)) {
+    let version = match A::migrations()
+        .into_iter()
+        .find(|m| m.type_id == type_of(&state))
+    {
         _ if type_of(&state) == TypeId::of::<A>() => String::new(),
         Some(migration) => migration.version,
-        None => panic!("{} is not the state, and no #[migrate] function takes it", type_name_of_val(&state)),
+        None => panic!(
+            "{} is not the state, and no #[migrate] function takes it",
+            type_name_of_val(&state)
+        ),
     };
     let mut snapshot = Vec::new();
     evolve::save(&state, &mut snapshot).expect("the test's state has a snapshot");
@@ -73,7 +80,10 @@ impl<A: Actor> Scenario<A> {
     /// Applies an event of an earlier build, of a type that an `#[upcast]` function takes.
     #[track_caller]
     pub fn and_stored_old(&mut self, event: impl Data) -> &mut Self {
-        let Some(upcaster) = A::upcasters().into_iter().find(|u| u.type_id == type_of(&event)) else {
+        let Some(upcaster) = A::upcasters()
+            .into_iter()
+            .find(|u| u.type_id == type_of(&event))
+        else {
             panic!("no #[upcast] function takes {}", type_name_of_val(&event));
         };
         self.and_stored(named(upcaster.stored, event))
@@ -163,21 +173,23 @@ impl<A: Actor> Scenario<A> {
     #[track_caller]
     pub fn when_fetched<T: DeserializeOwned>(
         &mut self,
+        endpoint: &str,
         then: impl FnOnce(Answer<T>) -> A::Command,
         body: impl Serialize,
     ) -> &mut Self {
-        self.when_answered("", then, body)
+        self.when_answered(fetcher(endpoint), then, body)
     }
 
     /// Delivers a fetch's callback with a code such as `"http_404"` or `"timeout"`.
     #[track_caller]
     pub fn when_fetch_failed<T: DeserializeOwned>(
         &mut self,
+        endpoint: &str,
         then: impl FnOnce(Answer<T>) -> A::Command,
         code: &str,
         detail: &str,
     ) -> &mut Self {
-        self.when_ask_failed("", then, code, detail)
+        self.when_ask_failed(fetcher(endpoint), then, code, detail)
     }
 
     /// Delivers a watch's callback.
@@ -214,6 +226,11 @@ impl<A: Actor> Scenario<A> {
             .decide(&then(N::current()), Some((N::KIND, news)));
         self
     }
+}
+
+/// A response's sender. On a host its id is the fetch's.
+fn fetcher(endpoint: &str) -> Address {
+    Address::new(&format!("endpoint:{endpoint}"), "test")
 }
 
 fn bad_news(about: Address, code: &str, detail: &str) -> News {

@@ -70,11 +70,11 @@ fn fit(shape: &Shape, value: &Value) -> Fit {
             let unknown = all.keys().any(|key| known(key).is_none());
             let missing = (fields.iter())
                 .any(|field| field.is_always_stored() && !all.contains_key(field.name));
-            let own = [Fit::Exact, Fit::Loose, Fit::Renamed]
-                [usize::from(unknown) + usize::from(missing)];
-            own.max(worst(
-                &mut (all.iter()).filter_map(|(key, value)| Some(fit(&known(key)?.shape, value))),
-            ))
+            let own =
+                [Fit::Exact, Fit::Loose, Fit::Renamed][usize::from(unknown) + usize::from(missing)];
+            own.max(worst(&mut (all.iter()).filter_map(|(key, value)| {
+                Some(fit(&known(key)?.shape, value))
+            })))
         }
         _ => Fit::Exact,
     }

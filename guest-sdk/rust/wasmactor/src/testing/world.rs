@@ -3,8 +3,8 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::compare::{self, canonical, list, same, same_json};
 use super::connection::{Connection, Request};

@@ -70,17 +70,23 @@ impl Tally {
     #[upcast("added")]
     #[upcast("bought")]
     fn added_v1(old: AddedV1) -> Event {
-        Event::Added { n: 12 * i64::from(old.dozens) }
+        Event::Added {
+            n: 12 * i64::from(old.dozens),
+        }
     }
 
     #[upcast("added")]
     fn boxed(old: Boxed) -> Event {
-        Event::Added { n: 12 * i64::from(old.boxes[0].dozens) }
+        Event::Added {
+            n: 12 * i64::from(old.boxes[0].dozens),
+        }
     }
 
     #[migrate("1")]
     fn from_v1(old: TallyV1) -> Self {
-        Self { n: old.boxes.iter().map(|b| 12 * i64::from(b.dozens)).sum() }
+        Self {
+            n: old.boxes.iter().map(|b| 12 * i64::from(b.dozens)).sum(),
+        }
     }
 }
 
@@ -91,8 +97,14 @@ fn the_manifest_lists_upcasters_and_defaults() {
         "type": "object", "required": ["dozens"], "additionalProperties": false,
         "properties": {"dozens": {"type": "integer", "minimum": -128, "maximum": 127}},
     });
-    assert_eq!(manifest["upcasters"][1], json!({"event": "bought", "as": "bought@2", "schema": schema}));
-    assert_eq!(manifest["defaults"], json!({"keep_events": 50, "expire_after": "1h"}));
+    assert_eq!(
+        manifest["upcasters"][1],
+        json!({"event": "bought", "as": "bought@2", "schema": schema})
+    );
+    assert_eq!(
+        manifest["defaults"],
+        json!({"keep_events": 50, "expire_after": "1h"})
+    );
 }
 
 #[test]
@@ -117,19 +129,29 @@ fn the_kit_gives_an_old_event_to_the_reader_that_the_host_would_choose() {
         ("added", json!({"dozens": 2}), 24),
         ("bought", json!({"dozens": 3}), 36),
         ("added", json!({"dozens": 4, "dropped": true}), 48),
-        ("added", json!({"boxes": [{"dozens": 5, "dropped": true}]}), 60),
+        (
+            "added",
+            json!({"boxes": [{"dozens": 5, "dropped": true}]}),
+            60,
+        ),
         ("added", json!({}), 0),
     ] {
-        given::<Tally>([]).and_stored(named(name, body)).state(Tally { n });
+        given::<Tally>([])
+            .and_stored(named(name, body))
+            .state(Tally { n });
     }
 }
 
 #[test]
 fn the_kit_starts_from_an_old_or_a_current_state() {
-    given_state::<Tally>(TallyV1 { boxes: vec![AddedV1 { dozens: 2 }] })
-        .and_stored_old(AddedV1 { dozens: 1 })
-        .state(Tally { n: 36 });
-    given_state::<Tally>(Tally { n: 3 }).when(Command::Add { n: 1 }).state(Tally { n: 4 });
+    given_state::<Tally>(TallyV1 {
+        boxes: vec![AddedV1 { dozens: 2 }],
+    })
+    .and_stored_old(AddedV1 { dozens: 1 })
+    .state(Tally { n: 36 });
+    given_state::<Tally>(Tally { n: 3 })
+        .when(Command::Add { n: 1 })
+        .state(Tally { n: 4 });
 }
 
 #[test]
@@ -146,7 +168,9 @@ fn a_migration_reads_the_snapshot_of_the_old_build_whatever_its_types_were_calle
 
     impl Default for Old {
         fn default() -> Self {
-            Self { boxes: vec![Carton { dozens: 2 }] }
+            Self {
+                boxes: vec![Carton { dozens: 2 }],
+            }
         }
     }
 
@@ -158,9 +182,12 @@ fn a_migration_reads_the_snapshot_of_the_old_build_whatever_its_types_were_calle
     }
 
     // Released modules' snapshots are stored under such texts.
-    let version = "1+rustPINME";
+    let version = "1+rust84ae036e2ac3d49d";
     assert_eq!(manifest::<Old>().unwrap()["snapshot_version"], version);
-    assert_eq!(manifest::<Tally>().unwrap()["snapshot_migrations"], json!([version]));
+    assert_eq!(
+        manifest::<Tally>().unwrap()["snapshot_migrations"],
+        json!([version])
+    );
     let snapshot = run(&mut loaded::<Old>(), SNAPSHOT, "", &[]).unwrap();
     let mut guest = Guest::new::<Tally>();
     run(&mut guest, LOAD, version, &snapshot).unwrap();
@@ -173,10 +200,20 @@ fn a_migration_reads_the_snapshot_of_the_old_build_whatever_its_types_were_calle
 fn what_cannot_be_read_is_refused_by_name() {
     for (kind, name, data, want) in [
         (APPLY, "added", r#"{"n":"1"}"#, r#"event "added": n: "#),
-        (APPLY, "added@3", r#"{"boxes":[{"dozens":300}]}"#, "boxes.0.dozens: "),
+        (
+            APPLY,
+            "added@3",
+            r#"{"boxes":[{"dozens":300}]}"#,
+            "boxes.0.dozens: ",
+        ),
         (APPLY, "added@3", r#"{"boxes":[]}"#, "in boxed ("),
         (APPLY, "bought", "{}", "unknown event"),
-        (LOAD, "0+1", "R", r#"no migration reads the snapshot version "0+1""#),
+        (
+            LOAD,
+            "0+1",
+            "R",
+            r#"no migration reads the snapshot version "0+1""#,
+        ),
     ] {
         let got = run(&mut loaded::<Tally>(), kind, name, data.as_bytes()).unwrap_err();
         assert!(got.contains(want), "{got}");
@@ -207,9 +244,29 @@ fn a_function_that_would_never_be_chosen_is_a_mistake() {
             manifest::<Careless>().unwrap_err()
         }};
     }
-    assert!(mistake!(#[upcast("added")] Event).contains("cannot tell"));
-    assert!(mistake!(#[upcast("gone")] #[upcast("gone")] Event).contains("cannot tell"));
-    assert!(mistake!(#[migrate("0")] #[migrate("0")] Self).contains("already reads"));
+    assert!(
+        mistake!(
+            #[upcast("added")]
+            Event
+        )
+        .contains("cannot tell")
+    );
+    assert!(
+        mistake!(
+            #[upcast("gone")]
+            #[upcast("gone")]
+            Event
+        )
+        .contains("cannot tell")
+    );
+    assert!(
+        mistake!(
+            #[migrate("0")]
+            #[migrate("0")]
+            Self
+        )
+        .contains("already reads")
+    );
 }
 
 #[test]
@@ -217,5 +274,8 @@ fn a_world_replays_an_exported_history() {
     let world = World::new::<Tally>();
     let actor = world.import("../../conformance/testdata/tally.jsonl");
     world.ask(&actor, Command::Add { n: 1 });
-    world.state("tally/a", Tally { n: 30 }).state_at(&actor, 0, Tally { n: 0 }).state_at(&actor, 1, Tally { n: 24 });
+    world
+        .state("tally/a", Tally { n: 30 })
+        .state_at(&actor, 2, Tally { n: 29 })
+        .state_at(&actor, 1, Tally { n: 24 });
 }

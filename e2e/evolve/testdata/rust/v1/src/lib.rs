@@ -32,7 +32,9 @@ struct Remark {
 impl Purse {
     fn decide(&self, command: Command) -> Decision<Self> {
         emit(match command {
-            Command::Pay { euros } => Event::Paid { euros: euros.to_string() },
+            Command::Pay { euros } => Event::Paid {
+                euros: euros.to_string(),
+            },
             Command::Note { text } => Event::Noted { text },
             Command::Pad { text } => Event::Padded { text },
         })

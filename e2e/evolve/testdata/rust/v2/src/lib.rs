@@ -4,18 +4,30 @@ use wasmactor::{Decision, actor, data, emit};
 
 #[data]
 enum Command {
-    Pay { cents: i64 },
+    Pay {
+        cents: i64,
+    },
     #[serde(alias = "note")]
-    Label { text: String },
-    Pad { text: String },
+    Label {
+        text: String,
+    },
+    Pad {
+        text: String,
+    },
 }
 
 #[data]
 enum Event {
-    Paid { cents: i64 },
+    Paid {
+        cents: i64,
+    },
     #[serde(alias = "noted")]
-    Labelled { text: String },
-    Padded { text: String },
+    Labelled {
+        text: String,
+    },
+    Padded {
+        text: String,
+    },
 }
 
 #[data]
@@ -42,7 +54,12 @@ struct RemarkV1 {
     text: String,
 }
 
-#[actor("purse", snapshot_version = "2", keep_events = 100_000, expire_after = "720h")]
+#[actor(
+    "purse",
+    snapshot_version = "2",
+    keep_events = 100_000,
+    expire_after = "720h"
+)]
 impl Purse {
     fn decide(&self, command: Command) -> Decision<Self> {
         emit(match command {
