@@ -44,7 +44,7 @@ WA_LIST(Cartons, Carton);
 WA_STRUCT(Shelf, (Cartons, boxes), (wa_text, by, WA_HIDDEN));
 static void stock(Shelf *s) { wa_push(&s->boxes, {2}); }
 WA_BEHAVIOUR(first_tally, "tally", Shelf, WA_INITIAL(stock), WA_SNAPSHOT_VERSION("1"));
-#define FIRST_VERSION "1+cPINME"
+#define FIRST_VERSION "1+c5e345d9f002fb40d"
 
 static wa_result run_once(wa_behaviour *behaviour, wa_op op) {
     wa_guest *guest = wa_guest_new(behaviour());
