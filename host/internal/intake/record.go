@@ -25,6 +25,8 @@ type Record struct {
 	Command string
 	Body    []byte
 	Origin  string // Where it is from, for its dead letter.
+	// Undecodable is why Body is still in the source's own format, if it is.
+	Undecodable string
 }
 
 // Home is whose message a source's record becomes: its actor's, or the source's own if it names none.
@@ -42,6 +44,8 @@ func Arrival(types *catalog.Catalog, ids *entry.Minter, source string, r *Record
 	m.ID, m.Place = ids.Mint(m.To), entry.Queued
 	t, misfit := types.Type(r.To.Type)
 	switch {
+	case r.Undecodable != "":
+		m.Command, m.Body, misfit = problem.Clip(r.Command), r.Body, problem.New(problem.Invalid, "undecodable", "%s", r.Undecodable)
 	case m.To != r.To:
 		m.Command, misfit = problem.Clip(r.Command), invalid("no_actor", cmp.Or(catalog.CheckID("key, which is the actor's id,", r.To.ID), catalog.CheckName("command", r.Command), catalog.CheckAddress(r.To)))
 		if r.To.ID != "" {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/wasmactor/wasmactor/abi"
 	"github.com/wasmactor/wasmactor/host/internal/connect/kafka"
+	"github.com/wasmactor/wasmactor/host/internal/connect/registry"
 	"github.com/wasmactor/wasmactor/host/internal/intake"
 	"github.com/wasmactor/wasmactor/host/internal/nudge"
 	"github.com/wasmactor/wasmactor/host/internal/service"
@@ -30,6 +31,7 @@ type reader struct {
 	host    service.Service
 	logger  *slog.Logger
 
+	decoder *registry.Decoder // Nil for JSON.
 	trouble atomic.Pointer[string]
 	stop    context.CancelFunc
 }
@@ -54,6 +56,11 @@ func (r *reader) run(ctx context.Context) {
 	_ = r.persist(ctx, func() (err error) { // It ends only with ctx.
 		if r.stored, err = load(r.setting); err != nil {
 			return err
+		}
+		if r.Kafka.Registry != nil && r.decoder == nil {
+			if r.decoder, err = r.Kafka.Registry.Decoder(); err != nil {
+				return err
+			}
 		}
 		return r.Kafka.Consume(ctx, r.Starts, r)
 	})
@@ -80,12 +87,19 @@ func (r *reader) Missed(topic string, partition int32, from, to int64) {
 
 func (r *reader) Handle(ctx context.Context, batch kafka.Batch) error {
 	records := r.convert(batch.Records)
+	if r.decoder != nil {
+		return r.decodeAndIngest(ctx, batch.Stream, records)
+	}
+	return r.ingest(ctx, batch.Stream, records)
+}
+
+func (r *reader) ingest(ctx context.Context, stream string, records []intake.Record) error {
 	return r.persist(ctx, func() error {
 		if known := r.host.KnownCatalog(); known != nil && !bytes.Equal(known.Sources[r.name], r.setting) {
 			<-ctx.Done() // The source has just been changed or deleted, and the runner has yet to look.
 			return ctx.Err()
 		}
-		return r.host.Ingest(ctx, r.name, r.name+"/"+batch.Stream, records).Err()
+		return r.host.Ingest(ctx, r.name, r.name+"/"+stream, records).Err()
 	})
 }
 

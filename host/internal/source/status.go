@@ -43,6 +43,9 @@ func Describe(ctx context.Context, host service.Service, name string, setting []
 			v.Lag, v.Missed, err = &progress.Lag, progress.Missed, anyTrouble(ctx, host, name, setting)
 		}
 	}
+	if err == nil && s.Kafka.Registry != nil {
+		err = s.Kafka.Registry.Probe(ctx)
+	}
 	if err != nil {
 		v.Status, v.Error = "failing", problem.Clip(err.Error())
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/wasmactor/wasmactor/host/internal/connect/certs"
+	"github.com/wasmactor/wasmactor/host/internal/connect/registry"
 )
 
 // checkTimeout is how long brokers may take to answer a question before they are reported.
@@ -27,6 +27,8 @@ type Connection struct {
 	Brokers []string `json:"brokers"`
 	TLS     *TLS     `json:"tls,omitzero"`
 	SASL    *SASL    `json:"sasl,omitzero"`
+	// With a Registry, values are in the Confluent wire format.
+	Registry *registry.Config `json:"schema_registry,omitzero"`
 }
 
 var (
@@ -45,6 +47,11 @@ func (c Connection) check() error {
 			return fmt.Errorf(`brokers[%d] must be one HOST:PORT with no scheme, as in "kafka-1:9092"`, i)
 		}
 	}
+	if c.Registry != nil {
+		if err := c.Registry.Check(); err != nil {
+			return fmt.Errorf("schema_registry: %w", err)
+		}
+	}
 	_, err := c.options()
 	return err
 }
@@ -56,11 +63,9 @@ func checkTopic(name string) error {
 	return nil
 }
 
-// shown leaves out the password and the private key.
+// shown leaves out passwords and private keys.
 func (c Connection) shown() Connection {
-	if c.TLS != nil {
-		c.TLS = &TLS{CA: certs.Shown(c.TLS.CA), Cert: certs.Shown(c.TLS.Cert), ServerName: c.TLS.ServerName}
-	}
+	c.TLS, c.Registry = c.TLS.Shown(), c.Registry.Shown()
 	if c.SASL != nil {
 		c.SASL = &SASL{Mechanism: c.SASL.Mechanism, Username: c.SASL.Username}
 	}
@@ -77,7 +82,7 @@ func (c Connection) options() ([]kgo.Opt, error) {
 		}),
 	}
 	if c.TLS != nil {
-		config, err := c.TLS.config()
+		config, err := c.TLS.Config()
 		if err != nil {
 			return nil, err
 		}

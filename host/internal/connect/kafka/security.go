@@ -1,7 +1,6 @@
 package kafka
 
 import (
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"strings"
@@ -13,29 +12,8 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/connect/certs"
 )
 
-// TLS holds PEM text, not paths, so that every host has it. With no CA the system's are trusted.
-type TLS struct {
-	CA         string `json:"ca,omitzero"`
-	Cert       string `json:"cert,omitzero"`
-	Key        string `json:"key,omitzero"`
-	ServerName string `json:"server_name,omitzero"`
-}
-
-func (t *TLS) config() (*tls.Config, error) {
-	roots, err := certs.Roots("tls.ca", t.CA)
-	if err != nil {
-		return nil, err
-	}
-	config := &tls.Config{ServerName: t.ServerName, RootCAs: roots}
-	if t.Cert != "" || t.Key != "" {
-		pair, err := tls.X509KeyPair(certs.PEM(t.Cert), certs.PEM(t.Key))
-		if err != nil {
-			return nil, fmt.Errorf("tls.cert and tls.key must be the PEM text of a certificate and of its unencrypted key: %w", err)
-		}
-		config.Certificates = []tls.Certificate{pair}
-	}
-	return config, nil
-}
+// TLS is how brokers are trusted.
+type TLS = certs.TLS
 
 // SASL is a user and how it signs in.
 type SASL struct {

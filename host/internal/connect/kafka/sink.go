@@ -3,6 +3,7 @@ package kafka
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/wasmactor/wasmactor/host/internal/connect/registry"
 	"github.com/wasmactor/wasmactor/host/internal/connect/sink"
 	"github.com/wasmactor/wasmactor/host/internal/feed"
 )
@@ -23,6 +25,8 @@ const (
 	defaultLimit = 1<<20 + 12
 	// franz-go takes no limit below leastLimit, and no entry comes near mostLimit.
 	leastLimit, mostLimit = 512, 16 << 20
+	// maxEncoded bounds a delivery that grows as it is encoded. A larger one comes again in halves.
+	maxEncoded = 64 << 20
 	// A write that Kafka has not answered is reported after reportAfter, and made anew after abandonAfter.
 	reportAfter, abandonAfter = 3 * time.Second, 2 * time.Minute
 )
@@ -32,12 +36,17 @@ type sinkConfig struct {
 	Topic string `json:"topic"`
 	Value string `json:"value"`
 	Batch int    `json:"batch"`
+	// Schema is set if, and only if, there is a Registry.
+	Schema *registry.Subject `json:"schema,omitzero"`
 }
 
 // ParseSink reads a sink's settings.
 func ParseSink(settings []byte) (sink.Config, error) {
-	c := sinkConfig{Value: "entry"}
-	if err := sink.Decode(settings, &c, `{"brokers":["HOST:PORT"],"topic":"…"}, with "value", "batch", "tls" or "sasl" if wanted`); err != nil {
+	var c sinkConfig
+	if err := sink.Decode(settings, &c, `{"brokers":["HOST:PORT"],"topic":"…"}, with "value", "batch", "tls", "sasl", "schema_registry" or "schema" if wanted`); err != nil {
+		return nil, err
+	}
+	if err := c.chooseFormat(); err != nil {
 		return nil, err
 	}
 	if c.Value != "entry" && c.Value != "data" {
@@ -46,6 +55,22 @@ func ParseSink(settings []byte) (sink.Config, error) {
 	batch, err := sink.BatchOf(cmp.Or(c.Batch, defaultBatch))
 	c.Batch = batch
 	return c, cmp.Or(err, c.check(), checkTopic(c.Topic))
+}
+
+// chooseFormat fills in the defaults of Value and Schema.
+func (c *sinkConfig) chooseFormat() error {
+	if c.Registry == nil {
+		if c.Value = cmp.Or(c.Value, "entry"); c.Schema != nil {
+			return errors.New(`"schema" needs a "schema_registry"`)
+		}
+		return nil
+	}
+	if c.Value = cmp.Or(c.Value, "data"); c.Value == "entry" {
+		return errors.New(`with a "schema_registry" the value is the entry's data, and headers tell the rest; leave out "value"`)
+	}
+	c.Schema = cmp.Or(c.Schema, &registry.Subject{})
+	c.Schema.Name = cmp.Or(c.Schema.Name, c.Topic+"-value")
+	return c.Schema.Check()
 }
 
 func (c sinkConfig) Shown() any {
@@ -57,6 +82,12 @@ func (c sinkConfig) Batching() sink.Batching { return sink.Batching{Entries: c.B
 
 func (c sinkConfig) Open(ctx context.Context, _ sink.Target) (sink.Sink, error) {
 	p := &producer{sinkConfig: c, stored: map[identity]bool{}}
+	if c.Registry != nil {
+		var err error
+		if p.encoder, err = c.Registry.Encoder(ctx, *c.Schema); err != nil {
+			return nil, err
+		}
+	}
 	if err := p.connect(ctx); err != nil {
 		return nil, err
 	}
@@ -66,8 +97,9 @@ func (c sinkConfig) Open(ctx context.Context, _ sink.Target) (sink.Sink, error) 
 // producer repeats an entry only if it cannot know that Kafka has it.
 type producer struct {
 	sinkConfig
-	client *kgo.Client // Nil after a failure.
-	limit  int         // Of a batch of records, in bytes.
+	encoder *registry.Encoder // Nil for JSON.
+	client  *kgo.Client       // Nil after a failure.
+	limit   int               // Of a batch of records, in bytes.
 	// flight outlasts a Deliver that stops waiting. Kafka then drops the client's own repeats, as it would not drop ours.
 	flight *flight
 	// stored is what Kafka took of deliveries that failed.
@@ -122,6 +154,10 @@ func (p *producer) Deliver(ctx context.Context, entries []feed.Entry) error {
 }
 
 func (p *producer) send(ctx context.Context, entries []feed.Entry) error {
+	entries, err := p.inFormat(ctx, entries)
+	if err != nil {
+		return err
+	}
 	records, largest := encode(entries, p.Value == "data")
 	if p.client == nil || largest > p.limit { // The limit may have been raised.
 		if err := p.connect(ctx); err != nil {
@@ -133,6 +169,26 @@ func (p *producer) send(ctx context.Context, entries []feed.Entry) error {
 	}
 	p.flight = launch(p.client, entries, records)
 	return p.settle(ctx)
+}
+
+// inFormat returns the entries with their data as the topic wants it.
+func (p *producer) inFormat(ctx context.Context, entries []feed.Entry) (_ []feed.Entry, err error) {
+	if p.encoder == nil {
+		return entries, nil
+	}
+	entries = slices.Clone(entries)
+	size := 0
+	for i := range entries {
+		if entries[i].Data, err = p.encoder.Encode(ctx, entries[i].Data); errors.As(err, new(registry.Misfit)) {
+			return nil, sink.Refusal{Err: err}
+		} else if err != nil {
+			return nil, err
+		}
+		if size += len(entries[i].Data); size > maxEncoded {
+			return nil, sink.Refusal{Err: fmt.Errorf("the schema's defaults make one delivery larger than %d bytes", maxEncoded)}
+		}
+	}
+	return entries, nil
 }
 
 // settle returns nil if there is no flight, or once Kafka has all of it.

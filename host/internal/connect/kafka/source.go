@@ -26,6 +26,8 @@ type Source struct {
 	Group  string   `json:"group"`
 	// From says where to begin in a partition for which the group has no offset.
 	From string `json:"from"`
+	// DecodeKey says that keys are in the wire format too.
+	DecodeKey bool `json:"decode_key,omitzero"`
 }
 
 // Check fills in From's default, and says what is wrong with the settings. The caller must see to an empty Group.
@@ -41,6 +43,9 @@ func (s *Source) Check() error {
 		if err := checkTopic(topic); err != nil {
 			return err
 		}
+	}
+	if s.DecodeKey && s.Registry == nil {
+		return errors.New(`"decode_key" needs a "schema_registry"`)
 	}
 	if len(s.Group) > maxGroup {
 		return fmt.Errorf("the group's name has %d bytes, and may have %d", len(s.Group), maxGroup)
