@@ -43,7 +43,7 @@ func Arrival(types *catalog.Catalog, ids *entry.Minter, source string, r *Record
 	m := &a.Message
 	m.ID, m.Place = ids.Mint(m.To), entry.Queued
 	t, misfit := types.Type(r.To.Type)
-	switch {
+	switch t = t.For(r.To); {
 	case r.Undecodable != "":
 		m.Command, m.Body, misfit = problem.Clip(r.Command), r.Body, problem.New(problem.Invalid, "undecodable", "%s", r.Undecodable)
 	case m.To != r.To:
