@@ -46,9 +46,10 @@ func TestASourceDecodesAvroAndProtobufAndWaitsForItsRegistry(t *testing.T) {
 	schemas.Down.Store(false)
 	reaches(t, shared, f.path, caughtUp)
 	f.counts("a", 1<<53+3)
-	letters := ToJSON(f.deadLetters(f.Name))
-	Equal(t, "dead letters", len(f.deadLetters(f.Name)), 4)
-	Mentions(t, letters, "offset 1 ", base64.StdEncoding.EncodeToString([]byte(cut)), "does not have schema 9", "offset 3 ", "its key cannot be decoded")
+	Mentions(t, f.deadLetters("source:" + f.name)[0].Error.Detail, `its key "bare" cannot be decoded`)
+	letters := f.deadLetters(f.Name)
+	Equal(t, "dead letters", len(letters), 3)
+	Mentions(t, ToJSON(letters), "offset 1 ", base64.StdEncoding.EncodeToString([]byte(cut)), "does not have schema 9", "offset 3 ")
 }
 
 func TestASinkEncodesAvroAndProtobuf(t *testing.T) {

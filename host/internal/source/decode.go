@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/wasmactor/wasmactor/host/internal/connect/registry"
 	"github.com/wasmactor/wasmactor/host/internal/intake"
@@ -34,12 +35,13 @@ func (r *reader) decodeAndIngest(ctx context.Context, stream string, records []i
 
 // decode changes nothing if it fails. A record that can never be decoded is marked, and is no failure.
 func (r *reader) decode(ctx context.Context, record *intake.Record) (err error) {
-	id, body, part := record.To.ID, record.Body, "its key"
+	id, body, part := record.To.ID, record.Body, "its value"
 	if r.Kafka.DecodeKey && id != "" {
-		id, err = r.decoder.DecodeKey(ctx, []byte(id))
+		if id, err = r.decoder.DecodeKey(ctx, []byte(id)); err != nil {
+			part = fmt.Sprintf("its key %.200q", record.To.ID)
+		}
 	}
 	if err == nil && len(body) > 0 {
-		part = "its value"
 		body, err = r.decoder.Decode(ctx, body)
 	}
 	if errors.As(err, new(registry.Misfit)) {
