@@ -93,7 +93,7 @@ var mailPlants = []plant{
 
 var feedPlants = []plant{
 	{"uncommitted entry delivered", inFeed, "items[i].Position > durable", "false"},
-	{"other half's entries shown", inFeed, "item.Only == 0 && p.Range.Has(item.ID.Slot())", "item.Only == 0"},
+	{"other half's entries shown", inFeed, "return p.Range.Has(item.ID.Slot()) && ", "return "},
 	{"publish stirs nobody", inFeed, "p.stir(abi.Address{Type: name, ID: items[i].Key})", "_ = i"},
 	{"actor sink not woken", inFeed, "p.chores.forwarding[s] = true", "_ = s"},
 	{"filling skips an actor's rest", inFeed, "left > 0 && through == a.Seq", "true"},
@@ -118,7 +118,7 @@ var feedPlants = []plant{
 	{"leases outlast a rewind", inSubscriber, "old.Epoch == s.Epoch && ", ""},
 	{"leases outlast their filter", inSubscriber, "DeepEqual(old.Filter, s.Filter)", "DeepEqual(s, s)"},
 	{"older events are from now", inSubscriber, "cursor.Since = p.now", "_ = cursor"},
-	{"redrive for every subscription", inSubscriber, "item.Only == s.Epoch && ", ""},
+	{"redrive for every subscription", inSubscriber, " && item.Only == s.Epoch", ""},
 	{"slots not kept in order", inSubscriber, "case s.bySlot:", "case false:"},
 	{"lag counts what is done", inSubscriber, " - cursor.Ahead", ""},
 	{"lag counts the other half", inSubscriber, "p.state.Unmixed(&f)", "uint64(0)"},

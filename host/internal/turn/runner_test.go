@@ -53,7 +53,7 @@ func (g *guest) Run(calls []turn.Call, results []abi.Result) ([]abi.Result, *pro
 
 func TestASnapshotThatCannotBeLoadedCostsOnlyTime(t *testing.T) {
 	for _, dies := range []bool{false, true} {
-		job := &turn.Job{Kind: abi.OpState, Type: new(catalog.Type), Past: turn.Past{Seq: 2}}
+		job := &turn.Job{Kind: abi.OpState, Type: &catalog.Type{Manifest: new(catalog.Manifest)}, Past: turn.Past{Seq: 2}}
 		run := func() error {
 			return (&turn.Runner{Guest: &guest{dies: dies}, History: history{}}).Run([]*turn.Job{job})
 		}
