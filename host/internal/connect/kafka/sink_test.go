@@ -36,7 +36,7 @@ func tryOpen(t *testing.T, c sinkConfig) (sink.Sink, error) {
 
 func open(t *testing.T, topic, value string) sink.Sink {
 	t.Helper()
-	s, err := tryOpen(t, sinkConfig{plainly(), topic, value, 0})
+	s, err := tryOpen(t, sinkConfig{Connection: plainly(), Topic: topic, Value: value})
 	check(t, err)
 	return s
 }
@@ -174,7 +174,7 @@ func TestOpeningNamesTheCause(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			_, err := tryOpen(t, sinkConfig{Connection{[]string{c.addr}, c.tls, c.sasl}, c.topic, "data", 0})
+			_, err := tryOpen(t, sinkConfig{Connection{[]string{c.addr}, c.tls, c.sasl, nil}, c.topic, "data", 0, nil})
 			if fails(t, err, c.cause); strings.Contains(err.Error(), "hunter2") || strings.Contains(err.Error(), secure.Password) {
 				t.Fatalf("a password shows in: %v", err)
 			}
@@ -190,13 +190,13 @@ func TestTLSAndSASL(t *testing.T) {
 	ways := map[string]Connection{
 		"a client certificate": {Brokers: []string{secure.MutualAddr}, TLS: &TLS{CA: onWindows(secure.CA), Cert: onWindows(secure.Cert), Key: onWindows(secure.Key)}},
 	}
-	ways["a certificate and its key in one file"] = Connection{[]string{secure.MutualAddr}, &TLS{CA: secure.CA, Cert: secure.Key + secure.Cert, Key: secure.Key + secure.Cert}, nil}
+	ways["a certificate and its key in one file"] = Connection{[]string{secure.MutualAddr}, &TLS{CA: secure.CA, Cert: secure.Key + secure.Cert, Key: secure.Key + secure.Cert}, nil, nil}
 	for _, mechanism := range []string{"PLAIN", "SCRAM-SHA-256", "scram-sha-512"} {
-		ways[mechanism] = Connection{[]string{secure.SASLAddr}, &TLS{CA: secure.CA}, &SASL{mechanism, secure.Username, secure.Password}}
+		ways[mechanism] = Connection{[]string{secure.SASLAddr}, &TLS{CA: secure.CA}, &SASL{mechanism, secure.Username, secure.Password}, nil}
 	}
 	for name, way := range ways {
 		t.Run(name, func(t *testing.T) {
-			config := sinkConfig{way, newTopic(t, 1, nil), "data", 0}
+			config := sinkConfig{way, newTopic(t, 1, nil), "data", 0, nil}
 			s, err := tryOpen(t, config)
 			check(t, err)
 			check(t, s.Deliver(t.Context(), events(1, 3)))
@@ -215,8 +215,8 @@ func TestTLSAndSASL(t *testing.T) {
 func TestTheRightsThatTheDocsNameAreEnough(t *testing.T) {
 	t.Parallel()
 	source, secure := sourceOf(t, newTopic(t, 1, nil), ""), broker.Security
-	source.Connection = Connection{[]string{secure.SASLAddr}, &TLS{CA: secure.CA}, &SASL{"PLAIN", secure.Username, secure.Password}}
-	config, admin := sinkConfig{source.Connection, source.Topic, "data", 0}, kadm.NewClient(newClient(t))
+	source.Connection = Connection{[]string{secure.SASLAddr}, &TLS{CA: secure.CA}, &SASL{"PLAIN", secure.Username, secure.Password}, nil}
+	config, admin := sinkConfig{source.Connection, source.Topic, "data", 0, nil}, kadm.NewClient(newClient(t))
 	allow := func(user string, operation kadm.ACLOperation, on *kadm.ACLBuilder) {
 		made, err := admin.CreateACLs(t.Context(), on.Allow("User:"+user).Operations(operation).ResourcePatternType(kadm.ACLPatternLiteral))
 		check(t, err)
