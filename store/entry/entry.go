@@ -95,14 +95,14 @@ type Role uint8
 const (
 	Child Role = iota + 1
 	Watcher
-	Letters // Where a subscription keeps its dead letters of the actor's events.
+	Keeper // It holds only what is the actor's: a subscription's dead letters of its events, or a fetch that outlasts it.
 )
 
 // Link records, or with Remove forgets, that Other has a role for Actor.
 type Link struct {
 	Actor, Other abi.Address
 	Role         Role
-	Notice       ID // The message that a watcher holds, or which spawn linked a child.
+	Notice       ID // The message that a watcher holds, or which spawn linked a child, or until when a keeper is at work.
 	Remove       bool
 }
 

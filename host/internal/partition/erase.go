@@ -2,6 +2,7 @@ package partition
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -92,8 +93,8 @@ func (p *Partition) erase(actor abi.Address, step *step) {
 	}
 	incarnation := a.Incarnation
 	// These go now, so that they come before whatever the next incarnation sends.
-	p.state.Links(a, entry.Letters, func(letters abi.Address, _ entry.ID) {
-		p.send(signal{Kind: entry.SignalErase, From: actor, To: letters})
+	p.state.Links(a, entry.Keeper, func(keeper abi.Address, _ entry.ID) {
+		p.send(signal{Kind: entry.SignalErase, From: actor, To: keeper})
 	})
 	if a.Parent != nil {
 		p.send(signal{Kind: entry.SignalChildErased, From: actor, To: a.Parent.Actor})
@@ -112,6 +113,22 @@ func (p *Partition) erase(actor abi.Address, step *step) {
 	}
 	p.chores.graves = min(p.chores.graves, incarnation)
 	p.chores.add(p.now)
+}
+
+// entrust notes an address that is to be erased with an actor, and until when it may be at work.
+func (p *Partition) entrust(actor, keeper abi.Address, until int64) {
+	if _, linked := p.state.Linked(p.state.Actor(actor), entry.Keeper, keeper); !linked {
+		link := &entry.Link{Actor: actor, Other: keeper, Role: entry.Keeper}
+		binary.BigEndian.PutUint64(link.Notice[:], uint64(until))
+		p.emit(link)
+	}
+}
+
+func (p *Partition) keepersAtWork(a *state.Actor) (atWork bool) {
+	p.state.Links(a, entry.Keeper, func(_ abi.Address, until entry.ID) {
+		atWork = atWork || int64(binary.BigEndian.Uint64(until[:])) > p.now
+	})
+	return atWork
 }
 
 // hide takes an actor out of what memory knows of its feed, and out of the index's place.

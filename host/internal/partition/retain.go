@@ -200,14 +200,14 @@ func (p *Partition) needsSnapshot(t *catalog.Type, a *state.Actor) bool {
 
 func finished(a *state.Actor) bool { return a.Life == entry.Stopped && a.Reason == reasonEnded }
 
-// expires reports whether an actor stopped itself long enough ago, and has no message that waits or is a dead letter.
+// expires reports whether an actor stopped itself long enough ago, and has no fetch under way, and no message that waits or is a dead letter.
 func (p *Partition) expires(actor abi.Address, a *state.Actor) bool {
 	after := p.catalog.Types[actor.Type].Settings.Expiry
 	if after == 0 || !finished(a) || a.Mailbox.Count > 0 || a.Messages > graveStep {
 		return false
 	}
 	ended := p.state.EndedAt(a)
-	over := ended != 0 && ended+after <= p.now
+	over := ended != 0 && ended+after <= p.now && !p.keepersAtWork(a)
 	if left := 2 * graveStep; over && a.Messages > 0 { // An earlier incarnation's may lie among them.
 		p.state.Mail(actor, entry.ID{}, func(m *state.Message) bool {
 			left--

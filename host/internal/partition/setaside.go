@@ -35,9 +35,7 @@ func (p *Partition) deadLetter(s *subscriber, e *feed.Entry, attempts uint32, ou
 	to := abi.Address{Type: s.address().Type, ID: e.Key}
 	from := abi.Address{Type: s.Feed, ID: e.Key}
 	if e.Type != "" { // So that erasing the actor finds it, even if the subscription is deleted.
-		if _, linked := p.state.Linked(p.state.Actor(from), entry.Letters, to); !linked {
-			p.emit(&entry.Link{Actor: from, Other: to, Role: entry.Letters})
-		}
+		p.entrust(from, to, 0)
 	}
 	p.send(signal{Kind: entry.SignalMail, From: from, To: to, Mail: &entry.Message{
 		ID: p.IDs.Mint(to), To: to, Command: e.Name, Body: new(feed.Printer).Append(nil, e, nil), Time: p.now,

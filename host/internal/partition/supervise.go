@@ -95,6 +95,8 @@ func (p *Partition) end(actor abi.Address) {
 		p.emit(&entry.Forget{ID: m.ID})
 		if strings.HasPrefix(m.Name, watchPrefix) {
 			p.send(signal{Kind: entry.SignalUnwatch, From: actor, To: m.Sender})
+		} else if strings.HasPrefix(m.Sender.Type, entry.Endpoints) { // The fetch goes on.
+			p.entrust(actor, m.Sender, m.Due)
 		}
 	}
 }

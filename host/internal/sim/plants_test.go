@@ -144,6 +144,17 @@ var feedPlants = []plant{
 	{"other half's actors found", inState + "index.go", "!s.span.Holds(abi.Address{Type: typ, ID: string(id)}) || ", ""},
 }
 
+var erasurePlants = []plant{
+	{"buried mail shown", inState + "read.go", "if m := s.message(id); !s.IsBuried(m) {", "if m := s.message(id); true {"},
+	{"new mail buried", inPartition + "erase.go", "p.now++", "_ = p.now"},
+	{"erased entry delivered", inState + "blank.go", "a == nil || a.Incarnation != incarnation", "a == nil || incarnation == 0"},
+	{"dead letters of a subscription kept", inPartition + "setaside.go", "p.entrust(from, to, 0)", "_ = from"},
+	{"index round lands late", inIndex, "p.Incarnation(e.Actor) == r.incarnations[i]", "i >= 0"},
+	{"trimmed before it is taken", inPartition + "retain.go", " || p.taken(typ) < r.feedEnd", ""},
+	{"child keeps its parent", inPartition + "signal.go", "p.disown(s)", "_ = s"},
+	{"other half's items kept", inPartition + "scrub.go", "gone := !p.has(b.feed, item)", "gone := p.Range.Has(item.ID.Slot()) && !p.has(b.feed, item)"},
+}
+
 // source returns the plant's file with the bug in it.
 func (p plant) source(t *testing.T) []byte {
 	text, err := os.ReadFile(p.file)
@@ -162,6 +173,7 @@ var caught = regexp.MustCompile(`seed \d+, step .*`)
 func TestPlantedBugsAreCaught(t *testing.T) {
 	t.Run("mail", func(t *testing.T) { sowEach(t, mailPlants, "PromisesOfMail") })
 	t.Run("feeds", func(t *testing.T) { sowEach(t, feedPlants, "PromisesOfFeeds") })
+	t.Run("erasure", func(t *testing.T) { sowEach(t, erasurePlants, "PromisesOfErasure") })
 }
 
 func sowEach(t *testing.T, plants []plant, test string) {
