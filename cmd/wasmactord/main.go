@@ -23,6 +23,10 @@ type cli struct {
 	Bench   benchCmd   `cmd:"" group:"Hosts" help:"Measure commands per second and their latency."`
 	Cluster clusterCmd `cmd:"" group:"Hosts" help:"Show a cluster, split its partitions, and drain or remove its hosts."`
 
+	Backup  backupCmd  `cmd:"" group:"Backups" help:"Write a consistent backup of a running host or cluster to a file."`
+	Verify  verifyCmd  `cmd:"" group:"Backups" help:"Check that a backup and its increments are whole."`
+	Restore restoreCmd `cmd:"" group:"Backups" help:"Make a data directory from a backup and its increments."`
+
 	New       newCmd       `cmd:"" group:"Behaviours" help:"Create a behaviour project."`
 	Build     buildCmd     `cmd:"" group:"Behaviours" help:"Compile a behaviour to a Wasm file."`
 	Deploy    deployCmd    `cmd:"" group:"Behaviours" help:"Upload a behaviour to a host."`
@@ -41,6 +45,7 @@ type cli struct {
 	Query  queryCmd  `cmd:"" group:"Actors" help:"Run a read-only query."`
 	Actors actorsCmd `cmd:"" group:"Actors" help:"List, find or count the actors of a type."`
 	Timers timersCmd `cmd:"" group:"Actors" help:"List an actor's pending timers."`
+	Erase  eraseCmd  `cmd:"" group:"Actors" help:"Remove an actor with its history and mail, for good."`
 
 	Publish       publishCmd       `cmd:"" group:"Events" help:"Publish a message, or a file of them, to a topic."`
 	Topics        topicsCmd        `cmd:"" group:"Events" help:"List and show topics, and change what they keep."`
