@@ -11,6 +11,8 @@ var languages = []string{
 	"go",
 	"rust",
 	"c",
+	"ts",
+	"python",
 }
 
 var (
