@@ -34,8 +34,8 @@ class Behaviour(Generic[S]):
     a tell that fails. Builds with the same `snapshot_version` and state type read each other's snapshots:
     change it whenever an applier changes what it computes. `indexes` are up to 16 fields of the state, by which
     actors can be listed and counted: paths in its JSON, such as "customer.id", which go through a list to each item.
-    `keep_events` and `expire_after` are the type's defaults for how much history an actor keeps, and for how long a
-    finished one is kept.
+    `keep_events` and `expire_after` are the type's defaults for how much history an actor keeps, which needs a
+    `snapshot_version`, and for how long one that has stopped itself is kept.
     """
 
     def __init__(

@@ -48,8 +48,8 @@ class Definition:
         if not all(millis(wait) for wait in behaviour._retry_after or ()):
             raise TypeError("every wait of retry_after must be positive")
         keep = behaviour._keep_events
-        if keep is not None and (type(keep) is not int or keep < 0):
-            raise TypeError("keep_events must be a number of events")
+        if keep is not None and (type(keep) is not int or keep < 1):
+            raise TypeError("keep_events must be a whole number from 1 on; leave it out to keep all")
         if behaviour._expire_after is not None and not millis(behaviour._expire_after):
             raise TypeError("expire_after must be positive")
 

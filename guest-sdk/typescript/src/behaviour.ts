@@ -12,9 +12,9 @@ export interface Settings {
   retryAfter?: Duration[];
   /** Lets builds with the same version and state type share snapshots. Change it when an applier changes. */
   snapshotVersion?: string;
-  /** The default for how many events an actor keeps behind its snapshot. Without it, all are kept. */
+  /** The default for how many of its last events an actor keeps, at least. It needs a `snapshotVersion`. */
   keepEvents?: number;
-  /** The default for how long a finished actor is kept. */
+  /** The default for how long an actor that has stopped itself is kept. */
   expireAfter?: Duration;
 }
 

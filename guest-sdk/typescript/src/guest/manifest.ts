@@ -14,8 +14,8 @@ export function manifestOf({ name, settings }: Definition, tables: Tables): stri
   const { onFailure, retryAfter, indexes, keepEvents, expireAfter } = settings;
   const shown = shownShape(tables.stateShape);
   checkIndexes(indexes ?? [], shown);
-  if (keepEvents !== undefined && !(Number.isSafeInteger(keepEvents) && keepEvents >= 0))
-    throw new TypeError("keepEvents must be a number of events");
+  if (keepEvents !== undefined && !(Number.isSafeInteger(keepEvents) && keepEvents > 0))
+    throw new TypeError("keepEvents must be a whole number from 1 on; leave it out to keep all");
   if (expireAfter !== undefined && !millis(expireAfter)) throw new TypeError("expireAfter must be positive");
   const upcasters = [...tables.upcasters].map(([as, { event, signature }]) => ({ event, as, schema: storedSchemaOf(signature) }));
   return stringify({
