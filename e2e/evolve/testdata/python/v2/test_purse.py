@@ -14,6 +14,6 @@ def test_an_exported_history_is_replayed() -> None:
         ada = world.import_history("../../ada.jsonl")
         world.state(ada, Purse(cents=500), seq=1)
         world.ask(ada, Pay(cents=25)).replied({})
-        world.state(ada, Purse(725, ["old"])).state(ada, Purse(), seq=0)
+        world.state(ada, Purse(725, ["old"])).state(ada, Purse(700, ["old"]), seq=3)
         with pytest.raises(AssertionError, match="already has events"):
             world.import_history("../../ada.jsonl")

@@ -15,6 +15,6 @@ test("an exported history is replayed", async (t) => {
   await w.stateAt(ada, 1, { cents: 500, labels: [], migrated: false });
   (await w.ask(ada, "pay", { cents: 25 })).replied({});
   await w.state(ada, { cents: 725, labels: ["old"], migrated: false });
-  await w.stateAt(ada, 0, { cents: 0, labels: [], migrated: false });
+  await w.stateAt(ada, 3, { cents: 700, labels: ["old"], migrated: false });
   await assert.rejects(w.import("../../ada.jsonl"), /already has events/);
 });
