@@ -3,6 +3,7 @@ package evolve
 import (
 	"strings"
 	"testing"
+	"time"
 
 	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
 )
@@ -77,7 +78,12 @@ func aMigrationReadsAnOldSnapshot(t *testing.T, v1, v2 *Module) {
 }
 
 func theRetentionDefaultsAreApplied(t *testing.T, _, v2 *Module) {
-	shared.Get(t, "/v1/types/"+v2.Name).Has(`{"keep_events":100000,"expire_after":"720h0m0s"}`)
+	settings := Decode[struct {
+		ExpireAfter string `json:"expire_after"`
+	}](shared.Get(t, "/v1/types/"+v2.Name).Has(`{"keep_events":100000}`))
+	wait, err := time.ParseDuration(settings.ExpireAfter) // Each SDK spells it in its own way.
+	Check(t, err)
+	Equal(t, "expire_after", wait, 720*time.Hour)
 }
 
 func refuses(t *testing.T, a Actor, m *Module, words ...string) {
