@@ -23,6 +23,7 @@ static wa_decision note(wa_turn *turn, const Pad *, const Note *c) {
 }
 
 static wa_decision asked(wa_turn *turn, const Pad *, const Asked *c, const Note *answer) {
+    wa_log(WA_INFO, "from %s", wa_cstr(turn->sender.type));
     return wa_reply(WA(Note, wa_format("%d %s", c->step, wa_cstr(answer ? answer->text : turn->code))));
 }
 
@@ -123,6 +124,8 @@ WA_TEST(a_callback_has_its_own_fields_and_the_answer) {
     wa_replied(WA(Note, wa_str("1 yes")));
     wa_when_answered(wa_actor("a/1"), WA(Asked, 2), WA(int, 7));
     wa_replied(WA(Note, wa_str("2 invalid_reply")));
+    wa_when_fetch_failed("shop", WA(Asked, 3), "http_404", "");
+    wa_logged("from endpoint:shop");
     wa_when_ended(wa_actor("a/1"), WA(Asked, 3));
     wa_invalid("only the host");
 }

@@ -5,13 +5,14 @@ use std::collections::HashSet;
 use std::panic::catch_unwind;
 
 use wasmactor::testing::{Scenario, given};
-use wasmactor::{Decision, accept, actor, data, emit, reject, reply};
+use wasmactor::{Answer, Context, Decision, accept, actor, data, emit, reject, reply};
 
 #[data]
 enum Command {
     Work,
     Refuse,
     Cheat,
+    Fetched(#[data(callback)] Answer<()>),
 }
 
 #[data]
@@ -30,10 +31,13 @@ struct Subject {
 
 #[actor("subject")]
 impl Subject {
-    fn decide(&self, command: Command) -> Decision<Self> {
+    fn decide(&self, context: &Context, command: Command) -> Decision<Self> {
         match command {
             Command::Work => emit(Event::Worked).cancel_timer("a").stop().reply(1),
             Command::Refuse => reject("no", "never"),
+            Command::Fetched(_) => {
+                reply(context.sender().map(|sender| sender.type_name().to_owned()))
+            }
             Command::Cheat => reply(self.cell.replace(1)),
         }
     }
@@ -50,6 +54,13 @@ fn effects_match_in_any_order() {
     given::<Subject>([])
         .when(Command::Work)
         .then(reply(1).stop().cancel_timer("a").emit(Event::Worked));
+}
+
+#[test]
+fn a_response_comes_from_its_endpoint() {
+    given::<Subject>([])
+        .when_fetched("shop", Command::Fetched, 1)
+        .replied("endpoint:shop");
 }
 
 #[test]
