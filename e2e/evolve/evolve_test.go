@@ -54,8 +54,8 @@ func anUpcasterReadsAChangedEvent(t *testing.T, v1, v2 *Module) {
 	a.Ask("pay", `{"cents":25}`).Is(200)
 	const want = `{"state":{"cents":525,"labels":[],"migrated":false}}`
 	a.Get("").Has(want)
-	a.Deploy(v2.Rebuilt) // Now one replay has both forms of the event.
-	a.Get("").Has(want)
+	a.Ask("pay", `{"cents":1}`).Is(200)
+	a.Get("?seq=2").Has(want) // This replay has both forms of the event.
 	refuses(t, a, v1, "paid", "cents")
 }
 
