@@ -98,8 +98,10 @@ func (p *Partition) survey(typ string, r *review) int {
 		if p.expires(actor, a) || p.prunable(t, a, a.Seq) > 0 {
 			r.due = append(r.due, finding{id, a.Incarnation, a.Seq})
 		}
-		if t.Settings.Expiry > 0 && finished(a) && p.state.EndedAt(a) == 0 {
-			undated = append(undated, actor)
+		if t.Settings.Expiry > 0 && finished(a) {
+			if step.left -= int(min(a.Messages, graveStep) / 4); p.state.EndedAt(a) == 0 { // Its messages may have been read.
+				undated = append(undated, actor)
+			}
 		}
 		if p.needsSnapshot(t, a) {
 			behind = append(behind, actor)
