@@ -143,7 +143,7 @@ func (d *DB) Scan(from, to []byte, visit func(key, value []byte) bool) (err erro
 
 // Write stores a generation whose last commit ended the journal at mark.
 func (d *DB) Write(g *state.Generation, mark record.Mark) error {
-	batch := d.db.NewBatchWithSize(g.Size(), pebble.WithMaxRetainedSizeBytes(memtableSize / 2))
+	batch := d.db.NewBatchWithSize(g.Size(), pebble.WithMaxRetainedSizeBytes(memtableSize/2))
 	g.Writes(mark, func(key, value []byte) {
 		// A batch without an index has no way to fail here.
 		if value == nil {
