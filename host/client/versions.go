@@ -139,20 +139,27 @@ func (c *Client) Rehearse(ctx context.Context, typeName string, wasm []byte, pro
 // Export writes an actor's history, as the SDKs' test kits replay it, and counts its events.
 func (c *Client) Export(ctx context.Context, actor Address, to io.Writer) (events uint64, _ error) {
 	var promised, last uint64
+	changed := errors.New("the history changed or was cut short while it was exported; try again")
 	err := c.lines(ctx, request{method: http.MethodGet, path: actor.path("export")}, func(line json.RawMessage) error {
-		var numbered struct{ Seq uint64 }
-		if err := json.Unmarshal(line, &numbered); err != nil {
+		var numbered struct {
+			Seq      uint64
+			Snapshot struct{ Seq uint64 }
+		}
+		switch err := json.Unmarshal(line, &numbered); {
+		case err != nil:
 			return err
-		} else if promised == 0 {
-			promised, last = numbered.Seq, numbered.Seq
-		} else {
+		case promised == 0:
+			promised, last = numbered.Seq, numbered.Snapshot.Seq
+		case numbered.Seq != last+1:
+			return changed
+		default:
 			events, last = events+1, numbered.Seq
 		}
 		_, err := to.Write(append(line, '\n'))
 		return err
 	})
 	if err == nil && (promised == 0 || last != promised) {
-		err = errors.New("the history changed or was cut short while it was exported; try again")
+		err = changed
 	}
 	return events, err
 }

@@ -17,6 +17,9 @@ import (
 	"github.com/wasmactor/wasmactor/store/state"
 )
 
+// maxTrimmed bounds the memory of an import, in which each trimmed event has a placeholder.
+const maxTrimmed = 5_000_000
+
 // Import gives an actor the history that `wasmactord export` wrote. Its type must be deployed, and it must have no events here.
 func (h *Host) Import(file io.Reader) (actor abi.Address, _ error) {
 	text, err := io.ReadAll(file)
@@ -33,7 +36,7 @@ func (h *Host) Import(file io.Reader) (actor abi.Address, _ error) {
 	} else if h.Seq(actor) > 0 {
 		return actor, fmt.Errorf("%s already has events; import its history first", actor)
 	}
-	h.owner.Import(actor, events)
+	h.owner.Import(actor, head.Snapshot, events)
 	return actor, h.Advance(0)
 }
 
@@ -48,7 +51,10 @@ func readExport(text []byte) (head view.Export, events []*state.Event, _ error) 
 	if err := json.UnmarshalDecode(lines, &head); err != nil || head.Type == "" {
 		return head, nil, errors.New(`its first line must be {"type","id","seq"}`)
 	}
-	for seq := uint64(1); ; seq++ {
+	if head.Snapshot.Seq > maxTrimmed {
+		return head, nil, fmt.Errorf("its snapshot stands for %d events, and a test's host can number %d", head.Snapshot.Seq, maxTrimmed)
+	}
+	for seq := head.Snapshot.Seq + 1; ; seq++ {
 		var e view.Event
 		err := json.UnmarshalDecode(lines, &e)
 		if errors.Is(err, io.EOF) && seq > head.Seq {

@@ -3,7 +3,6 @@ package catalog
 import (
 	"bytes"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -95,19 +94,24 @@ func Misfit(p *problem.Problem) string {
 	return strings.TrimPrefix(p.Detail, "the body does not fit the schema: ")
 }
 
-// Doubts returns the events and commands that a type's running code takes, and that next may not.
-func (t *Type) Doubts(next *Type) (events, commands []string) {
+// Doubts returns the events, commands and snapshot versions that a type's running code takes, and that next may not.
+func (t *Type) Doubts(next *Type) (events, commands, snapshots []string) {
 	for _, running := range t.Running() {
 		for name, had := range running.Manifest.readers {
 			if !slices.EqualFunc(had, next.Manifest.readers[name], func(a, b reader) bool { return bytes.Equal(a.Schema, b.Schema) }) {
 				events = append(events, name)
 			}
 		}
-		for name := range maps.Keys(running.Manifest.Commands) {
+		for name := range running.Manifest.Commands {
 			if h := next.Manifest.Commands[name]; h == nil || !bytes.Equal(h.Schema, running.Manifest.Commands[name].Schema) {
 				commands = append(commands, name)
 			}
 		}
+		for _, version := range append([]string{running.Manifest.SnapshotVersion}, running.Manifest.SnapshotMigrations...) {
+			if _, loads := next.Loads(declaredFormat(version)); version != "" && !loads {
+				snapshots = append(snapshots, version)
+			}
+		}
 	}
-	return events, commands
+	return events, commands, snapshots
 }

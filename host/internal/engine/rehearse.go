@@ -27,32 +27,39 @@ type rehearsal struct {
 	fail    context.CancelCauseFunc
 	pools   map[uint32]*pool.Pool // By version. The candidate has none, and is 0.
 
-	mu       sync.Mutex
-	subjects map[uint64]partition.Subject // By incarnation.
-	left     atomic.Int64
-	done     chan struct{}
+	mu        sync.Mutex
+	subjects  map[uint64]partition.Subject // By incarnation.
+	left      atomic.Int64
+	overtaken atomic.Bool // An actor has been trimmed or erased since it was looked at.
+	done      chan struct{}
 }
 
-// Rehearse compares, for about a [Spell], a type's actors under their own code and under a candidate. It returns the id to go on from, or "".
-func (s *Session) Rehearse(ctx context.Context, candidate *catalog.Type, wasm []byte, from string) (report view.Rehearsal, next string, _ *problem.Problem) {
+// Rehearse compares, for about a [Spell], a type's actors under their own code and under a candidate. It returns the id to go on from.
+func (s *Session) Rehearse(ctx context.Context, candidate *catalog.Type, wasm []byte, from string) (report view.Rehearsal, next string, more bool, _ *problem.Problem) {
 	r := &rehearsal{session: s, pools: map[uint32]*pool.Pool{}, done: make(chan struct{}, 1)}
 	r.ctx, r.fail = context.WithCancelCause(ctx)
 	defer r.close()
 	r.pools[0] = r.newPool(folding{r}, func() (*sandbox.Module, func(), error) {
 		return s.engine.borrow(r.ctx, candidate.SHA256, func() ([]byte, error) { return wasm, nil })
 	})
+	again := false
 	p := s.InSpell(ctx, func() (more bool, _ *problem.Problem) {
 		var subjects []partition.Subject
-		if p := s.Look(func(p *partition.Partition) { subjects, from = p.Subjects(candidate.Name, from) }); p != nil {
+		if p := s.Look(func(p *partition.Partition) { subjects, next = p.Subjects(candidate.Name, from) }); p != nil {
 			return false, p
 		}
 		tries, p := r.run(subjects, candidate)
+		if r.overtaken.Swap(false) && p == nil {
+			again = true
+			return true, nil
+		}
+		from, again = next, false
 		for i := range tries {
 			judge(&report, subjects[i].Job, &tries[i])
 		}
 		return from != "", p
 	})
-	return report, from, p
+	return report, from, from != "" || again, p
 }
 
 func (r *rehearsal) newPool(h turn.History, borrow func() (*sandbox.Module, func(), error)) *pool.Pool {
@@ -130,21 +137,28 @@ func (r *rehearsal) subject(incarnation uint64) partition.Subject {
 
 // Snapshot implements [turn.History].
 func (r *rehearsal) Snapshot(incarnation uint64) (*state.Snapshot, error) {
-	if !r.subject(incarnation).Snapshot {
-		return nil, nil
-	}
-	return history{r.session}.Snapshot(incarnation)
+	return r.subject(incarnation).Snapshot, nil
 }
 
 // Events implements [turn.History].
 func (r *rehearsal) Events(incarnation, first, last uint64) ([]*state.Event, error) {
-	if all := r.subject(incarnation).Events; uint64(len(all)) >= last {
-		return all[first-1 : last], nil
+	subject := r.subject(incarnation)
+	if uint64(len(subject.Events)) >= last {
+		return subject.Events[first-1 : last], nil
 	}
-	return history{r.session}.Events(incarnation, first, last)
+	page, err := history{r.session}.Events(incarnation, first, last)
+	if len(page) == 0 && (first > 1 || !subject.Trimmed) {
+		r.overtaken.Store(true)
+	}
+	return page, err
 }
 
-// folding gives the candidate no snapshot, so that it reads every event.
+// folding gives the candidate a snapshot only where there are no events to read instead.
 type folding struct{ *rehearsal }
 
-func (folding) Snapshot(uint64) (*state.Snapshot, error) { return nil, nil }
+func (f folding) Snapshot(incarnation uint64) (*state.Snapshot, error) {
+	if subject := f.subject(incarnation); subject.Trimmed {
+		return subject.Snapshot, nil
+	}
+	return nil, nil
+}

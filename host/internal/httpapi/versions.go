@@ -161,7 +161,7 @@ func (c *call) export() *problem.Problem {
 	}
 	c.streamLines(func(ctx context.Context, line func(any)) *problem.Problem {
 		line(head)
-		for next := (service.Paging{Limit: maxLimit}); ; {
+		for next := (service.Paging{Cursor: strconv.FormatUint(head.Snapshot.Seq+1, 10), Limit: maxLimit}); ; {
 			page, p := service.Events.Do(ctx, host, actor, next)
 			if p != nil {
 				return p

@@ -86,7 +86,8 @@ func (p *Partition) MailNamed(typ string, names []string, from entry.ID) (found 
 type Subject struct {
 	*turn.Job
 	Events   []*state.Event // All of a short history, or else none.
-	Snapshot bool
+	Snapshot *state.Snapshot
+	Trimmed  bool
 }
 
 // Subjects takes a step through a type's actors that have events, and returns the id to go on from, or "".
@@ -99,8 +100,10 @@ func (p *Partition) Subjects(typ, from string) (subjects []Subject, next string)
 			return false
 		}
 		if actor := (abi.Address{Type: typ, ID: id}); a.Seq > 0 {
-			s := Subject{Job: p.jobFor(abi.OpState, p.codeOf(actor), actor, a), Snapshot: a.Snapshot.Size > 0}
-			if weight += a.Weight; a.Weight < minReplay && !s.Snapshot {
+			s := Subject{Job: p.jobFor(abi.OpState, p.codeOf(actor), actor, a)}
+			if weight += a.Weight; a.Snapshot.Size > 0 {
+				s.Snapshot, s.Trimmed, weight = p.state.Snapshot(a.Incarnation), p.state.FirstKept(a) > 1, weight+a.Snapshot.Size
+			} else if a.Weight < minReplay {
 				s.Events = turn.ReadEvents(p.state, a.Incarnation, 1, a.Seq)
 			}
 			subjects = append(subjects, s)
@@ -116,15 +119,28 @@ func (p *Partition) Exporting(actor abi.Address, _ struct{}) (view.Export, *prob
 	if a == nil || a.Seq == 0 || t == nil {
 		return view.Export{}, noEvents(actor)
 	}
-	return view.Export{Address: view.Address(actor), Version: t.Version, Seq: a.Seq}, nil
+	head := view.Export{Address: view.Address(actor), Version: t.Version, Seq: a.Seq}
+	if p.state.FirstKept(a) > 1 {
+		s := p.state.Snapshot(a.Incarnation)
+		head.Snapshot = view.Snapshot{Seq: s.Seq, Format: s.Format, Data: s.Data}
+	}
+	return head, nil
 }
 
 // Import stores events that another host's code wrote, for a test's host. The actor must have none.
-func (p *Partition) Import(actor abi.Address, events []*state.Event) {
+func (p *Partition) Import(actor abi.Address, base view.Snapshot, events []*state.Event) {
 	p.emit(&entry.Clock{Time: p.now}) // So that the next entry is the first event.
 	incarnation := p.state.Position() + 1
 	if a := p.state.Actor(actor); a != nil {
 		incarnation = a.Incarnation
+	}
+	if base.Seq > 0 {
+		for seq := range base.Seq { // They only take their numbers.
+			p.emit(&entry.Event{Actor: actor, Incarnation: incarnation, Seq: seq + 1})
+		}
+		weight := p.state.Actor(actor).Weight
+		p.emit(&entry.Snapshot{Actor: actor, Incarnation: incarnation, Seq: base.Seq, Weight: weight, Format: base.Format, Data: base.Data})
+		p.emit(&entry.Prune{Actor: actor, Before: base.Seq + 1})
 	}
 	for _, e := range events {
 		p.emit(&entry.Event{Actor: actor, Incarnation: incarnation, Seq: e.Seq, Time: e.Time, Name: e.Name, Data: e.Data})

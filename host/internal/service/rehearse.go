@@ -18,8 +18,7 @@ type rehearsing struct {
 var rehearse = sweeping("rehearse", func(ctx context.Context, s *engine.Session, q rehearsing, at *stride[string, view.Rehearsal]) *problem.Problem {
 	_, candidate, p := candidateAt(s, &q.Module)
 	if p == nil {
-		at.Answer, at.Next, p = s.Rehearse(ctx, candidate, q.Wasm, at.Next)
-		at.More = at.Next != ""
+		at.Answer, at.Next, at.More, p = s.Rehearse(ctx, candidate, q.Wasm, at.Next)
 	}
 	return p
 })

@@ -19,7 +19,7 @@ const CodeIncompatible = "incompatible_module"
 
 type vetting struct {
 	Module entry.Deploy
-	Names  []string // Of the events or commands in doubt.
+	Names  []string // Of the events, commands or snapshot versions in doubt.
 }
 
 func incompatible(format string, args ...any) *problem.Problem {
@@ -78,6 +78,23 @@ var vetMail = sweeping("vet-mail", func(ctx context.Context, s *engine.Session, 
 	})
 })
 
+var vetSnapshots = sweeping("vet-snapshots", func(ctx context.Context, s *engine.Session, q vetting, at *stride[string, nothing]) *problem.Problem {
+	_, next, p := candidateAt(s, &q.Module)
+	if p != nil {
+		return p
+	}
+	return s.InSpell(ctx, func() (bool, *problem.Problem) {
+		var stranded string
+		p := s.Look(func(p *partition.Partition) { stranded, at.Next = p.Unloadable(next, at.Next) })
+		if at.More = at.Next != ""; stranded != "" {
+			p = settled(ctx, s, incompatible(
+				"the module could not load the snapshot of %s, whose history is trimmed. Give it a migration from the snapshot version %q, or an earlier one that `wasmactord versions` shows",
+				abi.Address{Type: next.Name, ID: stranded}, q.Names[0]))
+		}
+		return at.More, p
+	})
+})
+
 // settled returns a refusal once what it names is durable.
 func settled(ctx context.Context, s *engine.Session, refusal *problem.Problem) *problem.Problem {
 	if p := s.Barrier(ctx); p != nil {
@@ -86,19 +103,22 @@ func settled(ctx context.Context, s *engine.Session, refusal *problem.Problem) *
 	return refusal
 }
 
-// vet refuses a module that could not read what is stored for a type. It returns the same check for the events that have come since.
+// vet refuses a module that could not read what is stored for a type. It returns the same check for what has come since.
 func (s Service) vet(ctx context.Context, t *catalog.Type, d *entry.Deploy) (again func() *problem.Problem, _ *problem.Problem) {
 	next, err := t.Candidate(d)
 	if err != nil {
 		return nil, engine.InvalidModule(err)
 	}
-	events, commands := t.Doubts(next)
+	events, commands, snapshots := t.Doubts(next)
 	var seen entry.Watermarks
-	again = func() *problem.Problem {
-		if len(events) == 0 {
-			return nil
+	again = func() (p *problem.Problem) {
+		if len(events) > 0 {
+			p = sweep(ctx, s, vetEvents, vetting{*d, events}, seen.Lowest, func(at stride[uint64, nothing]) { seen = seen.Raised(at.Range, at.Next) })
 		}
-		return sweep(ctx, s, vetEvents, vetting{*d, events}, seen.Lowest, func(at stride[uint64, nothing]) { seen = seen.Raised(at.Range, at.Next) })
+		if p == nil && len(snapshots) > 0 {
+			p = sweep(ctx, s, vetSnapshots, vetting{*d, snapshots}, fromTheStart, func(stride[string, nothing]) {})
+		}
+		return p
 	}
 	p := again()
 	if p == nil && len(commands) > 0 {

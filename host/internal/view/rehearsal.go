@@ -52,4 +52,13 @@ type Export struct {
 	Address
 	Version uint32 `json:"version"`
 	Seq     uint64 `json:"seq"`
+	// Snapshot stands for the first events of a history that has been trimmed.
+	Snapshot Snapshot `json:"snapshot,omitzero"`
+}
+
+// Snapshot is an actor's state after Seq events, as its module wrote it.
+type Snapshot struct {
+	Seq    uint64 `json:"seq"`
+	Format uint64 `json:"format,string"`
+	Data   []byte `json:"data"`
 }
