@@ -22,6 +22,7 @@ type cli struct {
 	Dev     devCmd     `cmd:"" group:"Hosts" help:"Run a local host that rebuilds behaviours on save."`
 	Bench   benchCmd   `cmd:"" group:"Hosts" help:"Measure commands per second and their latency."`
 	Cluster clusterCmd `cmd:"" group:"Hosts" help:"Show a cluster, split its partitions, and drain or remove its hosts."`
+	Compact compactCmd `cmd:"" group:"Hosts" help:"Remove from every host's disk what was erased or has expired."`
 
 	New       newCmd       `cmd:"" group:"Behaviours" help:"Create a behaviour project."`
 	Build     buildCmd     `cmd:"" group:"Behaviours" help:"Compile a behaviour to a Wasm file."`

@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"context"
 	"runtime"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -16,10 +17,11 @@ type scheduler struct {
 	db            pebble.DBForCompaction
 	wanted, done  chan struct{}
 	stop, stopped chan struct{}
+	busy          chan struct{} // Full during a compaction, or a pause.
 }
 
 func newScheduler() *scheduler {
-	return &scheduler{wanted: make(chan struct{}, 1), done: make(chan struct{}, 1), stop: make(chan struct{})}
+	return &scheduler{wanted: make(chan struct{}, 1), done: make(chan struct{}, 1), stop: make(chan struct{}), busy: make(chan struct{}, 1)}
 }
 
 func (s *scheduler) start() {
@@ -44,18 +46,32 @@ func (s *scheduler) await(c chan struct{}) bool {
 // compact takes turns until the database has nothing left to compact, or is closing.
 func (s *scheduler) compact() (open bool) {
 	for {
-		select {
-		case compacting <- struct{}{}:
-		case <-s.stop:
-			return false
+		for _, turn := range []chan struct{}{s.busy, compacting} {
+			select {
+			case turn <- struct{}{}:
+			case <-s.stop:
+				return false
+			}
 		}
 		if waiting, _ := s.db.GetWaitingCompaction(); !waiting || !s.db.Schedule(s) {
 			<-compacting
+			<-s.busy
 			return true
 		}
 		if !s.await(s.done) {
 			return false
 		}
+		<-s.busy
+	}
+}
+
+// pause returns when no compaction runs, and none starts until resume.
+func (s *scheduler) pause(ctx context.Context) (resume func(), _ error) {
+	select {
+	case s.busy <- struct{}{}:
+		return func() { <-s.busy }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -35,8 +36,19 @@ const (
 // DB implements [state.Disk]. Get, Refresh and Close must take turns; the rest
 // may run beside them.
 type DB struct {
-	db     *pebble.DB
-	cache  *pebble.Cache
+	dir       string
+	fs        vfs.FS
+	cacheSize int64
+	log       *slog.Logger
+
+	writing sync.Mutex // Taken before using.
+	next    *successor
+
+	using       sync.RWMutex // Keeps [DB.Rewrite] from replacing what follows.
+	db          *pebble.DB   // Nil once closed.
+	cache       *pebble.Cache
+	compactions *scheduler
+
 	damage atomic.Pointer[error]
 	// points serves every Get: unlike Pebble's Get, it uses the bottom level's
 	// filters, so a miss does not get slower as the data grows.
@@ -54,20 +66,30 @@ func OpenToScan(dir string, log *slog.Logger) (*DB, error) {
 }
 
 func open(dir string, fs vfs.FS, cacheSize int64, readOnly bool, log *slog.Logger) (*DB, error) {
-	cache := pebble.NewCache(cacheSize)
-	defer cache.Unref() // The database holds it from here on.
-	d := &DB{cache: cache}
+	if fs == nil {
+		fs = vfs.Default
+	}
+	d := &DB{dir: dir, fs: fs, cacheSize: cacheSize, log: log}
+	if err := d.open(readOnly); err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+func (d *DB) open(readOnly bool) (err error) {
+	d.cache = pebble.NewCache(d.cacheSize)
+	defer d.cache.Unref() // The database holds it from here on.
 	opts := &pebble.Options{
-		FS:                          fs,
+		FS:                          d.fs,
 		ReadOnly:                    readOnly,
 		DisableWAL:                  true,
 		FormatMajorVersion:          pebble.FormatValueSeparation,
-		Cache:                       cache,
+		Cache:                       d.cache,
 		MemTableSize:                memtableSize,
 		MemTableStopWritesThreshold: 4,
 		L0CompactionThreshold:       16, // Eight layers of files, which are then merged in one pass.
 		L0StopWritesThreshold:       60,
-		Logger:                      logger{log},
+		Logger:                      logger{d.log},
 		// Pebble's default is to end the process.
 		EventListener: &pebble.EventListener{DataCorruption: func(info pebble.DataCorruptionInfo) {
 			d.damage.Store(new(fmt.Errorf("%s is damaged", info.Path)))
@@ -81,14 +103,22 @@ func open(dir string, fs vfs.FS, cacheSize int64, readOnly bool, log *slog.Logge
 	opts.Experimental.ValueSeparationPolicy = func() pebble.ValueSeparationPolicy {
 		return pebble.ValueSeparationPolicy{Enabled: true, MinimumSize: largeValue, MaxBlobReferenceDepth: 1000, RewriteMinimumAge: time.Minute, TargetGarbageRatio: 0.25}
 	}
-	compactions := newScheduler()
-	opts.Experimental.CompactionScheduler = compactions
-	var err error
-	if d.db, err = pebble.Open(dir, opts); err != nil {
-		return nil, err
+	d.compactions = newScheduler()
+	opts.Experimental.CompactionScheduler = d.compactions
+	if d.db, err = pebble.Open(d.dir, opts); err == nil {
+		d.compactions.start()
 	}
-	compactions.start()
-	return d, nil
+	return err
+}
+
+// use runs work unless a [DB.Rewrite] has failed to open the new files.
+func (d *DB) use(work func() error) error {
+	d.using.RLock()
+	defer d.using.RUnlock()
+	if d.db == nil {
+		return errors.Join(pebble.ErrClosed, d.Damage())
+	}
+	return work()
 }
 
 // Damage returns a [state.Failure] if Pebble has met a bad file. No read may
@@ -101,7 +131,11 @@ func (d *DB) Damage() error {
 }
 
 // Get implements [state.Disk]. It sees the writes before the last [DB.Refresh].
-func (d *DB) Get(key []byte, found func([]byte)) (err error) {
+func (d *DB) Get(key []byte, found func([]byte)) error {
+	return d.use(func() error { return d.get(key, found) })
+}
+
+func (d *DB) get(key []byte, found func([]byte)) (err error) {
 	if d.points == nil {
 		if d.points, err = d.db.NewIter(&pebble.IterOptions{UseL6Filters: true}); err != nil {
 			return err
@@ -119,6 +153,12 @@ func (d *DB) Get(key []byte, found func([]byte)) (err error) {
 
 // Refresh shows Get the latest writes, and lets go of the files that it was reading.
 func (d *DB) Refresh() {
+	d.using.RLock()
+	defer d.using.RUnlock()
+	d.refresh()
+}
+
+func (d *DB) refresh() {
 	if d.points != nil {
 		_ = d.points.Close() // Get has returned any error already.
 		d.points = nil
@@ -126,7 +166,11 @@ func (d *DB) Refresh() {
 }
 
 // Scan implements [state.Disk]. With nil bounds it visits every row.
-func (d *DB) Scan(from, to []byte, visit func(key, value []byte) bool) (err error) {
+func (d *DB) Scan(from, to []byte, visit func(key, value []byte) bool) error {
+	return d.use(func() error { return d.scan(from, to, visit) })
+}
+
+func (d *DB) scan(from, to []byte, visit func(key, value []byte) bool) (err error) {
 	it, err := d.db.NewIter(&pebble.IterOptions{LowerBound: from, UpperBound: to})
 	if err != nil {
 		return err
@@ -143,12 +187,24 @@ func (d *DB) Scan(from, to []byte, visit func(key, value []byte) bool) (err erro
 
 // Write stores a generation whose last commit ended the journal at mark.
 func (d *DB) Write(g *state.Generation, mark record.Mark) error {
+	d.writing.Lock()
+	defer d.writing.Unlock()
+	if next := d.next; next != nil && next.err == nil {
+		next.err = next.write(g, mark, next.has)
+	}
+	return d.use(func() error { return d.write(g, mark, nil) })
+}
+
+// write stores the changes to the keys that are wanted, or to all.
+func (d *DB) write(g *state.Generation, mark record.Mark, wanted func(key []byte) bool) error {
 	batch := d.db.NewBatchWithSize(g.Size(), pebble.WithMaxRetainedSizeBytes(memtableSize / 2))
 	g.Writes(mark, func(key, value []byte) {
 		// A batch without an index has no way to fail here.
-		if value == nil {
+		switch {
+		case wanted != nil && !wanted(key):
+		case value == nil:
 			_ = batch.Delete(key, nil)
-		} else {
+		default:
 			_ = batch.Set(key, value, nil)
 		}
 	})
@@ -157,16 +213,37 @@ func (d *DB) Write(g *state.Generation, mark record.Mark) error {
 
 // Flush starts to make the writes so far survive a crash, which shortens the
 // next start. The channel closes when that is done.
-func (d *DB) Flush() (<-chan struct{}, error) { return d.db.AsyncFlush() }
+func (d *DB) Flush() (done <-chan struct{}, _ error) {
+	d.writing.Lock() // Or a rewrite could close the database before the channel.
+	defer d.writing.Unlock()
+	err := d.use(func() (err error) {
+		done, err = d.db.AsyncFlush()
+		return err
+	})
+	return done, err
+}
 
 // DropCache frees the blocks that reads have cached.
-func (d *DB) DropCache() { d.cache.Reserve(int(d.cache.MaxSize()))() }
+func (d *DB) DropCache() {
+	_ = d.use(func() error { // A closed one has none.
+		d.cache.Reserve(int(d.cache.MaxSize()))()
+		return nil
+	})
+}
 
 // Clone makes a database in dir of what has been flushed. It shares this one's files, so its size costs nothing.
-func (d *DB) Clone(dir string) error { return d.db.Checkpoint(dir) }
+func (d *DB) Clone(dir string) error {
+	return d.use(func() error { return d.db.Checkpoint(dir) })
+}
 
 // Size is about the bytes that the rows take on disk.
-func (d *DB) Size() uint64 { return d.db.Metrics().DiskSpaceUsage() }
+func (d *DB) Size() (size uint64) {
+	_ = d.use(func() error { // A closed one says so when it is next read.
+		size = d.db.Metrics().DiskSpaceUsage()
+		return nil
+	})
+	return size
+}
 
 // Free is the bytes left on the file system that holds dir.
 func Free(dir string) (uint64, error) {
@@ -176,8 +253,19 @@ func Free(dir string) (uint64, error) {
 
 // Close closes the database, without flushing.
 func (d *DB) Close() error {
-	d.Refresh()
-	return d.db.Close()
+	d.using.Lock()
+	defer d.using.Unlock()
+	return d.close()
+}
+
+func (d *DB) close() error {
+	db := d.db
+	if db == nil {
+		return nil
+	}
+	d.refresh()
+	d.db = nil
+	return db.Close()
 }
 
 type logger struct{ log *slog.Logger }

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"maps"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"sync"
@@ -31,6 +32,15 @@ func raftCampaign(unsafe.Pointer, time.Duration) error
 
 //go:linkname clientSendErr github.com/nats-io/nats-server/v2/server.(*client).sendErr
 func clientSendErr(unsafe.Pointer, string)
+
+//go:linkname storeClosed github.com/nats-io/nats-server/v2/server.(*fileStore).isClosed
+func storeClosed(unsafe.Pointer) bool
+
+//go:linkname storeNewBlock github.com/nats-io/nats-server/v2/server.(*fileStore).newMsgBlockForWrite
+func storeNewBlock(unsafe.Pointer) (unsafe.Pointer, error)
+
+//go:linkname blockCompact github.com/nats-io/nats-server/v2/server.(*msgBlock).compact
+func blockCompact(unsafe.Pointer) error
 
 // peerID is the name by which Raft knows a host.
 //
@@ -63,6 +73,33 @@ func (r replica) store() server.StreamStore { return streamStore(r.stream) }
 
 // node is nil for a standalone stream, and while a replicated one is being set up.
 func (r replica) node() server.RaftNode { return streamNode(r.stream) }
+
+// raftLog is the store of a node's entries, which is of the same kind as a stream's.
+func raftLog(node server.RaftNode) server.WAL { return *field[server.WAL](node, "wal") }
+
+// withBlocks runs work while nothing changes a store's folder of blocks. rewrite
+// leaves in the first block only the messages that have not been purged.
+func withBlocks(store any, work func(folder string, rewrite func() error) error) error {
+	fs, lock := reflect.ValueOf(store), field[sync.RWMutex](store, "mu")
+	lock.Lock()
+	defer lock.Unlock()
+	if storeClosed(fs.UnsafePointer()) {
+		return server.ErrStoreClosed
+	}
+	return work(filepath.Join(field[server.FileStoreConfig](store, "fcfg").StoreDir, "msgs"), func() error {
+		blocks := fs.Elem().FieldByName("blks")
+		if blocks.Len() == 1 { // NATS never does this to the block that it appends to.
+			if _, err := storeNewBlock(fs.UnsafePointer()); err != nil {
+				return err
+			}
+		}
+		first := blocks.Index(0)
+		lock := field[sync.RWMutex](reflect.NewAt(first.Type().Elem(), first.UnsafePointer()).Interface(), "mu")
+		lock.Lock()
+		defer lock.Unlock()
+		return blockCompact(first.UnsafePointer())
+	})
+}
 
 // meta is the Raft group that assigns streams to hosts. It is nil once JetStream has stopped.
 func (s *Server) meta() server.RaftNode { return lookupRaftNode(s.nats, "_meta_") }

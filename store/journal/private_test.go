@@ -22,18 +22,24 @@ func TestNATSStillDeclaresWhatIsLinkedTo(t *testing.T) {
 		{"raft.go", "// Lock should be held.\nfunc (n *raft) campaign(et time.Duration) error {"},
 		{"raft.go", "peerRemoveTimeout    = peerRemoveTimeoutDefault"},
 		{"client.go", "func (c *client) sendErr(err string) {"},
+		{"filestore.go", "func (fs *fileStore) isClosed() bool {\n\treturn fs.closed.Load()"},
+		{"filestore.go", "func (fs *fileStore) newMsgBlockForWrite() (*msgBlock, error) {"},
+		{"filestore.go", "func (mb *msgBlock) compact() error {"},
 		{"events.go", "func getHash(name string) string {"},
 	}
 	own, _ := os.ReadFile("private.go")
 	if n := strings.Count(string(own), "\n//go:linkname "); n != len(declarations) {
 		t.Errorf("private.go links to %d names, and %d are checked here", n, len(declarations))
 	}
-	// The logger goes by these words.
+	// The logger and Wipe go by these words.
 	for _, want := range append(declarations, [][2]string{
 		{"stream.go", "critical write error: %v"},
 		{"raft.go", `n.error("Critical write error: %v"`},
 		{"jetstream.go", "resources, will be DISABLED"},
 		{"jetstream_cluster.go", "our server was removed"},
+		{"jetstream_cluster.go", "if err := mset.flushAllPending(); err != nil {\n\t\treturn err\n\t}\n\treturn mset.node.InstallSnapshot("},
+		{"filestore.go", `purgeDir = "__msgs__"`},
+		{"filestore.go", `newScan = "%d.new"`},
 		{"route.go", "Error listening on router port"},
 	}...) {
 		source, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(folder)), want[0]))

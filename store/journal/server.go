@@ -55,6 +55,7 @@ type Config struct {
 type Server struct {
 	name      string
 	folder    string // JetStream's.
+	started   time.Time
 	witnesses witnesses
 	log       *slog.Logger
 	cluster   *member // Nil for a standalone host.
@@ -87,7 +88,7 @@ func Start(ctx context.Context, cfg Config) (*Server, error) {
 }
 
 func newServer(cfg Config, folder string) *Server {
-	s := &Server{name: cfg.Dir.Name, folder: folder, log: cfg.Logger, password: rand.Text()}
+	s := &Server{name: cfg.Dir.Name, folder: folder, started: time.Now(), log: cfg.Logger, password: rand.Text()}
 	s.broken, s.fail = context.WithCancelCause(context.Background())
 	return s
 }

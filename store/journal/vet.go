@@ -49,16 +49,8 @@ func vetAll(dir string) error {
 // vet checks a stream's blocks, from the last back to the one that holds from.
 func vet(dir, stream string, from uint64) error {
 	folder := filepath.Join(streamsFolder(dir), stream, "msgs")
-	files, _ := os.ReadDir(folder) // A stream that is new or gone has nothing to load.
-	var blocks []int
-	for _, file := range files {
-		if n, err := strconv.Atoi(strings.TrimSuffix(file.Name(), ".blk")); err == nil {
-			blocks = append(blocks, n)
-		}
-	}
-	slices.Sort(blocks)
-	for _, n := range slices.Backward(blocks) {
-		first, err := vetBlock(filepath.Join(folder, strconv.Itoa(n)+".blk"))
+	for _, path := range slices.Backward(blocksIn(folder)) {
+		first, err := vetBlock(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil // Trimmed meanwhile, like all before it.
 		}
@@ -67,6 +59,22 @@ func vet(dir, stream string, from uint64) error {
 		}
 	}
 	return nil
+}
+
+// blocksIn returns the paths of a store's blocks, in order.
+func blocksIn(folder string) (paths []string) {
+	files, _ := os.ReadDir(folder) // A stream that is new or gone has none.
+	var blocks []int
+	for _, file := range files {
+		if n, err := strconv.Atoi(strings.TrimSuffix(file.Name(), ".blk")); err == nil {
+			blocks = append(blocks, n)
+		}
+	}
+	slices.Sort(blocks)
+	for _, n := range blocks {
+		paths = append(paths, filepath.Join(folder, strconv.Itoa(n)+".blk"))
+	}
+	return paths
 }
 
 // vetBlock returns the block's first sequence. It leaves any other damage, and a torn end, to JetStream.

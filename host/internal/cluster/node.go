@@ -55,6 +55,8 @@ type Node struct {
 	leaving atomic.Bool
 	sharing atomic.Int64 // Tokens that other hosts have yet to hear of.
 
+	compaction compaction
+
 	started chan struct{}
 	stop    context.CancelFunc
 	done    chan struct{}
@@ -64,6 +66,7 @@ type Node struct {
 // Open starts a node. A standalone one can serve when it returns; one of a cluster joins in the background.
 func Open(ctx context.Context, cfg Config) (_ *Node, err error) {
 	n := &Node{cluster: cfg.Cluster, clock: newClock(), logger: cfg.Logger, started: make(chan struct{}), done: make(chan struct{})}
+	n.compaction.turn = make(chan struct{}, 1)
 	if cfg.Now = time.Now; n.clustered() {
 		if err := cfg.Cluster.Check(); err != nil {
 			return nil, err

@@ -21,7 +21,7 @@ const checkpointRetry = 10 * time.Second
 // outweighs the last, so its cost for each command does not grow with the data.
 func (s *Session) checkpointLoop() {
 	r := s.term.Replica
-	for s.sleep(replica.Beat) {
+	for s.awaitBeat() {
 		last := r.Progress().Checkpoint
 		var err error
 		switch first, _, bytes := r.Stream.Extent(); {

@@ -64,6 +64,7 @@ type Session struct {
 
 	commitDue, tickDue, configured nudge.Chan
 	generations                    chan generation
+	forced                         chan chan error // Each asks for a checkpoint.
 
 	running, appending context.Context // These end when it halts, and when it fails.
 	halt, abort        context.CancelFunc
@@ -76,7 +77,7 @@ func (e *Engine) Own(term Term) (*Session, error) {
 	s := &Session{
 		engine: e, term: term, Epoch: term.Log.Mark().Epoch, Posted: nudge.New(), pools: map[string]*versionPool{},
 		commitDue: nudge.New(), tickDue: nudge.New(), configured: nudge.New(), inbox: inbox{filled: nudge.New()},
-		generations: make(chan generation, maxUnwritten), ended: make(chan struct{}),
+		generations: make(chan generation, maxUnwritten), ended: make(chan struct{}), forced: make(chan chan error),
 	}
 	s.durable.Store(term.Replica.State.Position())
 	var err error

@@ -28,7 +28,7 @@ const (
 	filters = "type id command code"
 )
 
-var routes = slices.Concat(actorRoutes, needingFeeds(feedRoutes, watchRoutes, sourceRoutes))
+var routes = slices.Concat(actorRoutes, needingFeeds(feedRoutes, watchRoutes, sourceRoutes, compactRoutes))
 
 func needingFeeds(lists ...[]route) []route {
 	all := slices.Concat(lists...)

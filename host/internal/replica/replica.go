@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"os"
 	"sync/atomic"
 	"time"
 
@@ -51,6 +50,8 @@ type Replica struct {
 	shed     chan struct{} // Closed when shedErr is set.
 	shedErr  error
 	stopShed context.CancelFunc
+
+	rewriting rewriting
 }
 
 // Progress is what the committed part of a journal adds up to.
@@ -74,7 +75,7 @@ func Open(cfg Config) (_ *Replica, err error) {
 	if err != nil {
 		return nil, errors.Join(err, r.Disk.Close())
 	}
-	_ = os.RemoveAll(r.viewDir()) // Left by a crash. If it stays, the next view says so.
+	r.removeLeftovers()
 	r.startShedding()
 	return r, nil
 }
@@ -88,6 +89,7 @@ func (r *Replica) Rewind() (err error) {
 	if r.follower = nil; r.inherited() {
 		r.written = record.Mark{}
 	}
+	r.position.Store(r.State.Position())
 	r.Publish(r.Measure(), r.written)
 	return nil
 }
@@ -157,7 +159,7 @@ func (r *Replica) Write(g *state.Generation, mark record.Mark) error {
 	return nil
 }
 
-// HasWritten reports whether a generation since Open has reached a position. It may be called from any goroutine.
+// HasWritten reports whether the disk has reached a position. It may be called from any goroutine.
 func (r *Replica) HasWritten(position uint64) bool { return r.position.Load() >= position }
 
 // Written lets the State read the oldest generation from the disk.
@@ -182,6 +184,7 @@ func (r *Replica) Keep() (err error) {
 
 // Close closes the folder. With flush, the next Open has less to replay.
 func (r *Replica) Close(flush bool) (err error) {
+	r.rewriting.stop()
 	r.stopShed()
 	<-r.shed
 	if flush {
