@@ -40,6 +40,8 @@ var hostBenchmarks = []benchmark{
 	{"latency", onHost(subscriberLatency)},
 	{"watches", onHost(manyWatches)},
 	{"subscriptions", tenSubscriptions},
+	{"upgrades", onHost(upgrades)},
+	{"compact", onHost(func(s *server) { compaction(s) })},
 	{"search", onHost(search)},
 	{"indexed", indexedOrders},
 }
@@ -52,6 +54,7 @@ var clusterBenchmarks = []benchmark{
 	// Untrimmed, a journal's growth is what was written to it.
 	{"journal", onCluster(journalCost, "--checkpoint-after", "1TiB")},
 	{"messages", onCluster(messageCosts)},
+	{"compact", onCluster(func(c cluster) { compaction(c...) })},
 }
 
 func main() {

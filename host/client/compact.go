@@ -2,6 +2,8 @@ package client
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"net/http"
 )
 
@@ -11,18 +13,20 @@ type Compacted struct {
 	Partitions int      `json:"partitions"`
 }
 
-// Compaction is the state of the one that a host directs.
-type Compaction struct {
-	Running bool   `json:"running"`
-	Doing   string `json:"doing,omitempty"`
-}
-
 // Compact returns once all that was erased or has expired is gone from every host's disk.
-func (c *Client) Compact(ctx context.Context) (Compacted, error) {
-	return call[Compacted](ctx, c, request{method: http.MethodPost, path: apiPath("compact")})
-}
-
-// Compaction tells how a [Client.Compact] through the same host is going.
-func (c *Client) Compaction(ctx context.Context) (Compaction, error) {
-	return get[Compaction](ctx, c, apiPath("compact"), nil)
+// It tells progress what it is doing, several times a second, and has no time limit but the context's.
+func (c *Client) Compact(ctx context.Context, progress func(doing string)) (done Compacted, _ error) {
+	r := request{method: http.MethodPost, path: apiPath("compact"), header: http.Header{"Accept": {"application/x-ndjson"}}}
+	err := c.lines(ctx, r, func(line json.RawMessage) error {
+		var step struct{ Progress string }
+		if err := json.Unmarshal(line, &step); err != nil || step.Progress == "" {
+			return json.Unmarshal(line, &done)
+		}
+		progress(step.Progress)
+		return nil
+	})
+	if err == nil && done.Hosts == nil {
+		err = errors.New("the host ended the compaction before it was done; try again")
+	}
+	return done, err
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/wasmactor/wasmactor/host/internal/engine"
@@ -30,12 +29,6 @@ const (
 	// ownerPatience is far more than any partition needs. The loss of its owner ends the wait.
 	ownerPatience = 24 * time.Hour
 )
-
-// compaction is the one that this host directs.
-type compaction struct {
-	turn  chan struct{}
-	doing atomic.Pointer[string]
-}
 
 // floor is a checkpoint of a partition's scrubbed rows.
 type floor struct {
@@ -77,25 +70,17 @@ type Compacted struct {
 	Partitions int      `json:"partitions"`
 }
 
-// Compacting says what the compaction that this host directs is doing, or "".
-func (n *Node) Compacting() string {
-	if doing := n.compaction.doing.Load(); doing != nil {
-		return *doing
-	}
-	return ""
-}
-
 // Compact returns once no host's disk has anything that was erased, or had expired, when it was called.
-func (n *Node) Compact(ctx context.Context) (Compacted, *problem.Problem) {
-	c := &compactor{Node: n, floors: map[int]floor{}, scrubbed: map[int]bool{}}
+func (n *Node) Compact(ctx context.Context, say func(doing string)) (Compacted, *problem.Problem) {
+	c := &compactor{Node: n, say: say, floors: map[int]floor{}, scrubbed: map[int]bool{}}
 	var err error
+	say("waiting for another compaction")
 	select {
-	case n.compaction.turn <- struct{}{}:
+	case n.compacting <- struct{}{}:
 		for err = errRearranged; errors.Is(err, errRearranged); {
 			err = c.pass(ctx)
 		}
-		n.compaction.doing.Store(nil)
-		<-n.compaction.turn
+		<-n.compacting
 	case <-ctx.Done():
 		err = ctx.Err()
 	}
@@ -111,24 +96,22 @@ func (n *Node) Compact(ctx context.Context) (Compacted, *problem.Problem) {
 
 type compactor struct {
 	*Node
+	say func(doing string)
 	partitions []topology.Partition // Of this pass.
 	scrubbed   map[int]bool
 	floors     map[int]floor
 }
 
-func (c *compactor) say(format string, args ...any) {
-	c.compaction.doing.Store(new(fmt.Sprintf(format, args...)))
-}
-
 // pass leaves out what an earlier one has done.
 func (c *compactor) pass(ctx context.Context) error {
+	c.say("looking at the cluster")
 	if err := c.awaitCluster(ctx); err != nil {
 		return err
 	}
 	all := append([]topology.Partition{{ID: topology.Control}}, c.partitions...)
 	// All are scrubbed before any checkpoint, since an erasure in one partition reaches into others.
 	for i, p := range all {
-		if c.say("scrubbing journal %d of %d", i+1, len(all)); !c.scrubbed[p.ID] {
+		if c.say(fmt.Sprintf("scrubbing journal %d of %d", i+1, len(all))); !c.scrubbed[p.ID] {
 			done, err := c.scrub(ctx, p, false)
 			if err == nil && p.ID == topology.Control { // Each partition has a copy of the settings.
 				_, refusal := c.Spread(ctx, done.Revision)
@@ -142,7 +125,7 @@ func (c *compactor) pass(ctx context.Context) error {
 	}
 	var floors []floor
 	for i, p := range all {
-		if c.say("writing checkpoint %d of %d", i+1, len(all)); c.floors[p.ID].Position == 0 {
+		if c.say(fmt.Sprintf("writing checkpoint %d of %d", i+1, len(all))); c.floors[p.ID].Position == 0 {
 			done, err := c.scrub(ctx, p, true)
 			if err != nil {
 				return err
@@ -231,7 +214,7 @@ func (c *compactor) follow(ctx context.Context, look func() (swept, error)) erro
 		if err != nil || s.Left == "" {
 			return err
 		}
-		if c.say("%s", s.Left); s.Left != said || s.Working {
+		if c.say(s.Left); s.Left != said || s.Working {
 			said, since = s.Left, time.Now()
 		}
 		if waited := time.Since(since); s.Failed || waited > stallPatience || s.down && waited > downPatience {

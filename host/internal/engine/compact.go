@@ -15,33 +15,32 @@ import (
 // Scrub returns once the partition's rows hold nothing that was erased or had expired when it
 // was called, and the other partitions have all that it had for them.
 func (s *Session) Scrub(ctx context.Context) *problem.Problem {
-	var sent, delivered uint64
-	var sweep partition.Sweep
-	for more := s.Range().Width() > 0; more; {
-		var worked time.Duration
-		if p := s.Do(ctx, func(p *partition.Partition) *problem.Problem {
-			began := time.Now()
-			more = p.Sweep(&sweep)
-			_, sent = s.term.Replica.State.Outbox()
-			worked = time.Since(began)
-			return nil
-		}); p != nil {
-			return p
+	if s.Range().Width() == 0 {
+		return s.Barrier(ctx)
+	}
+	var lapsing partition.Lapsing
+	if p := s.finish(ctx, func(p *partition.Partition) bool { return p.Lapse(&lapsing) }); p != nil {
+		return p
+	}
+	return nil
+}
+
+// finish takes steps until there are no more, and all that they did is durable.
+func (s *Session) finish(ctx context.Context, step func(*partition.Partition) (more bool)) (refusal *problem.Problem) {
+	for more := true; more && refusal == nil; {
+		refusal = s.InSpell(ctx, func() (bool, *problem.Problem) {
+			// Each step waits for its commit, or they could outrun the journal.
+			p := s.Do(ctx, func(p *partition.Partition) *problem.Problem {
+				more = step(p)
+				return nil
+			})
+			return more, p
+		})
+		if more && ctx.Err() != nil {
+			return problem.From(ctx.Err())
 		}
-		s.sleep(2 * worked)
 	}
-	ctx, cancel := context.WithTimeout(ctx, DefaultTimeout)
-	defer cancel()
-	if !s.until(func() bool {
-		s.do(func(*partition.Partition) { delivered, _ = s.term.Replica.State.Outbox() })
-		return delivered >= sent || ctx.Err() != nil
-	}) {
-		return s.unavailable()
-	}
-	if delivered < sent {
-		return problem.New(problem.Unavailable, "unavailable", "its mail for other partitions has not been delivered")
-	}
-	return s.Barrier(ctx)
+	return refusal
 }
 
 // Checkpoint writes a checkpoint that holds all that is committed. The journal is trimmed to it a beat later.

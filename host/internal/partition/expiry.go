@@ -28,6 +28,12 @@ func (p *Partition) expire() {
 	if p.expiry = (expiry{bucket: b.Number, next: b.Last + p.Retention}); p.now < p.expiry.next {
 		return
 	}
+	p.forgetExpired(b)
+	p.emit(&entry.Expire{Bucket: b.Number})
+	p.alarms.add(p.now + 1)
+}
+
+func (p *Partition) forgetExpired(b *state.Bucket) {
 	for _, id := range b.IDs {
 		if !p.Range.Has(id.Slot()) {
 			continue
@@ -36,6 +42,4 @@ func (p *Partition) expire() {
 			p.emit(&entry.Forget{ID: id})
 		}
 	}
-	p.emit(&entry.Expire{Bucket: b.Number})
-	p.alarms.add(p.now + 1)
 }
