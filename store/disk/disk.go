@@ -197,7 +197,7 @@ func (d *DB) Write(g *state.Generation, mark record.Mark) error {
 
 // write stores the changes to the keys that are wanted, or to all.
 func (d *DB) write(g *state.Generation, mark record.Mark, wanted func(key []byte) bool) error {
-	batch := d.db.NewBatchWithSize(g.Size(), pebble.WithMaxRetainedSizeBytes(memtableSize / 2))
+	batch := d.db.NewBatchWithSize(g.Size(), pebble.WithMaxRetainedSizeBytes(memtableSize/2))
 	g.Writes(mark, func(key, value []byte) {
 		// A batch without an index has no way to fail here.
 		switch {

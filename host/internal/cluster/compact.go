@@ -96,7 +96,7 @@ func (n *Node) Compact(ctx context.Context, say func(doing string)) (Compacted, 
 
 type compactor struct {
 	*Node
-	say func(doing string)
+	say        func(doing string)
 	partitions []topology.Partition // Of this pass.
 	scrubbed   map[int]bool
 	floors     map[int]floor

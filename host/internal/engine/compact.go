@@ -19,14 +19,14 @@ func (s *Session) Scrub(ctx context.Context) *problem.Problem {
 		return s.Barrier(ctx)
 	}
 	var lapsing partition.Lapsing
-	if p := s.finish(ctx, func(p *partition.Partition) bool { return p.Lapse(&lapsing) }); p != nil {
+	if p := s.exhaust(ctx, func(p *partition.Partition) bool { return p.Lapse(&lapsing) }); p != nil {
 		return p
 	}
 	return nil
 }
 
-// finish takes steps until there are no more, and all that they did is durable.
-func (s *Session) finish(ctx context.Context, step func(*partition.Partition) (more bool)) (refusal *problem.Problem) {
+// exhaust takes steps until there are no more, and all that they did is durable.
+func (s *Session) exhaust(ctx context.Context, step func(*partition.Partition) (more bool)) (refusal *problem.Problem) {
 	for more := true; more && refusal == nil; {
 		refusal = s.InSpell(ctx, func() (bool, *problem.Problem) {
 			// Each step waits for its commit, or they could outrun the journal.

@@ -1,0 +1,150 @@
+package compact
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
+)
+
+var (
+	probe   = &Module{Name: "probe", Dir: "guest-sdk/conformance/go"}
+	counter = &Module{Name: "counter", Dir: "examples/counter"}
+)
+
+func TestMain(m *testing.M) {
+	Main(m, func(h *Host) error { return errors.Join(h.Install(probe), h.Install(counter)) })
+}
+
+// A marker is random text. However a block is compressed, its first copy there is stored as it is, but for
+// a chance match of a few bytes. So a search for each of its parts needs to decode nothing.
+type marker string
+
+func newMarker() marker { return marker(rand.Text() + rand.Text()) }
+
+func (m marker) in(h *Host) (paths []string) {
+	const part = 13
+	_ = filepath.WalkDir(h.Dir, func(path string, _ fs.DirEntry, _ error) error { // Files come and go.
+		content, _ := os.ReadFile(path)
+		for at := 0; at < len(m); at += part {
+			if bytes.Contains(content, []byte(m[at:at+part])) {
+				paths = append(paths, path)
+				break
+			}
+		}
+		return nil
+	})
+	return paths
+}
+
+// reaches waits until the marker is in the journal and in the state of each host.
+func (m marker) reaches(t *testing.T, hosts ...*Host) {
+	t.Helper()
+	for _, h := range hosts {
+		Eventually(t, func() error {
+			found := strings.Join(m.in(h), " ")
+			return Unless(strings.Contains(found, ".blk") && strings.Contains(found, ".sst"), "the marker is only in %q", found)
+		})
+	}
+}
+
+func (m marker) isGone(t *testing.T, hosts ...*Host) {
+	t.Helper()
+	for _, h := range hosts {
+		if found := m.in(h); found != nil {
+			t.Fatalf("the marker is still in %q", found)
+		}
+	}
+}
+
+// store puts the marker in a secret, which every journal has, and in an actor's id, commands, events, replies and timers.
+func (m marker) store(t *testing.T, h *Host) {
+	t.Helper()
+	h.Insist(t, "PUT", m.endpoint(), ToJSON(Object{"url": "http://127.0.0.1:1/never-called", "headers": Object{"X-Key": m}}))
+	//STORE
+}
+
+func (m marker) erase(t *testing.T, h *Host) {
+	t.Helper()
+	h.Insist(t, "DELETE", m.endpoint(), "").Is(204)
+	//ERASE
+}
+
+func (m marker) endpoint() string { return "/v1/endpoints/e" + strings.ToLower(string(m[:8])) }
+
+func compact(t *testing.T, h *Host) Response { return h.Do(t, "POST", "/v1/compact", "") }
+
+// load adds to counters until it is ended, and knows what each must hold.
+type load struct {
+	name   string
+	totals [6]int
+	end    func()
+}
+
+func startLoad(t *testing.T, hosts ...*Host) *load {
+	l, ended := &load{name: Unique("load")}, make(chan struct{})
+	var callers sync.WaitGroup
+	for i := range l.totals {
+		callers.Go(func() {
+			for try, settled := 0, true; t.Context().Err() == nil; try++ {
+				select {
+				case <-ended:
+					if settled {
+						return
+					}
+				default:
+				}
+				time.Sleep(10 * time.Millisecond)
+				r := hosts[try%len(hosts)].Try("POST", l.path(i)+"/add", `{"by":1}`, Key(fmt.Sprint(l.totals[i])))
+				if settled = !Unsettled(r.Status); !settled {
+					continue
+				}
+				if l.totals[i]++; !SameJSON(r.Body, Value(l.totals[i])) {
+					t.Errorf("%s\nwant %d", r, l.totals[i])
+					return
+				}
+			}
+		})
+	}
+	l.end = sync.OnceFunc(func() {
+		close(ended)
+		callers.Wait()
+	})
+	t.Cleanup(l.end)
+	return l
+}
+
+func (l *load) path(i int) string { return fmt.Sprintf("/v1/actors/counter/%s-%d", l.name, i) }
+
+func (l *load) isWhole(t *testing.T, h *Host) {
+	t.Helper()
+	l.end()
+	for i, total := range l.totals {
+		h.Insist(t, "POST", l.path(i)+"/add", `{"by":0}`).Replies(Value(total))
+	}
+}
+
+// dropState makes the next start rebuild from the journal.
+func dropState(t *testing.T, h *Host) { Check(t, os.RemoveAll(filepath.Join(h.Dir, "state"))) }
+
+// compactUntil starts a compaction, and returns once a path exists or the compaction has ended.
+func compactUntil(h *Host, pattern string) (answer <-chan Response) {
+	answered := make(chan Response, 1)
+	go func() { answered <- h.Try("POST", "/v1/compact", "") }()
+	for len(answered) == 0 {
+		if found, _ := filepath.Glob(pattern); found != nil {
+			break
+		}
+		time.Sleep(200 * time.Microsecond)
+	}
+	return answered
+}
