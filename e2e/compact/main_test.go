@@ -66,17 +66,31 @@ func (m marker) isGone(t *testing.T, hosts ...*Host) {
 	}
 }
 
-// store puts the marker in a secret, which every journal has, and in an actor's id, commands, events, replies and timers.
+// store puts the marker in a secret, which every journal has, and in an actor's id, commands, events, replies and mail.
 func (m marker) store(t *testing.T, h *Host) {
 	t.Helper()
-	h.Insist(t, "PUT", m.endpoint(), ToJSON(Object{"url": "http://127.0.0.1:1/never-called", "headers": Object{"X-Key": m}}))
-	//STORE
+	h.Insist(t, "PUT", m.endpoint(), ToJSON(Object{"url": "http://127.0.0.1:1/never-called", "headers": Object{"X-Key": m}})).Is(201)
+	for _, a := range m.actors(t, h) {
+		a.Insist("append", Value(m), Key(string(m))).Is(200)
+		a.Insist("echo", Value(m), Key("echo")).Is(200)
+		a.Insist("append", Value(m), Key("later"), Async, Param("delay", "1h")).Is(202)
+	}
+}
+
+// actors are enough to be in most partitions.
+func (m marker) actors(t *testing.T, h *Host) (all []Actor) {
+	for i := range 6 {
+		all = append(all, h.TypeOf(t, probe).Actor(fmt.Sprint(m, i)))
+	}
+	return all
 }
 
 func (m marker) erase(t *testing.T, h *Host) {
 	t.Helper()
 	h.Insist(t, "DELETE", m.endpoint(), "").Is(204)
-	//ERASE
+	for _, a := range m.actors(t, h) {
+		h.Insist(t, "DELETE", a.Path(""), "").Is(204)
+	}
 }
 
 func (m marker) endpoint() string { return "/v1/endpoints/e" + strings.ToLower(string(m[:8])) }

@@ -52,12 +52,12 @@ var scrub = mesh.Define(mesh.Op[scrubbing, scrubbed]{
 		if s.Range() != q.Range {
 			return scrubbed{Split: true}, nil
 		}
-		var c entry.Checkpoint
-		p := s.Scrub(ctx)
-		if p == nil && q.Checkpoint {
-			c, p = s.Checkpoint()
+		if q.Checkpoint {
+			c, p := s.Checkpoint()
+			return scrubbed{Seq: c.Mark.Seq, Position: c.Of}, p
 		}
-		return scrubbed{Revision: s.Catalog().Revision, Seq: c.Mark.Seq, Position: c.Of}, p
+		p := s.Scrub(ctx)
+		return scrubbed{Revision: s.Catalog().Revision}, p
 	},
 })
 
@@ -72,7 +72,7 @@ type Compacted struct {
 
 // Compact returns once no host's disk has anything that was erased, or had expired, when it was called.
 func (n *Node) Compact(ctx context.Context, say func(doing string)) (Compacted, *problem.Problem) {
-	c := &compactor{Node: n, say: say, floors: map[int]floor{}, scrubbed: map[int]bool{}}
+	c := &compactor{Node: n, say: say, floors: map[int]floor{}, scrubs: map[int]int{}}
 	var err error
 	say("waiting for another compaction")
 	select {
@@ -98,7 +98,7 @@ type compactor struct {
 	*Node
 	say        func(doing string)
 	partitions []topology.Partition // Of this pass.
-	scrubbed   map[int]bool
+	scrubs     map[int]int
 	floors     map[int]floor
 }
 
@@ -109,19 +109,8 @@ func (c *compactor) pass(ctx context.Context) error {
 		return err
 	}
 	all := append([]topology.Partition{{ID: topology.Control}}, c.partitions...)
-	// All are scrubbed before any checkpoint, since an erasure in one partition reaches into others.
-	for i, p := range all {
-		if c.say(fmt.Sprintf("scrubbing journal %d of %d", i+1, len(all))); !c.scrubbed[p.ID] {
-			done, err := c.scrub(ctx, p, false)
-			if err == nil && p.ID == topology.Control { // Each partition has a copy of the settings.
-				_, refusal := c.Spread(ctx, done.Revision)
-				err = refusal.Err()
-			}
-			if err != nil {
-				return err
-			}
-			c.scrubbed[p.ID] = true
-		}
+	if err := c.scrubAll(ctx, all); err != nil {
+		return err
 	}
 	var floors []floor
 	for i, p := range all {
@@ -143,6 +132,28 @@ func (c *compactor) pass(ctx context.Context) error {
 	}
 	if c.arrangement() != before {
 		return errRearranged
+	}
+	return nil
+}
+
+// scrubAll goes round twice, since an actor that expires in one partition tells others.
+func (c *compactor) scrubAll(ctx context.Context, all []topology.Partition) error {
+	for round := range 2 {
+		for i, p := range all {
+			if c.scrubs[p.ID] > round {
+				continue
+			}
+			c.say(fmt.Sprintf("scrubbing, step %d of %d", round*len(all)+i+1, 2*len(all)))
+			done, err := c.scrub(ctx, p, false)
+			if err == nil && p.ID == topology.Control { // Each partition has a copy of the settings.
+				_, refusal := c.Spread(ctx, done.Revision)
+				err = refusal.Err()
+			}
+			if err != nil {
+				return err
+			}
+			c.scrubs[p.ID]++
+		}
 	}
 	return nil
 }

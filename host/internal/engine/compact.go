@@ -15,32 +15,31 @@ import (
 // Scrub returns once the partition's rows hold nothing that was erased or had expired when it
 // was called, and the other partitions have all that it had for them.
 func (s *Session) Scrub(ctx context.Context) *problem.Problem {
-	if s.Range().Width() == 0 {
-		return s.Barrier(ctx)
-	}
-	var lapsing partition.Lapsing
-	if p := s.exhaust(ctx, func(p *partition.Partition) bool { return p.Lapse(&lapsing) }); p != nil {
-		return p
-	}
-	return nil
-}
-
-// exhaust takes steps until there are no more, and all that they did is durable.
-func (s *Session) exhaust(ctx context.Context, step func(*partition.Partition) (more bool)) (refusal *problem.Problem) {
-	for more := true; more && refusal == nil; {
-		refusal = s.InSpell(ctx, func() (bool, *problem.Problem) {
-			// Each step waits for its commit, or they could outrun the journal.
-			p := s.Do(ctx, func(p *partition.Partition) *problem.Problem {
-				more = step(p)
-				return nil
-			})
-			return more, p
-		})
-		if more && ctx.Err() != nil {
+	var run partition.Scrubbing
+	for more, movedAt := true, time.Now(); more; {
+		var worked time.Duration
+		// Each step waits for its commit, or they could outrun the journal.
+		if p := s.Do(ctx, func(p *partition.Partition) *problem.Problem {
+			began := time.Now()
+			more = p.Scrub(&run)
+			worked = time.Since(began)
+			return nil
+		}); p != nil {
+			return p
+		}
+		switch {
+		case ctx.Err() != nil:
 			return problem.From(ctx.Err())
+		case !run.Waiting:
+			s.sleep(restFactor * worked)
+			movedAt = time.Now()
+		case time.Since(movedAt) > DefaultTimeout:
+			return problem.New(problem.Unavailable, "unavailable", "other partitions do not take its mail")
+		default:
+			s.sleep(replica.Beat / 100)
 		}
 	}
-	return refusal
+	return nil
 }
 
 // Checkpoint writes a checkpoint that holds all that is committed. The journal is trimmed to it a beat later.

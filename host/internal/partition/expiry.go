@@ -28,12 +28,6 @@ func (p *Partition) expire() {
 	if p.expiry = (expiry{bucket: b.Number, next: b.Last + p.Retention}); p.now < p.expiry.next {
 		return
 	}
-	p.forgetExpired(b)
-	p.emit(&entry.Expire{Bucket: b.Number})
-	p.alarms.add(p.now + 1)
-}
-
-func (p *Partition) forgetExpired(b *state.Bucket) {
 	for _, id := range b.IDs {
 		if !p.Range.Has(id.Slot()) {
 			continue
@@ -42,4 +36,6 @@ func (p *Partition) forgetExpired(b *state.Bucket) {
 			p.emit(&entry.Forget{ID: id})
 		}
 	}
+	p.emit(&entry.Expire{Bucket: b.Number})
+	p.alarms.add(p.now + 1)
 }
