@@ -43,6 +43,8 @@ func needingFeeds(lists ...[]route) []route {
 	return all
 }
 
+var eraseRoutes = []route{{"DELETE", "/v1/actors/{type}/{id}", onActor(service.Erase), "", false}}
+
 var actorRoutes = []route{
 	{"POST", "/v1/actors/{type}/{id}/{command}", (*call).send, "timeout " + holding, false},
 	{"POST", "/v1/batch", (*call).batch, "timeout", false},
