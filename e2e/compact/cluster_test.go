@@ -1,6 +1,7 @@
 package compact
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -33,19 +34,23 @@ func TestEveryHostIsCleanedOrNamed(t *testing.T) {
 
 func TestKillsAndASplitDuringACompaction(t *testing.T) {
 	Parallel(t)
-	c, m := NewCluster(t).Start(t, probe, counter), newMarker()
-	m.store(t, c[0])
-	m.reaches(t, c...)
+	// The marker comes with a standalone host's journal, and goes through the splits that make three partitions of one.
+	alone, c, m := StartHost(t, probe, counter), NewCluster(t), newMarker()
+	m.store(t, alone)
+	alone.Terminate(t)
+	c[0].Dir = alone.Dir
+	Check(t, Command(Binary, "cluster", "convert", "--data", alone.Dir, "--name", "a").Run())
+	m.reaches(t, c.Start(t)...)
 	m.erase(t, c[0])
 	busy := startLoad(t, c...)
 
 	// The host that directs it dies, and then another: as an owner writes its checkpoint, and as it rewrites its state.
-	answer := compactUntil(c[0], filepath.Join(c[0].Dir, "state", "P*-view"))
+	answer := compactUntil(c[0], filepath.Join(c[0].Dir, "state", "*-view"))
 	c[0].Crash(t)
 	<-answer
-	c[0].Partitions(t, 3)
+	first := c[0].Partitions(t, 3)[0]
 	answer = compactUntil(c[0], filepath.Join(c[1].Dir, "state", "P*-next"))
-	c[0].Insist(t, "POST", "/v1/cluster/partitions/1/split", "").Is(202)
+	c[0].Insist(t, "POST", fmt.Sprintf("/v1/cluster/partitions/%d/split", first.ID), "").Is(202)
 	c[1].Crash(t)
 	if r := <-answer; r.Status != 200 {
 		t.Log(r) // On a slow machine the host can be away for too long.

@@ -66,10 +66,11 @@ func (m marker) isGone(t *testing.T, hosts ...*Host) {
 	}
 }
 
-// store puts the marker in a secret, which every journal has, and in an actor's id, commands, events, replies and mail.
+// store puts the marker in a secret, which every journal has, and in an actor's id, commands, events, replies, mail and feed.
 func (m marker) store(t *testing.T, h *Host) {
 	t.Helper()
-	h.Insist(t, "PUT", m.endpoint(), ToJSON(Object{"url": "http://127.0.0.1:1/never-called", "headers": Object{"X-Key": m}})).Is(201)
+	h.Insist(t, "PUT", m.endpoint(), ToJSON(Object{"url": "http://127.0.0.1:1/never-called", "headers": Object{"X-Key": m}})).Is(200)
+	h.Insist(t, "PUT", "/v1/subscriptions/unread", `{"source":{"type":"probe"},"sink":{"pull":{}}}`).Has(`{"name":"unread"}`)
 	for _, a := range m.actors(t, h) {
 		a.Insist("append", Value(m), Key(string(m))).Is(200)
 		a.Insist("echo", Value(m), Key("echo")).Is(200)

@@ -28,6 +28,7 @@ const (
 	stallPatience = 45 * time.Second
 	// ownerPatience is far more than any partition needs. The loss of its owner ends the wait.
 	ownerPatience = 24 * time.Hour
+	scrubTries    = 3
 )
 
 // floor is a checkpoint of a partition's scrubbed rows.
@@ -85,7 +86,7 @@ func (n *Node) Compact(ctx context.Context, say func(doing string)) (Compacted, 
 		err = ctx.Err()
 	}
 	if ctx.Err() != nil && err != nil {
-		err = errors.New("this host is shutting down")
+		err = errors.New("this host is shutting down") // Or else nobody listens.
 	}
 	if err != nil {
 		return Compacted{}, problem.New(problem.Unavailable, "not_compacted",
@@ -99,6 +100,7 @@ type compactor struct {
 	say        func(doing string)
 	partitions []topology.Partition // Of this pass.
 	scrubs     map[int]int
+	refusals   int
 	floors     map[int]floor
 }
 
@@ -192,6 +194,9 @@ func (c *compactor) scrub(ctx context.Context, p topology.Partition, checkpoint 
 	case refusal != nil:
 		if err := c.awaitCluster(ctx); err != nil { // Which may name the cause.
 			return done, err
+		}
+		if c.refusals++; c.refusals < scrubTries { // Owners may have come and gone.
+			return done, errRearranged
 		}
 		return done, fmt.Errorf("%s cannot be compacted: %w", topology.Stream(p.ID), refusal)
 	case done.Split:
