@@ -3,6 +3,7 @@ package evolve
 import (
 	"strings"
 	"testing"
+	"time"
 
 	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
 )
@@ -53,8 +54,8 @@ func anUpcasterReadsAChangedEvent(t *testing.T, v1, v2 *Module) {
 	a.Ask("pay", `{"cents":25}`).Is(200)
 	const want = `{"state":{"cents":525,"labels":[],"migrated":false}}`
 	a.Get("").Has(want)
-	a.Deploy(v2.Rebuilt) // Now one replay has both forms of the event.
-	a.Get("").Has(want)
+	a.Ask("pay", `{"cents":1}`).Is(200)
+	a.Get("?seq=2").Has(want) // This replay has both forms of the event.
 	refuses(t, a, v1, "paid", "cents")
 }
 
@@ -77,7 +78,12 @@ func aMigrationReadsAnOldSnapshot(t *testing.T, v1, v2 *Module) {
 }
 
 func theRetentionDefaultsAreApplied(t *testing.T, _, v2 *Module) {
-	shared.Get(t, "/v1/types/"+v2.Name).Has(`{"keep_events":100000,"expire_after":"720h0m0s"}`)
+	settings := Decode[struct {
+		ExpireAfter string `json:"expire_after"`
+	}](shared.Get(t, "/v1/types/"+v2.Name).Has(`{"keep_events":100000}`))
+	wait, err := time.ParseDuration(settings.ExpireAfter) // Each SDK spells it in its own way.
+	Check(t, err)
+	Equal(t, "expire_after", wait, 720*time.Hour)
 }
 
 func refuses(t *testing.T, a Actor, m *Module, words ...string) {
