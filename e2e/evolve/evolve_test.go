@@ -70,7 +70,7 @@ func aMigrationReadsAnOldSnapshot(t *testing.T, v1, v2 *Module) {
 		first := a.Events()[0]
 		return Unless(first.Name == "padded", "the history still starts with %s", first.Name)
 	})
-	refuses(t, a, bare)
+	refuses(t, a, bare, "snapshot", "1+")
 
 	a.Deploy(v2.Wasm)
 	a.Ask("pay", `{"cents":25}`).Is(200)
