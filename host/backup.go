@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/wasmactor/wasmactor/host/internal/backups"
 	"github.com/wasmactor/wasmactor/host/internal/restore"
 	"github.com/wasmactor/wasmactor/store/backup"
 )
@@ -32,6 +33,8 @@ type Restored struct {
 	Manifest *backup.Manifest
 	// These were running, and are paused until each is resumed.
 	Subscriptions, Sources []string
+	// Backups are the backup schedules, all of which are paused.
+	Backups []string
 	// Endpoints are called as soon as a host starts.
 	Endpoints []string
 }
@@ -50,5 +53,6 @@ func Restore(ctx context.Context, cfg Config, how Restoring, chain ...backup.Sou
 	}
 	done := Restored{Manifest: m, Endpoints: slices.Sorted(maps.Keys(control.Endpoints))}
 	done.Subscriptions, done.Sources = control.PausedByRestore()
+	done.Backups = slices.Sorted(maps.Keys(backups.All(control)))
 	return done, nil
 }

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/wasmactor/wasmactor/host/internal/backups"
 	"github.com/wasmactor/wasmactor/host/internal/cluster"
 	"github.com/wasmactor/wasmactor/host/internal/engine"
 	"github.com/wasmactor/wasmactor/host/internal/httpapi"
@@ -59,7 +60,7 @@ type Host struct {
 	service service.Service
 	logger  *slog.Logger
 
-	stopSources func()
+	stopSources, stopBackups func()
 }
 
 // Open recovers what the data directory holds, and starts its actors, timers and sources.
@@ -68,6 +69,7 @@ func Open(ctx context.Context, cfg Config) (*Host, error) {
 	h, err := open(ctx, cfg)
 	if err == nil {
 		h.stopSources = source.Start(h.service, h.logger)
+		h.stopBackups = backups.Start(h.service, h.logger)
 	}
 	return h, err
 }
@@ -98,7 +100,7 @@ func open(ctx context.Context, cfg Config) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Host{service: service.New(node), logger: setUp.Logger, stopSources: func() {}}, nil
+	return &Host{service: service.New(node), logger: setUp.Logger, stopSources: func() {}, stopBackups: func() {}}, nil
 }
 
 // Convert makes a stopped standalone host's data directory that of a cluster's
@@ -121,6 +123,7 @@ func Convert(ctx context.Context, cfg Config, name string) error {
 // Close stops the host and frees its data directory. Mail that is still waiting
 // is handled after the next Open. If the host had already failed, Close returns why.
 func (h *Host) Close() error {
+	h.stopBackups()
 	h.stopSources()
 	return h.service.Close()
 }

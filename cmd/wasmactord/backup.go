@@ -19,8 +19,10 @@ import (
 )
 
 type backupCmd struct {
-	File  string `arg:"" help:"The file to write, or - for standard output. One that exists is replaced once the backup is whole."`
-	After string `placeholder:"FILE" help:"Write an increment: only what this earlier backup or increment lacks."`
+	File        string `arg:"" help:"The file to write, a folder as s3://BUCKET/PREFIX, or - for standard output. One that exists is replaced once the backup is whole."`
+	After       string `placeholder:"FILE" help:"Write an increment: only what this earlier backup or increment lacks."`
+	Incremental bool   `help:"In S3, write an increment of the last backup that this command put there, if there is one."`
+	s3Flags
 	remote
 }
 
@@ -32,7 +34,9 @@ func (backupCmd) examples() string {
 	return `wasmactord backup sunday.backup
 wasmactord backup monday.backup --after sunday.backup
 wasmactord verify sunday.backup monday.backup
-wasmactord restore sunday.backup monday.backup --data restored`
+wasmactord restore sunday.backup monday.backup --data restored
+wasmactord backup s3://backups/shop --incremental --s3-endpoint https://s3.example.com
+wasmactord restore s3://backups/shop --until 2030-01-31T08:00:00Z --data restored`
 }
 
 func (c *backupCmd) Run(ctx context.Context) error {
@@ -43,7 +47,7 @@ func (c *backupCmd) Run(ctx context.Context) error {
 		return err
 	}
 	var m *backup.Manifest
-	fill := func(out io.Writer) (err error) {
+	write := func(out io.Writer, after *backup.Manifest) (err error) {
 		m, err = c.client.Backup(ctx, out, after)
 		if failed, ok := errors.AsType[*url.Error](err); ok {
 			failed.Op = "Backup" // It is always safe to repeat, unlike other posts.
@@ -51,9 +55,14 @@ func (c *backupCmd) Run(ctx context.Context) error {
 		return err
 	}
 	if c.File == "-" {
-		return fill(os.Stdout)
+		return write(os.Stdout, after)
 	}
-	size, err := wholefile.Write(c.File, fill)
+	var size int64
+	if isS3(c.File) {
+		c.File, size, err = c.save(ctx, c.File, c.Incremental, write)
+	} else {
+		size, err = wholefile.Write(c.File, func(out io.Writer) error { return write(out, after) })
+	}
 	if err != nil {
 		return c.report(nil, fmt.Errorf("no backup was written: %w", err), nil)
 	}
@@ -63,6 +72,9 @@ func (c *backupCmd) Run(ctx context.Context) error {
 }
 
 func (c *backupCmd) earlier(ctx context.Context) (*backup.Manifest, error) {
+	if c.Incremental && !isS3(c.File) || c.After != "" && (isS3(c.File) || isS3(c.After)) {
+		return nil, errors.New("--after is for files, and --incremental for s3:// addresses")
+	}
 	if c.After == "" {
 		return nil, nil
 	}

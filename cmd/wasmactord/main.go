@@ -26,6 +26,7 @@ type cli struct {
 	Backup  backupCmd  `cmd:"" group:"Backups" help:"Write a consistent backup of a running host or cluster to a file."`
 	Verify  verifyCmd  `cmd:"" group:"Backups" help:"Check that a backup and its increments are whole."`
 	Restore restoreCmd `cmd:"" group:"Backups" help:"Make a data directory from a backup and its increments."`
+	Backups backupsCmd `cmd:"" group:"Backups" help:"Back up to S3-compatible storage on a schedule."`
 
 	New       newCmd       `cmd:"" group:"Behaviours" help:"Create a behaviour project."`
 	Build     buildCmd     `cmd:"" group:"Behaviours" help:"Compile a behaviour to a Wasm file."`

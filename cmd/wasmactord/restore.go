@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/term"
 	"github.com/wasmactor/wasmactor/host"
@@ -14,14 +16,21 @@ import (
 
 // chainArgs name a full backup and its increments.
 type chainArgs struct {
-	File       string   `arg:"" help:"A full backup."`
-	Increments []string `arg:"" optional:"" name:"increment" help:"Its increments, oldest first."`
-	JSON       bool     `help:"Print one line of JSON, for scripts."`
+	File       string    `arg:"" help:"A full backup, or s3://BUCKET/PREFIX for the latest chain there."`
+	Increments []string  `arg:"" optional:"" name:"increment" help:"Its increments, oldest first."`
+	JSON       bool      `help:"Print one line of JSON, for scripts."`
+	Until      time.Time `placeholder:"TIME" help:"In S3, take the latest backup up to this RFC 3339 time."`
+	s3Flags
 }
 
 func (chainArgs) examples() string { return backupCmd{}.examples() }
 
-func (c *chainArgs) sources(_ context.Context) (chain []backup.Source, _ error) {
+func (c *chainArgs) sources(ctx context.Context) (chain []backup.Source, _ error) {
+	if isS3(c.File) && len(c.Increments) == 0 {
+		return c.chain(ctx, c.File, c.Until)
+	} else if isS3(c.File) || !c.Until.IsZero() {
+		return nil, errors.New("give files, or else one s3:// address, with --until if wanted")
+	}
 	for _, path := range append([]string{c.File}, c.Increments...) {
 		chain = append(chain, backup.File(path))
 	}
@@ -75,7 +84,8 @@ func (c *restoreCmd) Run(ctx context.Context) error {
 			Subscriptions []string `json:"paused_subscriptions"`
 			Sources       []string `json:"paused_sources"`
 			Endpoints     []string `json:"endpoints"`
-		}{summarise(done.Manifest), append([]string{}, done.Subscriptions...), append([]string{}, done.Sources...), append([]string{}, done.Endpoints...)}, false)
+			Backups       []string `json:"paused_backups"`
+		}{summarise(done.Manifest), append([]string{}, done.Subscriptions...), append([]string{}, done.Sources...), append([]string{}, done.Endpoints...), append([]string{}, done.Backups...)}, false)
 	}
 	_, err = fmt.Print(c.describe(done))
 	return err
@@ -94,6 +104,9 @@ func (c *restoreCmd) describe(done host.Restored) string {
 	}
 	for _, name := range done.Sources {
 		text += "  wasmactord sources resume " + name + "\n"
+	}
+	for _, name := range done.Backups {
+		text += "A backup schedule is paused. To go on with it: wasmactord backups resume " + name + "\n"
 	}
 	if len(done.Endpoints) > 0 {
 		text += "Behaviours will call these endpoints, which --without-endpoints leaves out: " + strings.Join(done.Endpoints, ", ") + "\n"

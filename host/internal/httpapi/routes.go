@@ -28,7 +28,7 @@ const (
 	filters = "type id command code"
 )
 
-var routes = slices.Concat(actorRoutes, needingFeeds(versionRoutes, backupRoutes, feedRoutes, watchRoutes, sourceRoutes))
+var routes = slices.Concat(actorRoutes, needingFeeds(versionRoutes, backupRoutes, backupScheduleRoutes, feedRoutes, watchRoutes, sourceRoutes))
 
 func needingFeeds(lists ...[]route) []route {
 	all := slices.Concat(lists...)

@@ -25,6 +25,14 @@ type Route struct {
 	session *engine.Session // If the owner is this host.
 }
 
+// Local returns the owner's session if that is on this host. r may be nil.
+func (r *Route) Local() *engine.Session {
+	if r == nil {
+		return nil
+	}
+	return r.session
+}
+
 // Routes is in order of preference, since a split shows a parent and its halves together for a while.
 type Routes []Route
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasmactor/wasmactor/host/internal/backups"
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
@@ -21,6 +22,9 @@ func quieten(c *catalog.Catalog, cfg Config) (changes []*entry.Setting, err erro
 		if !catalog.PauseOfSource(c.Sources[name]).Paused {
 			add(c.PauseSource(name, catalog.SourcePause{Paused: true, PausedBy: catalog.ByRestore}))
 		}
+	}
+	for name, setting := range backups.All(c) {
+		add(backups.Restored(name, setting), nil)
 	}
 	if cfg.WithoutEndpoints {
 		for _, name := range slices.Sorted(maps.Keys(c.Endpoints)) {
