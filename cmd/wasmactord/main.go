@@ -22,6 +22,7 @@ type cli struct {
 	Dev     devCmd     `cmd:"" group:"Hosts" help:"Run a local host that rebuilds behaviours on save."`
 	Bench   benchCmd   `cmd:"" group:"Hosts" help:"Measure commands per second and their latency."`
 	Cluster clusterCmd `cmd:"" group:"Hosts" help:"Show a cluster, split its partitions, and drain or remove its hosts."`
+	Compact compactCmd `cmd:"" group:"Hosts" help:"Remove from every host's disk what was erased or has expired."`
 
 	Backup  backupCmd  `cmd:"" group:"Backups" help:"Write a consistent backup of a running host or cluster to a file."`
 	Verify  verifyCmd  `cmd:"" group:"Backups" help:"Check that a backup and its increments are whole."`

@@ -55,6 +55,7 @@ type Config struct {
 type Server struct {
 	name      string
 	folder    string // JetStream's.
+	started   time.Time
 	witnesses witnesses
 	unsynced  bool // Only for a [Loader].
 	log       *slog.Logger
@@ -88,7 +89,7 @@ func Start(ctx context.Context, cfg Config) (*Server, error) {
 }
 
 func newServer(cfg Config, folder string) *Server {
-	s := &Server{name: cfg.Dir.Name, folder: folder, log: cfg.Logger, password: rand.Text()}
+	s := &Server{name: cfg.Dir.Name, folder: folder, started: time.Now(), log: cfg.Logger, password: rand.Text()}
 	s.broken, s.fail = context.WithCancelCause(context.Background())
 	return s
 }
