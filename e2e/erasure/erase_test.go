@@ -29,7 +29,7 @@ func TestAnErasedActorLeavesNothingToReadAndStartsAfresh(t *testing.T) {
 	a.Explains("idle", "put off its reply")
 	mail = append(mail, a.Tell("crash", `{}`), a.Tell("append", Value("secret")))
 	a.Explains("retrying")
-	search := "/v1/types/" + k.Name + "/count?log=secret"
+	search := "/v1/types/" + k.Name + "/count?where.log=secret"
 	shared.Insist(t, "GET", search, "").Replies(Count(1))
 
 	erase(t, a)
@@ -137,9 +137,10 @@ func TestAnActorWithMuchMailIsErasedAtOnceAndStaysSoAfterAKill(t *testing.T) {
 	a := h.TypeOf(t, purse).Fresh()
 	var batch []Object
 	for n := range 10_000 {
-		batch = append(batch, With(a.Mail("pay", `{"euros":1}`), "key", fmt.Sprint(n)))
+		batch = append(batch, With(a.Mail("pay", `{"euros":1}`), "idempotency_key", fmt.Sprint(n)))
 	}
 	h.InsistOnBatch(t, batch)
+	a.Get("").Has(`{"seq":10000}`)
 	erase(t, a)
 	a.Ask("pay", `{"euros":7}`, Key("9999")).Is(200)
 	h.Crash(t)

@@ -36,7 +36,7 @@ func pay(t *testing.T, a Actor, times int) {
 	t.Helper()
 	var batch []Object
 	for range times {
-		batch = append(batch, With(a.Mail("pay", `{"euros":1}`), "key", Unique("pay")))
+		batch = append(batch, With(a.Mail("pay", `{"euros":1}`), "idempotency_key", Unique("pay")))
 	}
 	for _, r := range a.Host.InsistOnBatch(t, batch) {
 		r.Is(200)

@@ -41,8 +41,8 @@ func TestATrimmedActorLoadsOnlyByItsSnapshot(t *testing.T) {
 		a.Ask("pad", `{"text":"x"}`).Is(200)
 	}
 	awaitTrim(t, a)
-	shared.Do(t, "PUT", "/v1/types/"+k.Name+"/module?force=true", string(barePurse.Wasm)).Is(200)
-	a.Get("").Fails(500, "history_trimmed", "version 1")
+	shared.Do(t, "PUT", "/v1/types/"+k.Name+"/module?force=true", string(barePurse.Wasm)).Is(201)
+	a.Get("").Fails(500, "trimmed its history", "version 1")
 	a.Ask("pad", `{"text":"x"}`).FailsAs(500, "history_trimmed")
 
 	k.Deploy(nextPurse.Wasm)

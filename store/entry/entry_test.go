@@ -78,6 +78,18 @@ var (
 		&entry.Indexed{Type: "order", Definition: 1 << 63, Whole: []string{"status", "address.city"}, Filling: true, Next: "a/ü", Offset: 17},
 		&entry.Signal{Kind: entry.SignalRedeliver, From: abi.Address{Type: entry.Subscriptions + "billing", ID: "a/ü"}, To: order, Mail: mail.Mail},
 	}
+
+	// erasureKinds are format 3's too.
+	erasureKinds = []entry.Entry{
+		&entry.Erase{Actor: order},
+		&entry.Sweep{Incarnation: 1, Links: 2, Events: 300, Mail: &id}, &entry.Sweep{Incarnation: 4},
+		&entry.Prune{Actor: order, Before: 5},
+		&entry.Ended{Actor: order},
+		&entry.Blank{Feed: "order", Runs: []entry.Run{{From: 6, To: 700}}, Cleared: 8},
+		&entry.Link{Actor: order, Other: payment, Role: entry.Keeper},
+		&entry.Signal{Kind: entry.SignalErase}, &entry.Signal{Kind: entry.SignalParentErased},
+		&entry.Signal{Kind: entry.SignalChildErased}, &entry.Signal{Kind: entry.SignalStillChild},
+	}
 )
 
 const first = 300
@@ -106,7 +118,7 @@ func read(commit []byte) (entries []entry.Entry, err error) {
 	return entries, err
 }
 
-var formats = map[string][]entry.Entry{"format1.hex": everyKind, "format2.hex": clusterKinds, "format3.hex": feedKinds}
+var formats = map[string][]entry.Entry{"format1.hex": everyKind, "format2.hex": clusterKinds, "format3.hex": feedKinds, "format3-erasure.hex": erasureKinds}
 
 // Journals hold these bytes for ever, so the files are never made anew.
 func TestTheFormatsDoNotChange(t *testing.T) {

@@ -74,6 +74,16 @@ var feedTables = []entry.Entry{
 	terms, &indexed,
 }
 
+// erasureTables leaves a grave, a blank item, and a next incarnation that has been trimmed and has ended.
+var erasureTables = []entry.Entry{
+	everyTable[0], everyTable[1], everyTable[2], &entry.Fill{Actor: order, Through: 1}, &entry.Fill{Actor: abi.Address{Type: "order"}, Done: true},
+	accept("dead", "", entry.Dead, 0), &entry.Link{Actor: order, Other: payment, Role: entry.Child}, &entry.Link{Actor: order, Other: payment, Role: entry.Keeper},
+	&entry.Erase{Actor: order}, &entry.Sweep{Incarnation: 3, Links: 1, Mail: new(id("dead"))}, &entry.Clock{Time: 1001},
+	&entry.Blank{Feed: "order", Runs: []entry.Run{{From: 0, To: 1}}, Cleared: 2},
+	&entry.Event{Actor: order, Incarnation: 13, Seq: 1, Name: "paid"}, &entry.Snapshot{Actor: order, Incarnation: 13, Seq: 1, Data: []byte("state")},
+	&entry.Prune{Actor: order, Before: 2}, &entry.Status{Actor: order, Life: entry.Stopped}, &entry.Ended{Actor: order},
+}
+
 // Checkpoints hold these rows for ever, so the files are never made anew. A later layout must still read them.
 func pinned(t *testing.T, name string) string {
 	t.Helper()
@@ -94,7 +104,7 @@ func open(t *testing.T, disk state.Memory) (*state.State, record.Mark) {
 }
 
 func TestLayoutTwoIsWrittenAsPinned(t *testing.T) {
-	for name, entries := range map[string][]entry.Entry{"layout2.hex": everyTable, "layout2-feeds.hex": feedTables} {
+	for name, entries := range map[string][]entry.Entry{"layout2.hex": everyTable, "layout2-feeds.hex": feedTables, "layout2-erasure.hex": erasureTables} {
 		disk := state.Memory{}
 		s, _ := open(t, disk)
 		for _, e := range entries {
@@ -183,5 +193,19 @@ func TestTheTablesOfFeedsAreReadAsPinned(t *testing.T) {
 		"passed":  {[]bool{passed(1), passed(9), passed(4104), passed(4105), passed(4106), passed(4107)}, []bool{true, false, false, true, true, false}},
 		"tallies": {[]state.Tally{s.Tally("batch"), s.Tally("stream")}, []state.Tally{{Number: 6, Time: 1000}, {Number: 7}}},
 		"index":   {[]any{s.Terms(order), s.Indexed("order")}, []any{terms.Terms, indexed}},
+	})
+}
+
+func TestTheTablesOfErasureAreReadAsPinned(t *testing.T) {
+	s, _ := openPinned(t, "layout2-erasure.hex")
+	a, g, items, stale := s.Actor(order), s.Grave(0), s.Items("order", 0), s.Stale("order")
+	var roles []entry.Role
+	s.GraveLinks(g, func(role entry.Role, _ abi.Address, _ entry.ID) bool { roles = append(roles, role); return true })
+
+	expectPairs(t, map[string][2]any{
+		"grave": {[]any{g.Actor, g.Incarnation, g.First, g.End, *g.Mail, roles}, []any{order, uint64(3), uint64(1), uint64(2), id("dead"), []entry.Role{entry.Keeper}}},
+		"mail":  {[]bool{s.Message(id("dead")) == nil, s.Buried(id("dead")) != nil}, []bool{true, true}},
+		"kept":  {[]any{s.FirstKept(a), s.EndedAt(a), s.HasEvent(a.Incarnation, 1)}, []any{uint64(2), int64(1001), false}},
+		"feed":  {[]any{items[0].Item, s.Gone("order", &items[1]), stale.Marked, stale.Cleared}, []any{entry.Item{Only: entry.Nobody}, true, uint64(3), uint64(2)}},
 	})
 }

@@ -67,6 +67,49 @@ func TestASnapshotThatCannotBeLoadedCostsOnlyTime(t *testing.T) {
 	}
 }
 
+// trimmed is [history] without its first event.
+type trimmed struct{ history }
+
+func (h trimmed) Events(incarnation, first, last uint64) ([]*state.Event, error) {
+	if first == 1 {
+		return nil, nil
+	}
+	return h.history.Events(incarnation, first, last)
+}
+
+func TestATrimmedActorNeverRunsOnPartOfItsHistory(t *testing.T) {
+	for name, c := range map[string]struct {
+		dies   bool
+		format uint64
+	}{"did not load": {}, "killed the instance": {dies: true}, "cannot load the snapshot": {format: 1}} {
+		job := &turn.Job{Kind: abi.OpState, Type: &catalog.Type{Manifest: new(catalog.Manifest), SnapshotFormat: c.format}, Past: turn.Past{Seq: 2}}
+		runner := &turn.Runner{Guest: &guest{dies: c.dies}, History: trimmed{}}
+		err := runner.Run([]*turn.Job{job})
+		if c.dies {
+			err = runner.Run([]*turn.Job{job})
+		}
+		if p := job.Problem; err != nil || p == nil || p.Status != problem.Failed || p.Code != turn.CodeTrimmed || !strings.Contains(p.Detail, name) || job.Kept {
+			t.Errorf("%s: got %+v, %v", name, job.Outcome, err)
+		}
+	}
+}
+
+// bare has events and no snapshot.
+type bare struct{ history }
+
+func (bare) Snapshot(uint64) (*state.Snapshot, error) { return nil, nil }
+
+func TestASnapshotThatDoesNotLoadIsNotGivenToTrimBehind(t *testing.T) {
+	for _, dies := range []bool{false, true} {
+		typ := &catalog.Type{Manifest: new(catalog.Manifest), Settings: catalog.Settings{Keep: 1}}
+		job := &turn.Job{Kind: abi.OpSnapshot, Type: typ, Past: turn.Past{Seq: 2}}
+		_ = (&turn.Runner{Guest: &guest{dies: dies}, History: bare{}}).Run([]*turn.Job{job}) // A death is the job's failure.
+		if job.Problem == nil || job.Result.Data != nil {
+			t.Errorf("with a guest that dies (%t): got %+v", dies, job.Outcome)
+		}
+	}
+}
+
 func TestAGuestsJSONIsCheckedBeforeAnybodySeesIt(t *testing.T) {
 	nested := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
 	for shows, want := range map[string]string{
