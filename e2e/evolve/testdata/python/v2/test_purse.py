@@ -17,3 +17,8 @@ def test_an_exported_history_is_replayed() -> None:
         world.state(ada, Purse(725, ["old"])).state(ada, Purse(700, ["old"]), seq=3)
         with pytest.raises(AssertionError, match="already has events"):
             world.import_history("../../ada.jsonl")
+
+
+def test_a_trimmed_history_starts_from_the_snapshot_that_the_first_version_wrote_in_wasm() -> None:
+    with World(purse) as world:
+        world.state(world.import_history("trimmed.jsonl"), Purse(700, ["old"], migrated=True))

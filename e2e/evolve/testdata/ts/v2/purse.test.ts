@@ -18,3 +18,8 @@ test("an exported history is replayed", async (t) => {
   await w.stateAt(ada, 3, { cents: 700, labels: ["old"], migrated: false });
   await assert.rejects(w.import("../../ada.jsonl"), /already has events/);
 });
+
+test("a trimmed history starts from the snapshot that the first version wrote in Wasm", async (t) => {
+  const w = await world(t, purse);
+  await w.state(await w.import("trimmed.jsonl"), { cents: 700, labels: ["old"], migrated: true });
+});
