@@ -18,6 +18,7 @@ type chores struct {
 	topic        string               // Where the sweep over topics goes on.
 	tallies      int64                // None that expires is older.
 	graves       uint64               // None is of an earlier incarnation.
+	pace         pace
 	blanking     *blanking
 }
 
@@ -43,13 +44,35 @@ func (p *Partition) doChores() {
 	c.next = math.MaxInt64
 	p.fillFeeds()
 	p.forward()
-	if p.reviewTypes(); p.sweepGraves() {
-		c.add(p.now + 2)
-	}
+	p.removeGently()
 	if p.now >= c.upkeep {
-		if c.upkeep = p.now + upkeepPause; p.trimTopics(&c.topic) || p.expireTallies() || p.blankFeeds() {
+		p.findStale()
+		if c.upkeep = p.now + upkeepPause; p.trimTopics(&c.topic) || p.expireTallies() {
 			c.upkeep = p.now + 1
 		}
 	}
 	c.add(c.upkeep)
+}
+
+// Removing rows has no hurry, so after each step it rests some times as long as that took, up to a limit.
+const restFactor, longestRest = 3, 500
+
+// pace learns how long a step took from the time of the next tick, which it asks for at once.
+type pace struct{ began, until int64 }
+
+func (p *Partition) removeGently() {
+	c := &p.chores
+	if c.pace.began != 0 {
+		c.pace = pace{until: p.now + min(restFactor*(p.now-c.pace.began), longestRest) + 1}
+	}
+	if p.now < c.pace.until {
+		c.add(c.pace.until)
+		return
+	}
+	position := p.state.Position()
+	p.reviewTypes()
+	if more := p.sweepGraves() || p.blankFeeds(); more || p.state.Position() != position {
+		c.pace.began = p.now
+		c.add(p.now)
+	}
 }

@@ -60,15 +60,19 @@ func (p *Partition) blank(b *blanking) (more bool) {
 	return more
 }
 
+// findStale starts a walk of a feed that is worth one, unless another is under way.
+func (p *Partition) findStale() {
+	for _, typ := range slices.Sorted(maps.Keys(p.catalog.Types)) {
+		f, _ := p.state.Feed(typ)
+		if t := p.state.Stale(typ); p.chores.blanking == nil && t.Marked-t.Cleared >= max(minStale, (f.End-f.First)/2) {
+			p.chores.blanking = p.newBlanking(typ)
+		}
+	}
+}
+
 // blankFeeds takes a step, and reports whether another is needed.
 func (p *Partition) blankFeeds() (more bool) {
 	c := &p.chores
-	for _, typ := range slices.Sorted(maps.Keys(p.catalog.Types)) {
-		f, _ := p.state.Feed(typ)
-		if t := p.state.Stale(typ); c.blanking == nil && t.Marked-t.Cleared >= max(minStale, (f.End-f.First)/2) {
-			c.blanking = p.newBlanking(typ)
-		}
-	}
 	if c.blanking != nil && !p.blank(c.blanking) {
 		c.blanking = nil
 	}
