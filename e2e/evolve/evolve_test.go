@@ -1,7 +1,6 @@
 package evolve
 
 import (
-	"strings"
 	"testing"
 	"time"
 
@@ -64,12 +63,7 @@ func aMigrationReadsAnOldSnapshot(t *testing.T, v1, v2 *Module) {
 	a := shared.OwnType(t, v1, `{"keep_events":1}`).Fresh()
 	a.Ask("pay", `{"euros":5}`).Is(200)
 	a.Ask("note", `{"text":"old"}`).Is(200)
-	padding := ToJSON(Object{"text": strings.Repeat("x", 16<<10)})
-	Eventually(t, func() error {
-		a.Ask("pad", padding).Is(200)
-		first := a.Events()[0]
-		return Unless(first.Name == "padded", "the history still starts with %s", first.Name)
-	})
+	trim(t, a)
 	refuses(t, a, bare)
 
 	a.Deploy(v2.Wasm)
