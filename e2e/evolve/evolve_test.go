@@ -64,7 +64,7 @@ func aMigrationReadsAnOldSnapshot(t *testing.T, v1, v2 *Module) {
 	a.Ask("pay", `{"euros":5}`).Is(200)
 	a.Ask("note", `{"text":"old"}`).Is(200)
 	trim(t, a)
-	refuses(t, a, bare)
+	refuses(t, a, bare, "snapshot", "1+")
 
 	a.Deploy(v2.Wasm)
 	a.Ask("pay", `{"cents":25}`).Is(200)

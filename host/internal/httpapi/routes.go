@@ -28,7 +28,7 @@ const (
 	filters = "type id command code"
 )
 
-var routes = slices.Concat(actorRoutes, needingFeeds(versionRoutes, backupRoutes, eraseRoutes, feedRoutes, watchRoutes, sourceRoutes, compactRoutes))
+var routes = slices.Concat(actorRoutes, needingFeeds(versionRoutes, backupRoutes, backupScheduleRoutes, eraseRoutes, feedRoutes, watchRoutes, sourceRoutes, compactRoutes))
 
 func needingFeeds(lists ...[]route) []route {
 	all := slices.Concat(lists...)

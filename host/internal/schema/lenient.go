@@ -3,13 +3,16 @@ package schema
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
+	"slices"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
 // CompileLenient compiles what a guest reads of stored events: an object may lack fields or have
 // unknown ones, but not both. That would be a renamed field, which it would silently read as zero.
-func CompileLenient(text []byte) (*Schema, error) {
+// An optional field counts as lacking only if it is new: if there is an earlier schema, and that has none of its name.
+func CompileLenient(text, earlier []byte) (*Schema, error) {
 	if len(text) == 0 {
 		return Compile(nil)
 	}
@@ -17,31 +20,47 @@ func CompileLenient(text []byte) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	loosen(doc)
+	isNew := func(string) bool { return false }
+	if before, err := jsonschema.UnmarshalJSON(bytes.NewReader(earlier)); err == nil {
+		had := map[string]bool{}
+		walk(before, func(_, properties map[string]any) {
+			for name := range properties {
+				had[name] = true
+			}
+		})
+		isNew = func(name string) bool { return !had[name] }
+	}
+	walk(doc, func(keywords, properties map[string]any) { loosen(keywords, properties, isNew) })
 	if text, err = json.Marshal(doc); err != nil {
 		return nil, err
 	}
 	return Compile(text)
 }
 
-func loosen(doc any) {
-	keywords, _ := doc.(map[string]any)
+// walk visits a schema's parts, the innermost first.
+func walk(doc any, visit func(keywords, properties map[string]any)) {
+	keywords, isObject := doc.(map[string]any)
 	for keyword, value := range keywords {
+		var inner []any
 		switch keyword {
 		case "items", "additionalProperties":
-			loosen(value)
+			inner = []any{value}
 		case "anyOf", "oneOf", "allOf", "prefixItems":
-			list, _ := value.([]any)
-			for _, inner := range list {
-				loosen(inner)
-			}
+			inner, _ = value.([]any)
 		case "properties", "$defs":
 			named, _ := value.(map[string]any)
-			for _, inner := range named {
-				loosen(inner)
-			}
+			inner = slices.Collect(maps.Values(named))
+		}
+		for _, part := range inner {
+			walk(part, visit)
 		}
 	}
+	if properties, _ := keywords["properties"].(map[string]any); isObject {
+		visit(keywords, properties)
+	}
+}
+
+func loosen(keywords, properties map[string]any, isNew func(string) bool) {
 	also, _ := keywords["allOf"].([]any)
 	if alternatives, ok := keywords["oneOf"]; ok { // Once loosened, several may fit.
 		also = append(also, map[string]any{"anyOf": alternatives})
@@ -50,12 +69,14 @@ func loosen(doc any) {
 	if keywords["additionalProperties"] == false {
 		delete(keywords, "additionalProperties")
 	}
-	if required, ok := keywords["required"]; ok {
-		known := map[string]any{}
-		named, _ := keywords["properties"].(map[string]any)
-		for name := range named {
-			known[name] = true
+	required, _ := keywords["required"].([]any)
+	known := map[string]any{}
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		if known[name] = true; isNew(name) && !slices.Contains(required, any(name)) {
+			required = append(required, name)
 		}
+	}
+	if len(required) > 0 {
 		also = append(also, map[string]any{"anyOf": []any{
 			map[string]any{"required": required}, map[string]any{"properties": known, "additionalProperties": false},
 		}})
