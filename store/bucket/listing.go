@@ -62,10 +62,12 @@ func (l Listing) chains() func(Object) []Object {
 	}
 	return func(o Object) []Object {
 		chain := []Object{o}
-		for found := true; o.Parent != ""; chain = append(chain, o) {
-			if o, found = byID[o.Parent]; !found || len(chain) > len(l) {
+		for o.Parent != "" {
+			parent, found := byID[o.Parent]
+			if !found || len(chain) > len(l) {
 				return nil
 			}
+			o, chain = parent, append(chain, parent)
 		}
 		slices.Reverse(chain)
 		return chain
