@@ -41,6 +41,7 @@ var hostBenchmarks = []benchmark{
 	{"watches", onHost(manyWatches)},
 	{"subscriptions", tenSubscriptions},
 	{"upgrades", onHost(upgrades)},
+	{"backup", onHost(backups)},
 	{"search", onHost(search)},
 	{"indexed", indexedOrders},
 }

@@ -128,7 +128,9 @@ func (c *Chain) CopyTo(ctx context.Context, to Target) error {
 					return to.PutModule(ctx, wasm)
 				},
 			})
-		}); err != nil {
+		}); errors.Is(err, ErrDamaged) {
+			return fmt.Errorf("%w; it was whole when first read, so it has changed, or is a pipe and not a file", err)
+		} else if err != nil {
 			return err
 		}
 	}

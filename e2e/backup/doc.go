@@ -1,0 +1,2 @@
+// Package backup tests backups, increments and restores through the real binary.
+package backup
