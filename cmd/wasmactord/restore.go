@@ -49,7 +49,7 @@ func (c *verifyCmd) Run(ctx context.Context) error {
 type restoreCmd struct {
 	chainArgs
 	Data             string `required:"" placeholder:"DIR" help:"The data directory to make: a new or empty one."`
-	Name             string `placeholder:"NAME" help:"Make it the directory of this cluster host, which founds a cluster of any size with empty ones."`
+	Name             string `placeholder:"NAME" help:"Keep it for the cluster host of this name. By default it goes to the first host that starts on it."`
 	WithoutEndpoints bool   `help:"Leave out the endpoints, so that a trial's behaviours call nobody."`
 }
 
@@ -95,13 +95,16 @@ func (c *restoreCmd) describe(done host.Restored) string {
 	for _, name := range done.Sources {
 		text += "  wasmactord sources resume " + name + "\n"
 	}
+	if len(done.Subscriptions)+len(done.Sources) > 0 {
+		text += "If it went on after this backup, first move its Kafka groups' offsets back and rebuild its PostgreSQL models, as docs/backup.md explains.\n"
+	}
 	if len(done.Endpoints) > 0 {
 		text += "Behaviours will call these endpoints, which --without-endpoints leaves out: " + strings.Join(done.Endpoints, ", ") + "\n"
 	}
 	if c.Name != "" {
 		return text + fmt.Sprintf(afterConverting, dir, c.Name, secretVariable)
 	}
-	return text + "Next:\n  wasmactord serve --data " + dir + "\n"
+	return text + "Next, start a host on it: alone, or with --name and --peers as the founder of a cluster whose other directories are empty.\n  wasmactord serve --data " + dir + "\n"
 }
 
 // statusOf says of a subscription or a source that a restore paused it.

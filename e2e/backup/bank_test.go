@@ -162,18 +162,21 @@ func TestBackupsOfAClusterKeepTheTotalAtAnySize(t *testing.T) {
 	auditAll(t, samples)
 
 	last := samples[len(samples)-1]
-	larger := restoreCluster(t, last.chain, "a", "v", "w", "x")
+	names := []string{"a", "v", "w", "x"}
+	larger := restoreCluster(t, last.chain, names...)
 	last.audit(t, larger[3])
 	Mentions(t, larger[0].Get(t, "/v1/cluster").Body, `{"name":"a","up":true,"draining":false}`)
 	for _, old := range c {
 		larger[1].Get(t, "/v1/types", Header("Authorization", "Bearer "+old.Token)).Is(401)
 	}
 	// Some host has no copy of some journal, and so must ask its owner.
-	again := chain{}
-	for _, h := range larger {
-		again = backUp(t, h)
-	}
-	last.audit(t, again.start(t))
+	var partial int
+	Eventually(t, func() error {
+		r := larger[0].Get(t, "/v1/cluster")
+		partial = slices.IndexFunc(names, func(name string) bool { return strings.Count(r.Body, `"host":"`+name+`"`) < 4 })
+		return Unless(partial >= 0, "%s\nwant a host with fewer than four copies", r)
+	})
+	last.audit(t, backUp(t, larger[partial]).start(t))
 }
 
 // restoreCluster gives the data to the first host.
@@ -188,7 +191,7 @@ func restoreCluster(t *testing.T, from chain, names ...string) (hosts []*Host) {
 		h.Args = append(h.Args, "--name", name, "--cluster-listen", peers[i], "--peers", strings.Join(peers, ","))
 		h.Env, hosts = []string{"WASMACTOR_CLUSTER_SECRET=" + secret}, append(hosts, h)
 	}
-	Mentions(t, succeeds(t, from.restore(hosts[0].Dir, "--name", names[0])), "--name "+names[0])
+	succeeds(t, from.restore(hosts[0].Dir))
 	for _, h := range hosts {
 		h.Start(t)
 	}

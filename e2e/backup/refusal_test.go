@@ -53,7 +53,8 @@ func TestABadChainIsRefusedBeforeAnythingIsWritten(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "data")
 	fails(t, c.restore(dir, "--name", "no/name"), "cannot be a host's name")
 	isAbsent(t, dir)
-	succeeds(t, c.restore(dir))
+	Mentions(t, succeeds(t, c.restore(dir, "--name", "first")), "--name first")
+	HostIn(dir).RefusesToStart(t, `cluster host "first"`)
 	for _, taken := range []string{dir, filepath.Dir(c[0])} {
 		before := Contents(t, taken)
 		fails(t, c.restore(taken), "not empty")

@@ -67,6 +67,8 @@ func (d *Dir) open(name string) error {
 		return d.create()
 	case err != nil:
 		return err
+	case d.stamp.Restored:
+		return d.adopt(name)
 	case d.Clustered && d.stamp.Mode == standalone:
 		return fmt.Errorf("the data directory %s is a standalone host's; to found a cluster with its data, run "+
 			"`wasmactord cluster convert --data %[1]s --name %s` first, or else choose an empty directory", d.Path, name)

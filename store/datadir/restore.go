@@ -30,7 +30,8 @@ func CheckEmpty(path string) error {
 }
 
 // Restore lets fill write a standalone journal into an empty directory, which no host opens
-// until all of that is on disk. With a name, the directory is then as [Convert] leaves it.
+// until all of that is on disk. With a name, the directory is then as [Convert] leaves it;
+// with none, it is for whichever host opens it first.
 func Restore(path, name string, fill func(*Dir) error) error {
 	if err := CheckEmpty(path); err != nil {
 		return err
@@ -73,7 +74,17 @@ func (d *Dir) restore(name string, fill func(*Dir) error) error {
 	if name != "" {
 		return d.becomeFounder(name)
 	}
-	return d.writeStamp(stamp{Format: Format, Mode: standalone, Name: standalone})
+	return d.writeStamp(stamp{Format: Format, Mode: standalone, Name: standalone, Restored: true})
+}
+
+// adopt gives a restored directory to its first host. A cluster's needs no asking, since the backup is the way back.
+func (d *Dir) adopt(name string) error {
+	if name != "" {
+		return d.becomeFounder(name)
+	}
+	s := d.stamp
+	s.Restored = false
+	return d.writeStamp(s)
 }
 
 func (d *Dir) removeData() error {

@@ -29,6 +29,7 @@ type stamp struct {
 	Mode       string     `json:"mode"`
 	Name       string     `json:"name"`
 	Converting bool       `json:"converting,omitzero"` // The journal folder may still be the standalone one.
+	Restored   bool       `json:"restored,omitzero"`   // No host has opened it since, so its mode is still free.
 	Cluster    Membership `json:"cluster,omitzero"`
 }
 
