@@ -34,8 +34,8 @@ func during(once, repeated func()) {
 	})
 }
 
-// backups measures at two sizes, to show what grows.
-func backups(s *server) {
+// backupSpeeds measures at two sizes, to show what grows.
+func backupSpeeds(s *server) {
 	file, restored := filepath.Join(s.built, "backup"), &server{built: s.built, data: filepath.Join(s.built, "restored")}
 	defer os.Remove(file)
 	s.deploy("order")

@@ -41,7 +41,8 @@ var hostBenchmarks = []benchmark{
 	{"watches", onHost(manyWatches)},
 	{"subscriptions", tenSubscriptions},
 	{"upgrades", onHost(upgrades)},
-	{"backup", onHost(backups)},
+	{"backup", onHost(backupSpeeds)},
+	{"compact", onHost(func(s *server) { compaction(s) })},
 	{"search", onHost(search)},
 	{"indexed", indexedOrders},
 }
@@ -54,6 +55,7 @@ var clusterBenchmarks = []benchmark{
 	// Untrimmed, a journal's growth is what was written to it.
 	{"journal", onCluster(journalCost, "--checkpoint-after", "1TiB")},
 	{"messages", onCluster(messageCosts)},
+	{"compact", onCluster(func(c cluster) { compaction(c...) })},
 }
 
 func main() {
