@@ -41,6 +41,7 @@ var hostBenchmarks = []benchmark{
 	{"watches", onHost(manyWatches)},
 	{"subscriptions", tenSubscriptions},
 	{"upgrades", onHost(upgrades)},
+	{"backup", onHost(backupSpeeds)},
 	{"compact", onHost(func(s *server) { compaction(s) })},
 	{"search", onHost(search)},
 	{"indexed", indexedOrders},
