@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/schema"
 )
 
 // Upcaster reads an event as an earlier version stored it.
@@ -87,6 +89,25 @@ func (m *Manifest) Read(name string, data []byte) (op, misfit string) {
 		}
 	}
 	return readers[0].op, misfit
+}
+
+// Vetter is [Manifest.Read] for a deploy over an earlier module, which also shows a field that is renamed to an optional one.
+func (m *Manifest) Vetter(earlier *Manifest) func(name string, data []byte) (misfit string) {
+	wary := map[string]func() (*schema.Schema, error){}
+	for name, h := range m.Events {
+		if before := earlier.Events[name]; before != nil {
+			wary[name] = sync.OnceValues(func() (*schema.Schema, error) { return schema.CompileLenient(h.Schema, before.Schema) })
+		}
+	}
+	return func(name string, data []byte) string {
+		op, misfit := m.Read(name, data)
+		if misfit == "" && op == name && wary[name] != nil {
+			if _, p := check(wary[name], data); p != nil && p.Code == "invalid_body" {
+				return Misfit(p)
+			}
+		}
+		return misfit
+	}
 }
 
 // Misfit is the fields and faults in a schema's refusal.
