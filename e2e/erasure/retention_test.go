@@ -37,17 +37,19 @@ func TestATrimmedActorLoadsOnlyByItsSnapshot(t *testing.T) {
 	Parallel(t)
 	k := shared.OwnType(t, purse, `{"keep_events":2}`)
 	a := k.Fresh()
-	for range 20 { // Which the bare purse could apply.
-		a.Ask("pad", `{"text":"x"}`).Is(200)
-	}
+	pay(t, a, 20)
 	awaitTrim(t, a)
 	shared.Do(t, "PUT", "/v1/types/"+k.Name+"/module?force=true", string(barePurse.Wasm)).Is(201)
 	a.Get("").Fails(500, "trimmed its history", "version 1")
-	a.Ask("pad", `{"text":"x"}`).FailsAs(500, "history_trimmed")
+	a.Ask("pay", `{"cents":1}`).FailsAs(500, "history_trimmed")
 
 	k.Deploy(nextPurse.Wasm)
 	a.Get("").Has(`{"seq":20}`)
-	Equal(t, "migrated", StateOf[struct{ Migrated bool }](a).Migrated, true)
+	type state struct {
+		Cents    int
+		Migrated bool
+	}
+	Equal(t, "its state", StateOf[state](a), state{2000, true})
 }
 
 func TestRetentionRefusesWhatItCannotKeepTo(t *testing.T) {
