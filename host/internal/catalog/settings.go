@@ -108,9 +108,10 @@ func resolve(layers ...choices) (Settings, error) {
 			}
 			if err := json.Unmarshal(value, fields[name]); err != nil {
 				now, _ := json.Marshal(fields[name])
-				if name == "indexes" {
+				switch name {
+				case "indexes":
 					now = []byte(`["customer","status"]`)
-				} else if name == "expire_after" {
+				case "expire_after":
 					now = []byte(`"720h"`)
 				}
 				return s, fmt.Errorf("%s cannot be %.200s; give a value like %s", name, value, now)
