@@ -44,7 +44,7 @@ var AnyBody = new(Handler).lazily()
 
 func (h *Handler) lazily() *Handler {
 	h.compiled = sync.OnceValues(func() (*schema.Schema, error) { return schema.Compile(h.Schema) })
-	h.lenient = sync.OnceValues(func() (*schema.Schema, error) { return schema.CompileLenient(h.Schema) })
+	h.lenient = sync.OnceValues(func() (*schema.Schema, error) { return schema.CompileLenient(h.Schema, nil) })
 	return h
 }
 
