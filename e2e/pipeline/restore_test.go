@@ -17,6 +17,7 @@ func TestARestoredSourceTakesNoRecordsUntilItIsResumed(t *testing.T) {
 	Check(t, Run(Binary, "backup", file, "--server", *shared.URL.Load(), "--token", shared.Token))
 	Check(t, Run(Binary, "restore", file, "--data", restored.Dir))
 	restored.Start(t)
+	restored.Get(t, f.path).Has(ToJSON(f.settings))
 	restored.Do(t, "PUT", f.path, ToJSON(f.settings)).Has(`{"status":"paused","paused_by":"restore"}`)
 	f.produce(add("a", 10))
 	f.counts("a", 11)

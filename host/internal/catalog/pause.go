@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -45,15 +46,19 @@ func PauseOfSource(setting []byte) (pause SourcePause) {
 // PauseSource returns the entry that replaces that part.
 func (c *Catalog) PauseSource(name string, pause SourcePause) (*entry.Setting, error) {
 	old, missing := c.Source(name)
-	var s struct {
-		SourcePause
-		Rest jsontext.Value `json:",inline"`
-	}
-	if err := cmp.Or(missing.Err(), json.Unmarshal(old, &s)); err != nil {
+	var fields map[string]jsontext.Value
+	if err := cmp.Or(missing.Err(), json.Unmarshal(old, &fields)); err != nil {
 		return nil, err
 	}
-	s.SourcePause = pause
-	value, err := json.Marshal(s)
+	delete(fields, "paused")
+	delete(fields, "paused_by")
+	if pause.Paused {
+		fields["paused"] = jsontext.Value("true")
+	}
+	if pause.PausedBy != "" {
+		fields["paused_by"] = jsontext.Value(strconv.Quote(pause.PausedBy))
+	}
+	value, err := json.Marshal(fields, json.Deterministic(true))
 	return SetSource(name, value), err
 }
 
