@@ -18,13 +18,14 @@ func TestEveryHostIsCleanedOrNamed(t *testing.T) {
 
 	c[2].Kill(t)
 	m.erase(t, c[0])
-	compact(t, c[0]).Fails(503, "the host c is down")
+	other := make(chan Response, 1)
+	go func() { other <- compact(t, c[1]) }()
+	c[0].Split(t, 3)
+	(<-other).Fails(503, "the host c is down")
 
 	// It comes back behind, and to a parent that has ended meanwhile.
-	c[0].Split(t, 3)
 	c[2].Start(t)
 	busy := startLoad(t, c...)
-	other := make(chan Response)
 	go func() { other <- compact(t, c[1]) }()
 	compact(t, c[0]).Replies(`{"hosts":["a","b","c"],"partitions":4}`)
 	m.isGone(t, c...)

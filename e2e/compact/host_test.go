@@ -20,7 +20,7 @@ func TestWhatIsErasedGoesAndTheRestStays(t *testing.T) {
 	erased.reaches(t, h)
 
 	busy := startLoad(t, h)
-	other := make(chan Response)
+	other := make(chan Response, 1)
 	go func() { other <- compact(t, h) }()
 	compact(t, h).Replies(`{"hosts":["standalone"],"partitions":1}`)
 	erased.isGone(t, h)
@@ -94,7 +94,10 @@ func TestAKillDuringACompactionLosesNothing(t *testing.T) {
 	// As after a kill between the two renames.
 	h.Kill(t)
 	state := filepath.Join(h.Dir, "state", "P0")
-	Check(t, os.Rename(state, state+"-old"))
+	Check(t, os.RemoveAll(state+"-old"))
+	if err := os.Rename(state, state+"-old"); !os.IsNotExist(err) { // The last kill may have come just then.
+		Check(t, err)
+	}
 	h.Start(t)
 	compact(t, h).Is(200)
 	m.isGone(t, h)

@@ -2,6 +2,7 @@ package disk
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,9 +37,9 @@ type successor struct {
 func (s *successor) has(key []byte) bool { return s.whole || bytes.Compare(key, s.below) < 0 }
 
 // Rewrite replaces the database's files with new ones that hold only its rows, while it is in use.
-// It tells rest the bytes of each step. A crash leaves the old folder, the new one or none, and others
+// It tells rest, which may end it, the bytes of each step. A crash leaves the old folder, the new one or none, and others
 // whose names start with the folder's and a dash. There may be one at a time, and no [Bulk] or Close beside it.
-func (d *DB) Rewrite(ctx context.Context, rest func(bytes int)) (err error) {
+func (d *DB) Rewrite(ctx context.Context, rest func(bytes int) error) (err error) {
 	draft, old := d.dir+nextSuffix, d.dir+oldSuffix
 	tidy := func() error { return errors.Join(d.fs.RemoveAll(draft), d.fs.RemoveAll(old)) }
 	if err := tidy(); err != nil {
@@ -61,8 +62,8 @@ func (d *DB) Rewrite(ctx context.Context, rest func(bytes int)) (err error) {
 		} else if copied, err = d.copyStep(next); err != nil {
 			return err
 		}
-		if rest(copied); ctx.Err() != nil {
-			return ctx.Err()
+		if err := cmp.Or(rest(copied), ctx.Err()); err != nil {
+			return err
 		}
 	}
 	// Closing waits for compactions and flushes, so those are got out of the way while nobody waits.

@@ -13,6 +13,9 @@ import (
 	"github.com/wasmactor/wasmactor/store/disk"
 )
 
+// rewriteReserve is the free space at which a rewrite gives up, since Pebble would wait for ever on a full disk.
+const rewriteReserve = 64 << 20
+
 // rewriting is the latest rewrite since Open.
 type rewriting struct {
 	sync.Mutex
@@ -51,6 +54,7 @@ func (r *Replica) Rewrite(position uint64) (done bool, copied uint64, err error)
 			return err == nil, w.copied.Load(), err
 		}
 	}
+	reserve := min(r.Disk.Size(), rewriteReserve)
 	if err := r.RoomForCopy(); err != nil {
 		return false, 0, err
 	}
@@ -61,20 +65,23 @@ func (r *Replica) Rewrite(position uint64) (done bool, copied uint64, err error)
 	go func() {
 		defer close(ended)
 		defer cancel()
-		w.err = r.Disk.Rewrite(ctx, func(bytes int) {
+		w.err = r.Disk.Rewrite(ctx, func(bytes int) error {
 			w.copied.Add(uint64(bytes))
 			// Twice as long as it worked, since flushes and compactions follow.
 			time.Sleep(min(2*time.Since(resumed), 20*spell))
 			resumed = time.Now()
+			return r.needFree(reserve)
 		})
 	}()
 	return false, 0, nil
 }
 
 // RoomForCopy returns an error if a copy of the state could fill the disk.
-func (r *Replica) RoomForCopy() error {
+func (r *Replica) RoomForCopy() error { return r.needFree(r.Disk.Size()) }
+
+func (r *Replica) needFree(size uint64) error {
 	free, err := disk.Free(r.Dir)
-	if size := r.Disk.Size(); err == nil && free < size {
+	if err == nil && free < size {
 		err = fmt.Errorf("a copy of %s could fill the disk; free %d bytes at least", r.Dir, size-free)
 	}
 	return err
