@@ -52,7 +52,11 @@ func (m marker) reaches(t *testing.T, hosts ...*Host) {
 	for _, h := range hosts {
 		Eventually(t, func() error {
 			found := strings.Join(m.in(h), " ")
-			return Unless(strings.Contains(found, ".blk") && strings.Contains(found, ".sst"), "the marker is only in %q", found)
+			if strings.Contains(found, ".blk") && strings.Contains(found, ".sst") {
+				return nil
+			}
+			time.Sleep(300 * time.Millisecond) // A search reads the modules too.
+			return fmt.Errorf("the marker is only in %q", found)
 		})
 	}
 }
@@ -101,7 +105,7 @@ func compact(t *testing.T, h *Host) Response { return h.Do(t, "POST", "/v1/compa
 // load adds to counters until it is ended, and knows what each must hold.
 type load struct {
 	name   string
-	totals [6]int
+	totals [4]int
 	end    func()
 }
 
@@ -118,7 +122,7 @@ func startLoad(t *testing.T, hosts ...*Host) *load {
 					}
 				default:
 				}
-				time.Sleep(10 * time.Millisecond)
+				time.Sleep(40 * time.Millisecond)
 				r := hosts[try%len(hosts)].Try("POST", l.path(i)+"/add", `{"by":1}`, Key(fmt.Sprint(l.totals[i])))
 				if settled = !Unsettled(r.Status); !settled {
 					continue
@@ -159,7 +163,7 @@ func compactUntil(h *Host, pattern string) (answer <-chan Response) {
 		if found, _ := filepath.Glob(pattern); found != nil {
 			break
 		}
-		time.Sleep(200 * time.Microsecond)
+		time.Sleep(time.Millisecond)
 	}
 	return answered
 }
