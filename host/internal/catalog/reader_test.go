@@ -42,3 +42,22 @@ func TestTheHostChoosesHowAStoredEventIsRead(t *testing.T) {
 		}
 	}
 }
+
+func TestADeployFindsAFieldThatIsRenamedToAnOptionalOne(t *testing.T) {
+	manifest := func(fields ...string) *catalog.Manifest {
+		m, err := catalog.ReadManifest([]byte(`{"type":"t","commands":{"c":{}},"events":{"e":{"schema":` + object(`"`+strings.Join(fields, `":{},"`)+`":{}`, "") + `}}}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return m
+	}
+	earlier, stored := manifest("note", "tag"), []byte(`{"note":1}`)
+	if misfit := manifest("remark", "tag").Vetter(earlier)("e", stored); !strings.Contains(misfit, "'remark'") {
+		t.Errorf("a rename gives %q", misfit)
+	}
+	for _, fields := range [][]string{{"tag"}, {"note", "tag", "more"}} {
+		if misfit := manifest(fields...).Vetter(earlier)("e", stored); misfit != "" {
+			t.Errorf("%q gives %q", fields, misfit)
+		}
+	}
+}

@@ -40,15 +40,16 @@ func candidateAt(s *engine.Session, d *entry.Deploy) (now, next *catalog.Type, _
 }
 
 var vetEvents = sweeping("vet-events", func(ctx context.Context, s *engine.Session, q vetting, at *stride[uint64, nothing]) *problem.Problem {
-	_, next, p := candidateAt(s, &q.Module)
+	now, next, p := candidateAt(s, &q.Module)
 	if p != nil {
 		return p
 	}
+	vet := next.Manifest.Vetter(now.Manifest)
 	return s.InSpell(ctx, func() (bool, *problem.Problem) {
 		var events []feed.Entry
 		p := s.Look(func(p *partition.Partition) { events, at.Next, at.More = p.EventsNamed(next.Name, q.Names, at.Next) })
 		for _, e := range events {
-			if _, misfit := next.Manifest.Read(e.Name, e.Data); misfit != "" {
+			if misfit := vet(e.Name, e.Data); misfit != "" {
 				return false, settled(ctx, s, incompatible(
 					"the module could not read the stored event %q (number %d of %s): %s. Give it an alias or an upcaster for that event, or deploy with force",
 					e.Name, e.Seq, abi.Address{Type: e.Type, ID: e.Key}, misfit))
