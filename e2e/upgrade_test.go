@@ -88,6 +88,8 @@ func TestAModuleIsRefusedOnlyForWhatIsReallyStored(t *testing.T) {
 	k.rollback().Fails(409, `event "zeroed"`, "no event of that name")
 	k.rollback(force).Is(200)
 	a.Get("").Fails(500, "zeroed")
+	k.put(counter).Is(200)
+	k.put(doubler).Fails(409, "zeroed")
 	k.put(resetter).Is(201)
 	a.Get("").Has(`{"seq":3,"state":{"value":0}}`)
 }
@@ -151,7 +153,13 @@ func TestARolloutShowsEachVersionsFailures(t *testing.T) {
 	}}))
 	Mentions(t, r.Body, "unlucky")
 	k.do("POST", "/rollout", `{"share":10}`).Fails(409, "zeroed")
+	k.put(resetter, Param("share", "10")).Fails(409, "zeroed")
 	k.rollback().Fails(409, "zeroed")
+	for i := range actors {
+		shared.Do(t, "DELETE", k.Actor(fmt.Sprint(i)).Path(""), "").Is(204)
+	}
+	Check(t, Unless(!strings.Contains(k.do("GET", "/versions", "").Is(200).Body, "unlucky"), "an erased actor's failure is still shown"))
+	k.rollback().Is(200)
 	for _, bad := range []string{"0", "101", "-1", "NaN", "half", ""} {
 		k.put(doubler, Param("share", bad)).Fails(400, "percentage")
 	}

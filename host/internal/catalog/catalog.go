@@ -185,7 +185,7 @@ func (c *Catalog) NeedFeeds() *problem.Problem {
 		return nil
 	}
 	return problem.New(problem.Unavailable, "upgrade_unfinished",
-		"topics, subscriptions, sources, fetches and indexes start once all hosts are up and run this release; upgrade or remove the others")
+		"this needs data format 3, which starts once all hosts are up and run this release; upgrade or remove the others")
 }
 
 // Source returns a source's settings, or the 404 that names the near matches.

@@ -4,7 +4,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/store/entry"
+	"github.com/wasmactor/wasmactor/store/state"
 )
 
 func object(properties string, required string) string {
@@ -59,5 +63,23 @@ func TestADeployFindsAFieldThatIsRenamedToAnOptionalOne(t *testing.T) {
 		if misfit := manifest(fields...).Vetter(earlier)("e", stored); misfit != "" {
 			t.Errorf("%q gives %q", fields, misfit)
 		}
+	}
+}
+
+func TestASnapshotOfFormatTwoIsLoadedButNotTrustedToStandForEvents(t *testing.T) {
+	s, _, _ := state.Open(state.Memory{})
+	s.Apply(&entry.Deploy{Type: "t", Version: 1, Manifest: []byte(`{"type":"t","snapshot_version":"2","snapshot_migrations":["1"]}`)})
+	c, err := catalog.Of(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for version, want := range map[string]string{"2": "", "1": "1"} {
+		unproved := xxhash.Sum64String("declared " + version)
+		if migration, ok := c.Types["t"].Loads(unproved); !ok || migration != want || unproved == c.Types["t"].SnapshotFormat {
+			t.Errorf("version %s: got %q and %v", version, migration, ok)
+		}
+	}
+	if _, err := catalog.ReadManifest([]byte(`{"type":"t","commands":{"c":{}},"snapshot_migrations":["1"]}`)); err == nil {
+		t.Error("a migration with no snapshot version is taken")
 	}
 }

@@ -11,17 +11,23 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/schedule"
 )
 
+// declaredFormat marks a snapshot that was loaded once before it was stored, so that events may be dropped behind it.
 func declaredFormat(snapshotVersion string) uint64 {
-	return xxhash.Sum64String("declared " + snapshotVersion)
+	return xxhash.Sum64String("proved " + snapshotVersion)
+}
+
+// isOf also knows the snapshots of format 2, which were stored unproved.
+func isOf(format uint64, snapshotVersion string) bool {
+	return snapshotVersion != "" && (format == declaredFormat(snapshotVersion) || format == xxhash.Sum64String("declared "+snapshotVersion))
 }
 
 // Loads reports whether the module can load a snapshot of that format, and by which of its migrations, if it needs one.
 func (t *Type) Loads(format uint64) (migration string, ok bool) {
-	if format == t.SnapshotFormat {
+	if format == t.SnapshotFormat || isOf(format, t.Manifest.SnapshotVersion) {
 		return "", true
 	}
 	for _, version := range t.Manifest.SnapshotMigrations {
-		if declaredFormat(version) == format {
+		if isOf(format, version) {
 			return version, true
 		}
 	}
@@ -53,6 +59,9 @@ func (m *Manifest) checkKeeping(given choices) error {
 func (m *Manifest) checkMigrations() error {
 	if slices.Contains(m.SnapshotMigrations, "") {
 		return errors.New("one of its snapshot_migrations is empty; each must be an earlier module's snapshot_version")
+	}
+	if len(m.SnapshotMigrations) > 0 && m.SnapshotVersion == "" {
+		return errors.New("it migrates snapshots but declares no snapshot version, so no later build could load those that it writes; declare one")
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ func (v *Version) Deploy(typ string) *entry.Deploy {
 // Setting returns the entry that adds v to a type's versions.
 func (v *Version) Setting(typ string) (*entry.Setting, error) {
 	value, err := json.Marshal(v)
-	return &entry.Setting{Name: fmt.Sprintf("%s%s/%d", versionSetting, typ, v.Version), Value: value}, err
+	return &entry.Setting{Name: versionName(typ, v.Version), Value: value}, err
 }
 
 // Versions returns a type's, oldest first, from the control journal's catalog.
@@ -61,6 +61,27 @@ func (c *Catalog) Version(t *Type, number string) (*Version, *problem.Problem) {
 		}
 	}
 	return nil, problem.NoSuch("unknown_version", t.Name+" version", number, known)
+}
+
+// unvettedSetting, with a type, says that its current code was deployed with no look at what is stored.
+const unvettedSetting = ClusterSetting + "unvetted/"
+
+// SetUnvetted returns the entry that sets or clears [Catalog.Unvetted].
+func SetUnvetted(typ string, unvetted bool) *entry.Setting {
+	setting := &entry.Setting{Name: unvettedSetting + typ}
+	if unvetted {
+		setting.Value = []byte("true")
+	}
+	return setting
+}
+
+// Unvetted reports whether a type's running code may be unable to read what is stored: it was forced, or came before deploys were vetted.
+func (c *Catalog) Unvetted(t *Type) bool {
+	return c.Settings[unvettedSetting+t.Name] != nil || t.Version > 1 && c.Settings[versionName(t.Name, t.Version)] == nil
+}
+
+func versionName(typ string, version uint32) string {
+	return fmt.Sprintf("%s%s/%d", versionSetting, typ, version)
 }
 
 // Candidate returns what a type would be under another module, with the operator's settings.

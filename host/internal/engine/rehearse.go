@@ -1,8 +1,8 @@
 package engine
 
 import (
-	"bytes"
 	"context"
+	"math"
 	"sync"
 	"sync/atomic"
 
@@ -20,12 +20,18 @@ import (
 // differencesShown bounds those of one sample.
 const differencesShown = 5
 
+// The candidate has no version. It folds all events, and also starts from each snapshot that it would load once deployed.
+const (
+	fromEvents = math.MaxUint32 - iota
+	fromSnapshot
+)
+
 // rehearsal has pools of its own, so it neither waits for turns nor takes their actors' places.
 type rehearsal struct {
 	session *Session
 	ctx     context.Context
 	fail    context.CancelCauseFunc
-	pools   map[uint32]*pool.Pool // By version. The candidate has none, and is 0.
+	pools   map[uint32]*pool.Pool // By version, and the candidate's two.
 
 	mu        sync.Mutex
 	subjects  map[uint64]partition.Subject // By incarnation.
@@ -39,23 +45,27 @@ func (s *Session) Rehearse(ctx context.Context, candidate *catalog.Type, wasm []
 	r := &rehearsal{session: s, pools: map[uint32]*pool.Pool{}, done: make(chan struct{}, 1)}
 	r.ctx, r.fail = context.WithCancelCause(ctx)
 	defer r.close()
-	r.pools[0] = r.newPool(folding{r}, func() (*sandbox.Module, func(), error) {
+	borrow := func() (*sandbox.Module, func(), error) {
 		return s.engine.borrow(r.ctx, candidate.SHA256, func() ([]byte, error) { return wasm, nil })
-	})
-	again := false
+	}
+	r.pools[fromEvents], r.pools[fromSnapshot] = r.newPool(folding{r}, borrow), r.newPool(r, borrow)
+	again, most := false, math.MaxInt
 	p := s.InSpell(ctx, func() (more bool, _ *problem.Problem) {
 		var subjects []partition.Subject
 		if p := s.Look(func(p *partition.Partition) { subjects, next = p.Subjects(candidate.Name, from) }); p != nil {
 			return false, p
 		}
+		if len(subjects) > most {
+			subjects, next = subjects[:most], subjects[most].Actor.ID
+		}
 		tries, p := r.run(subjects, candidate)
-		if r.overtaken.Swap(false) && p == nil {
-			again = true
+		if r.overtaken.Swap(false) && p == nil { // Fewer are done sooner.
+			again, most = true, (len(subjects)+1)/2
 			return true, nil
 		}
-		from, again = next, false
-		for i := range tries {
-			judge(&report, subjects[i].Job, &tries[i])
+		from, again, most = next, false, 2*max(len(subjects), 1)
+		for i, both := range tries {
+			judge(&report, subjects[i].Job, both)
 		}
 		return from != "", p
 	})
@@ -77,27 +87,35 @@ func (r *rehearsal) close() {
 	}
 }
 
-// run returns each subject's job under the candidate.
-func (r *rehearsal) run(subjects []partition.Subject, candidate *catalog.Type) ([]turn.Job, *problem.Problem) {
+// run returns each subject's jobs under the candidate.
+func (r *rehearsal) run(subjects []partition.Subject, candidate *catalog.Type) ([][]*turn.Job, *problem.Problem) {
 	if len(subjects) == 0 {
 		return nil, nil
 	}
-	s, tries, known := r.session, make([]turn.Job, len(subjects)), make(map[uint64]partition.Subject, len(subjects))
+	s, tries, known := r.session, make([][]*turn.Job, len(subjects)), make(map[uint64]partition.Subject, len(subjects))
 	for i, subject := range subjects {
-		tries[i], known[subject.Past.Incarnation] = *subject.Job, subject
-		tries[i].Type, tries[i].Past.LoadCost = candidate, subject.Past.Weight
+		try := *subject.Job
+		try.Type, try.Past.LoadCost = candidate, subject.Past.Weight
+		tries[i], known[subject.Past.Incarnation] = []*turn.Job{&try}, subject
+		if subject.Snapshot != nil && !subject.Trimmed {
+			if _, loads := candidate.Loads(subject.Snapshot.Format); loads {
+				tries[i] = append(tries[i], new(try))
+			}
+		}
+		r.left.Add(int64(1 + len(tries[i])))
 	}
 	r.mu.Lock()
 	r.subjects = known
 	r.mu.Unlock()
-	r.left.Store(int64(2 * len(subjects)))
 	for i, subject := range subjects {
 		t := subject.Type
 		if r.pools[t.Version] == nil {
 			r.pools[t.Version] = r.newPool(r, func() (*sandbox.Module, func(), error) { return s.engine.borrowStored(r.ctx, s.term.Server, t) })
 		}
 		r.pools[t.Version].Submit(subject.Job)
-		r.pools[0].Submit(&tries[i])
+		for n, try := range tries[i] {
+			r.pools[fromEvents-uint32(n)].Submit(try)
+		}
 	}
 	select {
 	case <-r.done:
@@ -109,24 +127,24 @@ func (r *rehearsal) run(subjects []partition.Subject, candidate *catalog.Type) (
 	}
 }
 
-func judge(report *view.Rehearsal, own, tried *turn.Job) {
+func judge(report *view.Rehearsal, own *turn.Job, tries []*turn.Job) {
 	sample := view.Sample{ID: own.Actor.ID, Seq: own.Past.Seq}
 	report.Actors, report.Events = report.Actors+1, report.Events+own.Past.Seq
-	switch {
-	case tried.Problem != nil:
-		report.Failed++
-		sample.Error = &view.Error{Code: tried.Problem.Code, Detail: tried.Problem.Detail}
-	case bytes.Equal(own.Result.Data, tried.Result.Data):
-		report.Identical++
-		return
-	default: // An actor that its own code cannot read has no state before.
-		if sample.Differences = field.Diff(own.Result.Data, tried.Result.Data, differencesShown); sample.Differences == nil {
-			report.Identical++
+	for _, tried := range tries {
+		if tried.Problem != nil {
+			sample.Error = &view.Error{Code: tried.Problem.Code, Detail: tried.Problem.Detail}
+			report.Failed++
+			report.Show(sample)
 			return
 		}
-		report.Different++
+		// An actor that its own code cannot read has no state before.
+		if sample.Differences = field.Diff(own.Result.Data, tried.Result.Data, differencesShown); sample.Differences != nil {
+			report.Different++
+			report.Show(sample)
+			return
+		}
 	}
-	report.Show(sample)
+	report.Identical++
 }
 
 func (r *rehearsal) subject(incarnation uint64) partition.Subject {

@@ -161,21 +161,21 @@ func (c *call) export() *problem.Problem {
 	}
 	c.streamLines(func(ctx context.Context, line func(any)) *problem.Problem {
 		line(head)
-		for next := (service.Paging{Cursor: strconv.FormatUint(head.Snapshot.Seq+1, 10), Limit: maxLimit}); ; {
-			page, p := service.Events.Do(ctx, host, actor, next)
-			if p != nil {
+		changed := problem.New(problem.Conflict, "history_changed", "%s was trimmed or erased while it was exported; try again", actor)
+		for last := head.Snapshot.Seq; last < head.Seq && ctx.Err() == nil; {
+			page, p := service.Events.Do(ctx, host, actor, service.Paging{Cursor: strconv.FormatUint(last+1, 10), Limit: int(min(head.Seq-last, maxLimit))})
+			now, unknown := service.Exporting.Do(ctx, host, actor, struct{}{})
+			if p = cmp.Or(p, unknown); p != nil {
 				return p
+			} else if now.Incarnation != head.Incarnation || len(page.Items) == 0 || page.Items[0].Seq != last+1 {
+				return changed
 			}
 			for _, e := range page.Items {
-				if e.Seq <= head.Seq {
-					line(e)
-				}
+				line(e)
+				last = e.Seq
 			}
-			if page.Next == nil || page.Items[len(page.Items)-1].Seq >= head.Seq || ctx.Err() != nil {
-				return nil
-			}
-			next.Cursor = *page.Next
 		}
+		return nil
 	})
 	return nil
 }

@@ -87,6 +87,7 @@ func (p *Partition) orphaned(job *turn.Job) bool {
 }
 
 func (p *Partition) erase(actor abi.Address, step *step) {
+	p.forgetFailure(actor)
 	a := p.state.Actor(actor)
 	if a == nil {
 		return

@@ -1,7 +1,6 @@
 package partition
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/wasmactor/wasmactor/abi"
@@ -29,6 +28,8 @@ type Score struct {
 	Turns       uint64 `json:"turns"`
 	Failures    uint64 `json:"failures"`
 	LastFailure string `json:"last_failure,omitzero"`
+
+	lastFailed string // Its actor's id.
 }
 
 func (l *load) score(job *turn.Job) {
@@ -38,7 +39,17 @@ func (l *load) score(job *turn.Job) {
 		l.scores[job.Type.Version] = s
 	}
 	if s.Turns++; job.Problem != nil && job.Problem.Status == problem.Failed {
-		s.Failures, s.LastFailure = s.Failures+1, job.Problem.Detail
+		s.Failures, s.LastFailure, s.lastFailed = s.Failures+1, job.Problem.Detail, job.Actor.ID
+	}
+}
+
+func (p *Partition) forgetFailure(actor abi.Address) {
+	if l := p.loads[actor.Type]; l != nil {
+		for _, s := range l.scores {
+			if s.lastFailed == actor.ID {
+				s.LastFailure, s.lastFailed = "", ""
+			}
+		}
 	}
 }
 
@@ -46,20 +57,20 @@ func (l *load) score(job *turn.Job) {
 func (p *Partition) Scores(typ string) map[uint32]Score {
 	scores := map[uint32]Score{}
 	if l := p.loads[typ]; l != nil {
-		for version := range maps.Keys(l.scores) {
+		for version := range l.scores {
 			scores[version] = *l.scores[version]
 		}
 	}
 	return scores
 }
 
-// EventsNamed takes a step through a type's stored events of those names, from an offset of its feed.
+// EventsNamed takes a step through a type's stored events of those names, or of any with none, from an offset of its feed.
 func (p *Partition) EventsNamed(typ string, names []string, from uint64) (found []feed.Entry, next uint64, more bool) {
 	next, more = p.scan(typ, from, everything, func(offset uint64, item *state.Item) bool {
 		if len(found) == lookStep {
 			return false
 		}
-		if slices.Contains(names, item.Name) && p.shared(typ, item) {
+		if (len(names) == 0 || slices.Contains(names, item.Name)) && p.shared(typ, item) {
 			found = append(found, p.entryOf(typ, offset, item))
 		}
 		return true
@@ -119,7 +130,7 @@ func (p *Partition) Exporting(actor abi.Address, _ struct{}) (view.Export, *prob
 	if a == nil || a.Seq == 0 || t == nil {
 		return view.Export{}, noEvents(actor)
 	}
-	head := view.Export{Address: view.Address(actor), Version: t.Version, Seq: a.Seq}
+	head := view.Export{Address: view.Address(actor), Version: t.Version, Seq: a.Seq, Incarnation: a.Incarnation}
 	if p.state.FirstKept(a) > 1 {
 		s := p.state.Snapshot(a.Incarnation)
 		head.Snapshot = view.Snapshot{Seq: s.Seq, Format: s.Format, Data: s.Data}

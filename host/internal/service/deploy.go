@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
@@ -34,6 +35,7 @@ type Deploying struct {
 type change struct {
 	entry.Deploy // With no version, it gets the next.
 	Share        float64
+	Vetted       bool
 	// Over is the current version and the one being rolled out, as they were vetted. It is nil for any.
 	Over *[2]uint32
 }
@@ -91,6 +93,7 @@ func apply(p *partition.Partition, c *change) (changed bool, err error) {
 		}
 	}
 	add(next.Setting(c.Type))
+	add(catalog.SetUnvetted(c.Type, old != nil && (!c.Vetted || c.Share != 0 && now.Unvetted(old))), nil)
 	var rollout *catalog.Rollout
 	if c.Share != 0 {
 		rollout = &catalog.Rollout{Version: *next, Share: c.Share}
@@ -147,8 +150,12 @@ func (s Service) change(ctx context.Context, now *catalog.Catalog, c change, for
 	if t != nil && (!force || wasm == nil) {
 		c.Over = new(lineupOf(t))
 	}
-	if p == nil && t != nil && !force && now.Feeds {
-		again, p = s.vet(ctx, t, &c.Deploy)
+	if c.Vetted = t != nil && !force && now.Feeds; p == nil && c.Vetted && (t.Next != nil || t.SHA256 != c.SHA256) {
+		again, p = s.vet(ctx, now, t, &c.Deploy)
+	}
+	if p == nil && c.Vetted && t.Next != nil && c.Share != 0 && c.Share < t.Rollout.Share { // Some actors go back to the current version.
+		current, _ := now.Version(t, strconv.FormatUint(uint64(t.Version), 10))
+		_, p = s.vet(ctx, now, t, current.Deploy(c.Type))
 	}
 	if p == nil && wasm != nil {
 		p = s.PutModule(ctx, wasm)
@@ -165,6 +172,9 @@ func (s Service) change(ctx context.Context, now *catalog.Catalog, c change, for
 	// The earlier code ran on until now, and may have stored the first event of a kind.
 	if p = again(); p == nil || p.Code != CodeIncompatible {
 		return done, nil
+	}
+	if after, unknown := s.CurrentCatalog(ctx); unknown == nil && !slices.ContainsFunc(after.Types[c.Type].Running(), func(t *catalog.Type) bool { return t.Version == done.Version }) {
+		return done, p // Somebody has replaced it already.
 	}
 	if _, stuck := s.Rollback(ctx, c.Type, strconv.FormatUint(uint64(t.Version), 10), false); stuck != nil {
 		return done, incompatible("version %d is deployed, but at that moment this was stored: %s. It cannot be taken back either: %s", done.Version, p.Detail, stuck.Detail)
@@ -198,15 +208,7 @@ func (s Service) Share(ctx context.Context, name string, share float64, force bo
 	} else if t.Next == nil {
 		return Deployment{}, problem.New(problem.Conflict, "no_rollout", "all of %s runs version %d; start a rollout by deploying with a share", name, t.Version)
 	}
-	c := change{Deploy: *t.Rollout.Deploy(name), Share: share}
-	if share < t.Rollout.Share && !force { // Some actors go back to the current version.
-		current, _ := now.Version(t, strconv.FormatUint(uint64(t.Version), 10))
-		if _, p := s.vet(ctx, t, current.Deploy(name)); p != nil {
-			return Deployment{}, p
-		}
-		force = true
-	}
-	return s.change(ctx, now, c, force, nil)
+	return s.change(ctx, now, change{Deploy: *t.Rollout.Deploy(name), Share: share}, force, nil)
 }
 
 func (s Service) typeIn(ctx context.Context, name string) (now *catalog.Catalog, t *catalog.Type, p *problem.Problem) {

@@ -39,7 +39,7 @@ func (s Service) Rehearsal(ctx context.Context, name string, wasm []byte) (func(
 			progress(report)
 		})
 		if p == nil {
-			if _, p = s.vet(ctx, t, d); p != nil && p.Code == CodeIncompatible {
+			if _, p = s.vet(ctx, now, t, d); p != nil && p.Code == CodeIncompatible {
 				report.Refusal, p = p.Detail, nil
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/engine"
 	"github.com/wasmactor/wasmactor/host/internal/feed"
+	"github.com/wasmactor/wasmactor/host/internal/nudge"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/store/entry"
@@ -47,7 +48,11 @@ var vetEvents = sweeping("vet-events", func(ctx context.Context, s *engine.Sessi
 	vet := next.Manifest.Vetter(now.Manifest)
 	return s.InSpell(ctx, func() (bool, *problem.Problem) {
 		var events []feed.Entry
+		before := at.Next
 		p := s.Look(func(p *partition.Partition) { events, at.Next, at.More = p.EventsNamed(next.Name, q.Names, at.Next) })
+		if at.More && at.Next == before { // The feed is still being filled.
+			nudge.Sleep(ctx, regroupPause, nil)
+		}
 		for _, e := range events {
 			if misfit := vet(e.Name, e.Data); misfit != "" {
 				return false, settled(ctx, s, incompatible(
@@ -105,15 +110,19 @@ func settled(ctx context.Context, s *engine.Session, refusal *problem.Problem) *
 }
 
 // vet refuses a module that could not read what is stored for a type. It returns the same check for what has come since.
-func (s Service) vet(ctx context.Context, t *catalog.Type, d *entry.Deploy) (again func() *problem.Problem, _ *problem.Problem) {
+func (s Service) vet(ctx context.Context, now *catalog.Catalog, t *catalog.Type, d *entry.Deploy) (again func() *problem.Problem, _ *problem.Problem) {
 	next, err := t.Candidate(d)
 	if err != nil {
 		return nil, engine.InvalidModule(err)
 	}
 	events, commands, snapshots := t.Doubts(next)
+	unvetted := now.Unvetted(t)
+	if unvetted { // The running code proves nothing.
+		events, snapshots = nil, append(snapshots, t.Manifest.SnapshotVersion)
+	}
 	var seen entry.Watermarks
 	again = func() (p *problem.Problem) {
-		if len(events) > 0 {
+		if len(events) > 0 || unvetted {
 			p = sweep(ctx, s, vetEvents, vetting{*d, events}, seen.Lowest, func(at stride[uint64, nothing]) { seen = seen.Raised(at.Range, at.Next) })
 		}
 		if p == nil && len(snapshots) > 0 {

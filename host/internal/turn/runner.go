@@ -63,7 +63,7 @@ func (r *Runner) Run(jobs []*Job) error {
 	// live state is the replayed one, and an event that cannot be is never stored.
 	for _, job := range jobs {
 		// Events may be dropped behind a snapshot, so it must be known to load.
-		if job.proving = job.Kind == abi.OpSnapshot && job.Type.Settings.Keep > 0 && len(job.Result.Data) > 0; job.proving {
+		if job.proving = job.Kind == abi.OpSnapshot && job.Type.Manifest.SnapshotVersion != "" && len(job.Result.Data) > 0; job.proving {
 			r.add(job, abi.Op{Kind: abi.OpLoad, Data: job.Result.Data})
 		}
 		for i := range job.Result.Effects {

@@ -101,7 +101,7 @@ func (bare) Snapshot(uint64) (*state.Snapshot, error) { return nil, nil }
 
 func TestASnapshotThatDoesNotLoadIsNotGivenToTrimBehind(t *testing.T) {
 	for _, dies := range []bool{false, true} {
-		typ := &catalog.Type{Manifest: new(catalog.Manifest), Settings: catalog.Settings{Keep: 1}}
+		typ := &catalog.Type{Manifest: &catalog.Manifest{SnapshotVersion: "1"}, Settings: catalog.Settings{Keep: 1}}
 		job := &turn.Job{Kind: abi.OpSnapshot, Type: typ, Past: turn.Past{Seq: 2}}
 		_ = (&turn.Runner{Guest: &guest{dies: dies}, History: bare{}}).Run([]*turn.Job{job}) // A death is the job's failure.
 		if job.Problem == nil || job.Result.Data != nil {

@@ -50,8 +50,9 @@ func (r *Rehearsal) Add(part Rehearsal) {
 // Export is the first line of an actor's exported history. Its events follow, up to Seq.
 type Export struct {
 	Address
-	Version uint32 `json:"version"`
-	Seq     uint64 `json:"seq"`
+	Version     uint32 `json:"version"`
+	Seq         uint64 `json:"seq"`
+	Incarnation uint64 `json:"-" cbor:"Incarnation"`
 	// Snapshot stands for the first events of a history that has been trimmed.
 	Snapshot Snapshot `json:"snapshot,omitzero"`
 }
