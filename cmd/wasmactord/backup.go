@@ -78,11 +78,15 @@ func (c *backupCmd) earlier(ctx context.Context) (*backup.Manifest, error) {
 	if c.After == "" {
 		return nil, nil
 	}
-	earlier, _ := os.Stat(c.After) // Opening it says what is wrong.
-	if file, err := os.Stat(c.File); err == nil && os.SameFile(earlier, file) {
-		return nil, fmt.Errorf("the increment would replace %s, without which it cannot be restored; give it a name of its own", c.After)
+	after, err := backup.File(c.After).Manifest(ctx)
+	if file, _ := os.Stat(c.File); err != nil || file == nil || !file.Mode().IsRegular() {
+		return after, err
 	}
-	return backup.File(c.After).Manifest(ctx)
+	// A full backup needs no other. Of an increment's ancestors only the parent is known, so any older file may be one.
+	if old, err := backup.File(c.File).Manifest(ctx); err == nil && (old.ID == after.ID || after.Parent != "" && !old.Time.After(after.Time)) {
+		return nil, fmt.Errorf("the increment would replace %s, which restoring it may need; give it a name of its own, or delete that file", c.File)
+	}
+	return after, nil
 }
 
 // interruptible lets a signal end work that has something to clear up, as a failure. A second ends the process at once.

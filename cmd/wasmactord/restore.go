@@ -114,6 +114,7 @@ func (c *restoreCmd) describe(done host.Restored) string {
 	if len(done.Endpoints) > 0 {
 		text += "Behaviours will call these endpoints, which --without-endpoints leaves out: " + strings.Join(done.Endpoints, ", ") + "\n"
 	}
+	text += "The old hosts' admin tokens are not restored: the new host has the one that it is started with.\n"
 	if c.Name != "" {
 		return text + fmt.Sprintf(afterConverting, dir, c.Name, secretVariable)
 	}

@@ -146,10 +146,19 @@ func (f *Folder) Parent(ctx context.Context, series string, longest int) (*backu
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	last := chain[len(chain)-1]
-	if parent, err := f.Source(last).Manifest(ctx); err == nil && parent.ID == last.ID {
+	source := f.Source(last)
+	body, err := source.Open(ctx)
+	if err != nil { // A new chain for each such failure would push the old ones out.
+		return nil, err
+	}
+	source.Open = func(context.Context) (io.ReadCloser, error) { return body, nil }
+	parent, err := source.Manifest(ctx)
+	if _, broken := errors.AsType[net.Error](err); broken {
+		return nil, err
+	} else if err == nil && parent.ID == last.ID {
 		return parent, nil
 	}
-	return nil, nil // Whatever is wrong with that one, a full backup does not need it.
+	return nil, nil // Whatever is wrong with its bytes, a full backup does not need them.
 }
 
 // Remove deletes backups in order, and stops at the first failure.

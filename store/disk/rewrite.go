@@ -67,6 +67,9 @@ func (d *DB) Rewrite(ctx context.Context, rest func(bytes int) error) (err error
 		}
 	}
 	// Closing waits for compactions and flushes, so those are got out of the way while nobody waits.
+	// Not for ever, since writes stall in the end while compactions are paused.
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+	defer cancel()
 	for _, db := range []*DB{next.DB, d} {
 		resume, err := db.compactions.pause(ctx)
 		if err != nil {

@@ -47,7 +47,7 @@ func (r *Replica) Rewrite(position uint64) (done bool, copied uint64, err error)
 		default:
 			return false, w.copied.Load(), nil
 		}
-		if err = w.err; err != nil || w.from >= position {
+		if err = w.err; w.from >= position { // An earlier one's failure says nothing of this one.
 			if err != nil {
 				w.done = nil
 			}
