@@ -94,9 +94,11 @@ func TestAModuleIsRefusedOnlyForWhatIsReallyStored(t *testing.T) {
 	a.Get("").Has(`{"seq":3,"state":{"value":0}}`)
 }
 
+const rolloutActors = 200
+
 // doubled returns the actors that read their event twice.
-func (k versioned) doubled(actors int) (ids []int) {
-	for i := range actors {
+func (k versioned) doubled() (ids []int) {
+	for i := range rolloutActors {
 		if k.Host.Insist(k.t, "GET", k.Actor(fmt.Sprint(i)).Path(""), "").Lacks(`{"state":{"value":2}}`) == nil {
 			ids = append(ids, i)
 		}
@@ -106,30 +108,29 @@ func (k versioned) doubled(actors int) (ids []int) {
 
 func TestOnAClusterARolloutGrowsAndARehearsalSeesEveryActor(t *testing.T) {
 	Parallel(t)
-	const actors = 200
 	hosts := NewCluster(t).Start(t)
 	k := versionsOf(t, hosts[0])
-	k.fill(actors)
+	k.fill(rolloutActors)
 	k.put(doubler, Param("share", "25")).Has(`{"version":2,"share":25}`)
-	quarter := k.doubled(actors)
-	Check(t, Unless(len(quarter) > actors/10 && len(quarter) < actors/2, "%d of %d actors have the new version", len(quarter), actors))
+	quarter := k.doubled()
+	Check(t, Unless(len(quarter) > rolloutActors/10 && len(quarter) < rolloutActors/2, "%d of %d actors have the new version", len(quarter), rolloutActors))
 
 	hosts[1].Crash(t)
 	k.Host.Split(t, len(hosts))
-	Equal(t, "after a failover and a split", k.doubled(actors), quarter)
-	k.do("POST", "/rehearse", string(counter.Wasm)).Has(ToJSON(Object{"actors": actors, "different": len(quarter), "failed": 0}))
+	Equal(t, "after a failover and a split", k.doubled(), quarter)
+	k.do("POST", "/rehearse", string(counter.Wasm)).Has(ToJSON(Object{"actors": rolloutActors, "different": len(quarter), "failed": 0}))
 	k.put(renamer).Is(409)
 	k.do("POST", "/rollout", `{"share":60}`).Has(`{"version":2,"share":60}`)
 	k.do("GET", "", "").Has(`{"version":1,"rollout":{"version":2,"share":60}}`)
-	more := k.doubled(actors)
+	more := k.doubled()
 	Check(t, Unless(len(more) > len(quarter) && !slices.ContainsFunc(quarter, func(i int) bool { return !slices.Contains(more, i) }), "%v is not within %v", quarter, more))
 
 	k.rollback().Has(`{"version":1}`)
-	Equal(t, "doubled after the rollback", len(k.doubled(actors)), 0)
+	Equal(t, "doubled after the rollback", len(k.doubled()), 0)
 	k.do("POST", "/rollout", `{"share":50}`).FailsAs(409, "no_rollout")
 	k.put(doubler, Param("share", "1")).Has(`{"version":3}`)
 	k.do("POST", "/rollout", `{"share":100}`).Has(`{"version":3}`)
-	Equal(t, "doubled in the end", len(k.doubled(actors)), actors)
+	Equal(t, "doubled in the end", len(k.doubled()), rolloutActors)
 }
 
 func TestARolloutShowsEachVersionsFailures(t *testing.T) {
