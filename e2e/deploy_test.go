@@ -145,7 +145,7 @@ func TestADeployDoesNotWaitForTheOldCodesQueue(t *testing.T) {
 		tells = append(tells, With(k.Fresh().Mail("spin", `{}`), "tell", true))
 	}
 	h.Batch(t, Lines(tells...))
-	k.Deploy(counter.Wasm) // It has no such command.
+	h.Do(t, "PUT", "/v1/types/"+k.Name+"/module", string(counter.Wasm), force).Is(201) // It has no such command.
 	Eventually(t, func() error {
 		dead := len(k.DeadLetters())
 		return Unless(dead == spinning, "%d are dead letters", dead)

@@ -20,9 +20,10 @@ func TestThreeHostsShareOneFencedLog(t *testing.T) {
 	t.Parallel()
 	hosts := newCluster(t)
 	a, b := hosts[0], hosts[1]
-	if members, err := b.Members(t.Context()); err != nil || !slices.Equal(members, []string{"a", "b", "c"}) || b.Founders() != 3 || len(b.Routes()) != 2 {
-		t.Fatalf("members %q, %v; %d founders; routes %v", members, err, b.Founders(), b.Routes())
+	if members, err := b.Members(t.Context()); err != nil || !slices.Equal(members, []string{"a", "b", "c"}) || b.Founders() != 3 {
+		t.Fatalf("members %q, %v; %d founders", members, err, b.Founders())
 	}
+	eventually(t, "b has a route to both others", func() bool { return len(b.Routes()) == 2 })
 	old, _ := a.own()
 	marks := appendAll(t, old, "one", "two")
 	l, got := b.own()
