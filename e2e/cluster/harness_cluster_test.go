@@ -3,15 +3,12 @@ package cluster
 import (
 	"crypto/rand"
 	"errors"
-	"fmt"
 	mathrand "math/rand/v2"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
@@ -98,7 +95,7 @@ func (c *cluster) newMember() *member {
 	m.log, m.Log, m.Program = log, log, c.program
 	c.members = append(c.members, m)
 	if c.network == nil {
-		m.Listen, m.address = freeAddress(c.t), freeAddress(c.t)
+		m.Listen, m.address = LastingAddress(c.t), LastingAddress(c.t)
 		return m
 	}
 	m.node, err = c.network.Add()
@@ -106,23 +103,6 @@ func (c *cluster) newMember() *member {
 	m.Listen, m.address = "127.0.0.1:8080", m.node.Addr.String()+":6222"
 	m.Client = &http.Client{Timeout: Patience, Transport: &http.Transport{DialContext: m.node.Dial, MaxIdleConnsPerHost: 64}}
 	return m
-}
-
-var lastPort atomic.Int64
-
-func init() { lastPort.Store(20_000 + mathrand.Int64N(10_000)) }
-
-// freeAddress stays below the ports that the system hands out, so that a host finds its own still free after a restart.
-func freeAddress(t *testing.T) string {
-	t.Helper()
-	for range 100 {
-		if ln, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", lastPort.Add(1))); err == nil {
-			Check(t, ln.Close())
-			return ln.Addr().String()
-		}
-	}
-	t.Fatal("no port on loopback is free")
-	return ""
 }
 
 // live returns the hosts that should be serving.

@@ -74,7 +74,7 @@ func (h *Host) Split(t *testing.T, count int) {
 
 var lastPort atomic.Int64
 
-func init() { lastPort.Store(10_000 + mathrand.Int64N(9_000)) }
+func init() { lastPort.Store(10_000 + mathrand.Int64N(20_000)) }
 
 // LastingAddress stays below the ports that the system hands out, so that a host finds it still free after a restart.
 func LastingAddress(t *testing.T) string {

@@ -47,7 +47,7 @@ var holdRecords = mesh.Define(mesh.Op[holding, bool]{
 // setHolds renews or ends the holds. Where that fails, one ends by itself, and the reader finds out if that did harm.
 func (n *Node) setHolds(ctx context.Context, id string, parts []part, length time.Duration) {
 	_ = eachPart(parts, func(_ int, p *part) *problem.Problem {
-		_, refusal := holdRecords.At(ctx, n.Mesh, p.slot(), holding{id, p.Checkpoint.Mark.Seq, length})
+		_, refusal := holdRecords.At(ctx, n.Mesh, slotOf(p.of), holding{id, p.Checkpoint.Mark.Seq, length})
 		return refusal
 	})
 }
@@ -209,7 +209,7 @@ func (b *Backup) read(ctx context.Context, p *part, after, through uint64, spare
 			return found, orMissing(found, err)
 		}
 	}
-	found, refusal := readRecords.At(ctx, b.run.Mesh, p.slot(), q)
+	found, refusal := readRecords.At(ctx, b.run.Mesh, slotOf(p.of), q)
 	return found, orMissing(found, refusal.Err())
 }
 

@@ -185,11 +185,7 @@ func hostsDown(names ...string) swept {
 }
 
 func (c *compactor) scrub(ctx context.Context, p topology.Partition, checkpoint bool) (scrubbed, error) {
-	slot := p.Range.Lo
-	if p.ID == topology.Control {
-		slot = mesh.ControlSlot
-	}
-	done, refusal := scrub.At(ctx, c.Mesh, slot, scrubbing{p.Range, checkpoint})
+	done, refusal := scrub.At(ctx, c.Mesh, slotOf(p), scrubbing{p.Range, checkpoint})
 	switch {
 	case refusal != nil:
 		if err := c.awaitCluster(ctx); err != nil { // Which may name the cause.

@@ -43,6 +43,14 @@ func mapOf(c *catalog.Catalog) (m *topology.Map, err error) {
 	return m, err
 }
 
+// slotOf addresses a partition's journal, or the control journal.
+func slotOf(p topology.Partition) entry.Slot {
+	if p.ID == topology.Control {
+		return mesh.ControlSlot
+	}
+	return p.Range.Lo
+}
+
 func storeMap(p *partition.Partition, m *topology.Map) error {
 	text, err := json.Marshal(m, json.Deterministic(true))
 	if err != nil || slices.Equal(text, p.Catalog().Settings[mapSetting]) {

@@ -77,14 +77,6 @@ var cutJournal = mesh.Define(mesh.Op[string, part]{
 	},
 })
 
-// slot addresses the part's journal.
-func (p *part) slot() entry.Slot {
-	if p.of.ID == topology.Control {
-		return mesh.ControlSlot
-	}
-	return p.of.Range.Lo
-}
-
 // cut returns a consistent one, with the control journal first. Its records are held for a backup.
 func (n *Node) cut(ctx context.Context, backup string) ([]part, *problem.Problem) {
 	ctx, cancel := context.WithTimeout(ctx, cutPatience)
@@ -115,7 +107,7 @@ func (n *Node) partsToCut() ([]part, error) {
 	}
 	for _, p := range parts {
 		switch owned := owners[p.of.ID].Owned; {
-		case n.Mesh.Route(p.slot()) == nil && p.of.Stage != topology.Planned:
+		case n.Mesh.Route(slotOf(p.of)) == nil && p.of.Stage != topology.Planned:
 			return nil, fmt.Errorf("%s cannot be read, because %w", topology.Stream(p.of.ID), errNoQuorum)
 		case owned == nil:
 			return nil, fmt.Errorf("%s has no owner", topology.Stream(p.of.ID))
@@ -167,14 +159,14 @@ func checkCut(control *part, partitions []part, before, after []intake) error {
 func (n *Node) pauseAll(ctx context.Context, parts []part, q pausing) ([]intake, error) {
 	answers := make([]intake, len(parts))
 	return answers, eachPart(parts, func(i int, p *part) (refusal *problem.Problem) {
-		answers[i], refusal = pauseReceiving.At(ctx, n.Mesh, p.slot(), q)
+		answers[i], refusal = pauseReceiving.At(ctx, n.Mesh, slotOf(p.of), q)
 		return refusal
 	})
 }
 
 func (n *Node) cutAll(ctx context.Context, backup string, parts []part) error {
 	return eachPart(parts, func(_ int, p *part) *problem.Problem {
-		answer, refusal := cutJournal.At(ctx, n.Mesh, p.slot(), backup)
+		answer, refusal := cutJournal.At(ctx, n.Mesh, slotOf(p.of), backup)
 		answer.of = p.of
 		*p = answer
 		return refusal

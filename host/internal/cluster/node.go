@@ -187,8 +187,8 @@ func (n *Node) serving() bool {
 	}
 	// One partition that has lost its hosts must not take every host out of service.
 	excused, served := len(r.members())-len(n.Mesh.Hosts()) > topology.Copies/2, false
-	for _, p := range append(c.partitions.Serving(), topology.Partition{Range: entry.Range{Lo: mesh.ControlSlot}}) {
-		route := n.Mesh.Route(p.Range.Lo)
+	for _, p := range append(c.partitions.Serving(), topology.Partition{ID: topology.Control}) {
+		route := n.Mesh.Route(slotOf(p))
 		if route == nil && !excused || route != nil && route.Owner == "" {
 			return false
 		}
