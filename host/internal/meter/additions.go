@@ -12,19 +12,36 @@ const (
 
 func (m *module) global(which int) uint32 { return uint32(m.globals + which) }
 
-// refill is the index of the one appended function.
+// The indexes of the appended functions.
 func (m *module) refill() uint32 { return uint32(len(m.functions)) }
+func (m *module) fill() uint32   { return m.refill() + 1 }
 
-// refillBody moves a slice out of the reserve, or traps if all fuel is gone.
+// refillBody moves a slice out of the reserve, or traps if all fuel or stack is gone.
 func (m *module) refillBody() code {
 	slice, reserve := m.global(globalSlice), m.global(globalReserve)
 	c := code{0} // No locals.
+	c = c.ifNegative(m.global(globalStack)).op(opUnreachable, opEnd)
 	c = c.get(reserve).get(slice).op(opI64Add).set(reserve).i64(0).set(slice)
 	c = c.ifNegative(reserve).op(opUnreachable, opEnd)
 	c = c.get(reserve).i64(Slice).get(reserve).i64(Slice).op(opI64LtS, opSelect).set(slice)
 	c = c.get(reserve).get(slice).op(opI64Sub).set(reserve)
 	// Go code carries out memory.grow, and can be preempted as native code cannot.
 	return c.op(opI32Const, 0, opMemoryGrow, 0, opDrop, opEnd)
+}
+
+// fillBody is memory.fill. wazero's doubles one byte by calls of memmove, which is slow for short lengths.
+func fillBody() code {
+	const address, value, length, pattern, longest = 0, 1, 2, 3, 1024
+	c := code{1, 1, typeV128}
+	c = c.op(opLocalGet, length, opI32Const, vectorSize, opI32Sub, opI32Const).signed(longest - vectorSize).op(opI32GtU)
+	c = c.op(opLocalGet, address, opI32Const, 0, opI32LtS, opI32Or) // Adding to that might wrap around.
+	c = c.op(opIf, typeVoid, opLocalGet, address, opLocalGet, value, opLocalGet, length, opMisc, miscMemoryFill, 0, opReturn, opEnd)
+	c = c.op(opLocalGet, value, opVector, vectorSplatBytes, opLocalSet, pattern)
+	// From the end, so that a fill out of bounds writes nothing.
+	store := code{opLocalGet, pattern, opVector, vectorStore, 0, 0}
+	c = c.op(opLoop, typeVoid, opLocalGet, address, opLocalGet, length, opI32Const, vectorSize, opI32Sub, opLocalTee, length, opI32Add).op(store...)
+	c = c.op(opLocalGet, length, opI32Const, vectorSize, opI32GtU, opBrIf, 0, opEnd)
+	return c.op(opLocalGet, address).op(store...).op(opEnd)
 }
 
 // check refills if the slice is used up.
@@ -87,11 +104,20 @@ func (m *module) addGlobals() {
 	}
 }
 
+func (m *module) addFunction(name string, params, body code) {
+	t := m.vectors[sectionType].add(code{typeFunction}.sized(params).op(0))
+	index := uint32(m.imported) + m.vectors[sectionFunction].add(code(nil).u32(t))
+	m.vectors[sectionCode].add(code(nil).sized(body))
+	if m.names.count > 0 {
+		m.names.add(code(nil).u32(index).sized([]byte(exportPrefix + name)))
+	}
+}
+
 // write adds the meter's own parts and encodes the module.
 func (m *module) write(sizeHint int) []byte {
 	m.addGlobals()
-	m.vectors[sectionFunction].add(code(nil).u32(m.vectors[sectionType].add(code{typeFunction, 0, 0})))
-	m.vectors[sectionCode].add(code(nil).sized(m.refillBody()))
+	m.addFunction("refill", nil, m.refillBody())
+	m.addFunction("fill", code{typeI32, typeI32, typeI32}, fillBody())
 
 	out := append(make(code, 0, sizeHint+sizeHint/4), header...)
 	for _, id := range sectionOrder {
@@ -103,7 +129,6 @@ func (m *module) write(sizeHint int) []byte {
 		}
 	}
 	if m.names.count > 0 {
-		m.names.add(code(nil).u32(m.refill()).sized([]byte(exportPrefix + "refill")))
 		out = out.op(sectionCustom).sized(code(nil).sized([]byte("name")).op(functionNames).sized(m.names.encode()))
 	}
 	return out

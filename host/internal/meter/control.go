@@ -108,6 +108,9 @@ func (f *function) destination(loop int) int {
 	return d.targets[min(constant.operand, uint32(len(d.targets)-1))] - loop - 1
 }
 
+// maxPrologue is how many instructions Go may put up to its first br_table.
+const maxPrologue = 4
+
 func (f *function) brTable(fresh int) {
 	f.targets = f.targets[:0]
 	f.r.each(func() { f.targets = append(f.targets, f.label()) })
@@ -122,6 +125,9 @@ func (f *function) brTable(fresh int) {
 	}
 	if least >= 0 {
 		f.branch(least)
+	} else if f.recent[0] == (instruction{opLocalGet, 0}) && f.debt <= maxPrologue {
+		// A function of Go's starts by looking up where to resume. A call passes zero, and is spared the indirect jump.
+		f.out = f.before().op(opI32Eqz, opBrIf).u32(uint32(len(f.blocks)-1-f.targets[0])).local(opLocalGet, 0)
 	}
 	for _, target := range f.targets {
 		if f.blocks[target].op != opLoop {

@@ -76,6 +76,8 @@ const (
 	opTableGet      = 0x25
 	opTableSet      = 0x26
 	opFirstAccess   = 0x28
+	opI32Load8U     = 0x2d
+	opFirstStore    = 0x36
 	opLastAccess    = 0x3e
 	opMemorySize    = 0x3f
 	opMemoryGrow    = 0x40
@@ -84,11 +86,19 @@ const (
 	opF32Const      = 0x43
 	opF64Const      = 0x44
 	opFirstNumeric  = 0x45
+	opI32Eqz        = 0x45
 	opI32Eq         = 0x46
+	opI32LtS        = 0x48
+	opI32GtU        = 0x4b
 	opI64LtS        = 0x53
+	opI32Add        = 0x6a
+	opI32Sub        = 0x6b
+	opI32Or         = 0x72
 	opI64Add        = 0x7c
 	opI64Sub        = 0x7d
+	opI64Or         = 0x84
 	opI64ShrU       = 0x88
+	opI32WrapI64    = 0xa7
 	opI64ExtendI32U = 0xad
 	opLastNumeric   = 0xc4
 	opRefNull       = 0xd0
@@ -137,6 +147,8 @@ func (c code) signed(v int64) code {
 func (c code) i64(v int64) code       { return c.op(opI64Const).signed(v) }
 func (c code) get(global uint32) code { return c.op(opGlobalGet).u32(global) }
 func (c code) set(global uint32) code { return c.op(opGlobalSet).u32(global) }
+
+func (c code) local(op byte, index uint32) code { return c.op(op).u32(index) }
 
 func (c code) subtract(global uint32, n int64) code {
 	return c.get(global).i64(n).op(opI64Sub).set(global)

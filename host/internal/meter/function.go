@@ -15,6 +15,9 @@ type function struct {
 	debt   int64
 	calls  bool
 
+	localCount uint32 // With the parameters.
+	stretch    stretch
+
 	at          int            // Where the current instruction starts.
 	copiedUntil int            // The input before this is in out.
 	recent      [2]instruction // The last instruction, and the one before it.
@@ -24,7 +27,7 @@ type function struct {
 
 type instruction struct {
 	op      byte
-	operand uint32 // Of i32.const, local.get and local.set.
+	operand uint32 // Of i32.const, and of the instructions on locals and globals.
 }
 
 func (m *module) readCode(r *reader) {
@@ -41,19 +44,23 @@ func (m *module) readCode(r *reader) {
 }
 
 func (f *function) rewrite(r *reader) {
-	start, size := r.pos, len(r.buf)-r.pos
+	size, t := len(r.buf)-r.pos, f.functions[f.imported+f.bodies]
 	var locals uint64
+	var declared vector
 	r.each(func() {
-		locals += uint64(r.u32())
-		r.valueType()
+		n := r.u32()
+		locals += uint64(n)
+		declared.add(code(nil).u32(n).op(r.valueType()))
 	})
 	f.locals += locals
 	r.limit("locals in one function", locals, maxLocals)
 	r.limit("bytes in one function", uint64(size), maxFunctionSize)
-	body := code(nil).op(r.buf[start:r.pos]...)
+	if r.err != nil {
+		return
+	}
 
 	*f = function{
-		module: f.module, r: r, copiedUntil: r.pos,
+		module: f.module, r: r, copiedUntil: r.pos, localCount: uint32(locals) + uint32(f.types[t].params),
 		out: f.out[:0], blocks: append(f.blocks[:0], block{op: opBlock}), targets: f.targets,
 	}
 	for len(f.blocks) > 0 && r.err == nil {
@@ -64,14 +71,16 @@ func (f *function) rewrite(r *reader) {
 	}
 	f.copyUntil(r.pos)
 
-	body = body.subtract(f.global(globalSlice), f.debt)
+	if n := f.stretch.spares; n > 0 {
+		declared.add(code(nil).u32(n).op(typeI32))
+	}
+	body := declared.encode().subtract(f.global(globalSlice), f.debt)
 	if f.calls {
-		t := f.functions[f.imported+f.bodies]
-		frame := frameBase + frameBytesPerLocal*(int64(locals)+int64(f.types[t].params)) + int64(size/codeBytesPerFrameByte)
+		frame := frameBase + frameBytesPerLocal*int64(f.localCount) + int64(size/codeBytesPerFrameByte)
 		body = f.guarded(body, t, frame)
 	} else {
 		// A leaf adds one frame and at most maxDebt of unchecked work.
-		body = body.op(f.out...)
+		body = f.appendEdited(body)
 	}
 	f.vectors[sectionCode].add(code(nil).sized(body))
 }
@@ -80,8 +89,9 @@ func (f *function) rewrite(r *reader) {
 // body's own last end closes the block opened here.
 func (f *function) guarded(c code, functionType uint32, frame int64) code {
 	stack := f.global(globalStack)
-	c = f.check(c).subtract(stack, frame).ifNegative(stack).op(opUnreachable, opEnd)
-	c = c.op(opBlock).op(f.wrapper(functionType)...).op(f.out...)
+	c = c.subtract(stack, frame).get(stack).get(f.global(globalSlice)).op(opI64Or)
+	c = c.i64(0).op(opI64LtS, opIf, typeVoid, opCall).u32(f.refill()).op(opEnd)
+	c = f.appendEdited(c.op(opBlock).op(f.wrapper(functionType)...))
 	return c.subtract(stack, -frame).op(opEnd)
 }
 
@@ -124,6 +134,7 @@ func (f *function) step() {
 		}
 		f.debt++
 	}
+	start := len(f.out) + f.at - f.copiedUntil
 	switch now.op {
 	case opBlock, opLoop, opIf:
 		f.open(now.op, fresh)
@@ -149,16 +160,16 @@ func (f *function) step() {
 		r.u32()
 		f.calls, f.debt = true, f.debt+costCall
 	case opLocalGet:
-		now.operand = r.u32()
+		now.operand = r.index("local", int(f.localCount))
 		if f.recent[0].op == opBlock {
 			f.fresh = fresh
 		}
-	case opLocalSet:
-		now.operand = r.u32()
+	case opLocalSet, opLocalTee:
+		now.operand = r.index("local", int(f.localCount))
 	case opI32Const:
 		now.operand = uint32(r.s33())
 	case opGlobalGet, opGlobalSet:
-		r.index("global", f.globals)
+		now.operand = r.index("global", f.globals)
 	case opRefFunc:
 		global := f.reference(r.index("function", len(f.functions)))
 		f.out = f.instead().get(global)
@@ -168,6 +179,9 @@ func (f *function) step() {
 		f.misc()
 	default:
 		skipImmediates(r, now.op)
+	}
+	if r.err == nil {
+		f.follow(now, span{start, start + r.pos - f.at})
 	}
 	f.recent = [2]instruction{now, f.recent[0]}
 }
@@ -196,6 +210,7 @@ func (f *function) misc() {
 	case miscMemoryFill:
 		skipMemoryIndex(r)
 		f.payByLength(memoryLengthShift)
+		f.out = f.instead().op(opCall).u32(f.fill())
 	case miscTableInit, miscTableCopy:
 		r.u32()
 		r.u32()

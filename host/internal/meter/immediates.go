@@ -1,8 +1,10 @@
 package meter
 
 const (
-	vectorConst = 12
-	vectorSize  = 16
+	vectorStore      = 11
+	vectorConst      = 12
+	vectorSplatBytes = 15
+	vectorSize       = 16
 )
 
 // skipImmediates passes over an instruction that needs no rewriting. It must
@@ -18,7 +20,7 @@ func skipImmediates(r *reader, op byte) {
 	}
 	switch op {
 	case opNop, opDrop, opSelect, opRefIsNull:
-	case opLocalTee, opTableGet, opTableSet:
+	case opTableGet, opTableSet:
 		r.u32()
 	case opSelectTyped:
 		if r.byte() != 1 {

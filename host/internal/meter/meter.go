@@ -5,6 +5,8 @@
 // often enough for the garbage collector. Everything is appended, so no index
 // changes, and the original's indexes are checked so that none names an addition.
 //
+// It also spares the compiler some checks of bounds and slow fills, which wins back what metering costs.
+//
 // This is not a validator: types are left to the compiler. It does read every
 // count and length, so the compiler never allocates by one that is false.
 package meter
