@@ -9,10 +9,13 @@ import (
 // Decision is what a command causes. None of it has happened yet: it commits as
 // one, in the order written. Methods return a longer decision and leave their
 // receiver as it was. The zero value accepts the command and does nothing.
-type Decision struct{ last *step }
+type Decision struct {
+	// Allocation is dear in Wasm, and most decisions start with an event and have a reply. So these need no step.
+	event, reply any
+	last         *step
+}
 
-// step is one link of a decision. Few steps need more than these fields, and
-// the rest are kept apart because allocation is dear in Wasm.
+// step is one link of a decision. Few steps need more than these fields, so the rest are kept apart.
 type step struct {
 	prev    *step
 	kind    abi.EffectKind
@@ -39,7 +42,8 @@ const (
 )
 
 func (d Decision) with(kind abi.EffectKind, text string, message any, delay time.Duration, more *stepDetails) Decision {
-	return Decision{&step{d.last, kind, text, message, delay, more}}
+	d.last = &step{d.last, kind, text, message, delay, more}
+	return d
 }
 
 // Accept starts a decision that stores no event.
@@ -63,10 +67,22 @@ func Reject(code, message string) Decision {
 func Stash(expiry time.Duration) Decision { return Decision{}.with(stepStash, "", nil, expiry, nil) }
 
 // Emit stores another event.
-func (d Decision) Emit(event any) Decision { return d.with(abi.EffectEmit, "", event, 0, nil) }
+func (d Decision) Emit(event any) Decision {
+	if event != nil && d.event == nil && d.last == nil {
+		d.event = event
+		return d
+	}
+	return d.with(abi.EffectEmit, "", event, 0, nil)
+}
 
 // Reply answers the caller, if one waits. Without it the answer is {}.
-func (d Decision) Reply(value any) Decision { return d.with(stepReply, "", value, 0, nil) }
+func (d Decision) Reply(value any) Decision {
+	if value != nil && d.reply == nil {
+		d.reply = value
+		return d
+	}
+	return d.with(stepReply, "", value, 0, nil)
+}
 
 // DeferReply keeps the caller waiting until a later turn passes this command's
 // [Context.MessageID] to ReplyTo or RejectTo. After limit (0 for 24 hours) the

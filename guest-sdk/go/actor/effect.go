@@ -10,14 +10,18 @@ import (
 // writeDecision is the end of Guest.do for a command.
 func (g *Guest) writeDecision(h *handler, d Decision) *abi.Result {
 	steps := g.steps[:0]
-	var reply any
-	answers := 0
+	reply, answers, effects := d.reply, 0, 0
+	if reply != nil {
+		answers++
+	}
+	if d.event != nil {
+		effects++
+	}
 	for s := d.last; s != nil; s = s.prev {
 		switch s.kind {
 		case stepReject, stepStash:
 			return refusal(s, d)
-		case stepReply:
-			reply = s.message
+		case stepReply: // A second one, or nil.
 			answers++
 			continue
 		case abi.EffectDeferReply:
@@ -25,12 +29,12 @@ func (g *Guest) writeDecision(h *handler, d Decision) *abi.Result {
 		}
 		steps = append(steps, s)
 	}
-	g.steps = steps
+	g.steps, effects = steps, effects+len(steps)
 	switch {
 	case answers > 1:
 		panic(misuse("a decision may have one Reply or one DeferReply, and this has more; remove the others"))
-	case len(steps) > abi.MaxEffects:
-		panic(misuse((&abi.TooManyEffectsError{Count: uint32(len(steps))}).Error()))
+	case effects > abi.MaxEffects:
+		panic(misuse((&abi.TooManyEffectsError{Count: uint32(effects)}).Error()))
 	case reply != nil && h.reply != nil && reflect.TypeOf(reply) != h.reply:
 		panic(misuse("the reply is a " + reflect.TypeOf(reply).String() + ", but Replies declares " + h.reply.String() + "; change one"))
 	}
@@ -40,7 +44,11 @@ func (g *Guest) writeDecision(h *handler, d Decision) *abi.Result {
 	} else {
 		b = g.appendJSON(b, reply, "the reply")
 	}
-	b = appendU32(b, uint32(len(steps)))
+	b = appendU32(b, uint32(effects))
+	if d.event != nil {
+		start := len(b) + frameHeader
+		b = patchLength(g.appendOwn(beginFrame(b, uint8(abi.EffectEmit)), d.event, &g.behaviour.events, abi.NoticeNone), start)
+	}
 	for i := len(steps) - 1; i >= 0; i-- {
 		start := len(b) + frameHeader
 		b = patchLength(g.appendEffect(beginFrame(b, uint8(steps[i].kind)), steps[i]), start)
@@ -52,7 +60,7 @@ func (g *Guest) writeDecision(h *handler, d Decision) *abi.Result {
 
 func refusal(s *step, d Decision) *abi.Result {
 	switch {
-	case s != d.last:
+	case s != d.last || d.reply != nil:
 		panic(misuse("Reject and Stash change nothing, so nothing can be chained to them; start from Emit or Accept instead"))
 	case s.kind == stepStash && s.delay <= 0:
 		panic(misuse("a stash has no expiry; give it a positive one"))

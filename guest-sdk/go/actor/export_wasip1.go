@@ -56,6 +56,7 @@ func run(size uint32) {
 	g := exported
 	for ops := room[:size]; len(ops) > 0; {
 		end := frameHeader + int(binary.LittleEndian.Uint32(ops[1:]))
+		letCollectorRun()
 		g.run(ops[:end:end])
 		hostResult(unsafe.Pointer(unsafe.SliceData(g.out)), uint32(len(g.out)))
 		ops = ops[end:]

@@ -121,7 +121,10 @@ func (d *Decoder) object(i int, p *Plan, base unsafe.Pointer) int {
 	next := 0
 	var seen []uint64
 	var few [2]uint64
-	i = d.space(i + 1)
+	// Calls are dear in Wasm, so this loop makes none for white space that is not there, and one for a string or an integer.
+	if i++; d.peek(i) <= ' ' {
+		i = d.spaces(i)
+	}
 	for more := d.peek(i) != '}'; more; {
 		at := -1
 		if next < len(fields) {
@@ -145,7 +148,15 @@ func (d *Decoder) object(i int, p *Plan, base unsafe.Pointer) int {
 		}
 		if at >= 0 {
 			f := &fields[at]
-			if i = d.value(i, f.plan, unsafe.Add(base, f.offset)); i < 0 {
+			switch c, to := d.peek(i), unsafe.Add(base, f.offset); {
+			case f.plan.dec == kindString && c == '"':
+				i = d.string(i, (*string)(to))
+			case f.plan.dec == kindInt && isDigit(c):
+				i = d.integer(i, f.plan, to)
+			default:
+				i = d.value(i, f.plan, to)
+			}
+			if i < 0 {
 				d.err.within(f.name)
 				return failed
 			}
@@ -153,9 +164,14 @@ func (d *Decoder) object(i int, p *Plan, base unsafe.Pointer) int {
 				seen[at/64] |= 1 << (at % 64)
 			}
 		}
-		if i = d.space(i); d.peek(i) == ',' {
+		c := d.peek(i)
+		if c <= ' ' {
+			i = d.spaces(i)
+			c = d.peek(i)
+		}
+		if c == ',' {
 			i++
-		} else if more = false; d.peek(i) != '}' {
+		} else if more = false; c != '}' {
 			return d.malformed(i)
 		}
 	}

@@ -59,8 +59,16 @@ func (e *Encoder) Split(v any) (name string, body any, err error) {
 func slot(v any) uintptr { return uintptr(unpack(&v).typ) >> 5 & 63 }
 
 func (e *Encoder) learn(v any) (*Plan, error) {
+	// Two types that share a slot would otherwise keep putting each other out.
+	first, second := &e.recent[slot(v)], &e.recent[slot(v)^1]
+	if p := *second; p != nil && p.word == unpack(&v).typ {
+		return p, nil
+	}
 	p, err := PlanOf(reflect.TypeOf(v))
-	e.recent[slot(v)] = p
+	if *first != nil {
+		*second = *first
+	}
+	*first = p
 	return p, err
 }
 
