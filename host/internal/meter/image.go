@@ -8,7 +8,9 @@ import (
 // Image is a memory's first contents: data segments that [Module.Detach] has checked.
 type Image struct {
 	// Pages is the size that the memory must be grown to.
-	Pages    uint32
+	Pages uint32
+	// Extent is the end of the last page that has data.
+	Extent   int64
 	segments []byte
 }
 
@@ -34,7 +36,10 @@ func (m *Module) Detach() (wasm []byte, _ Image) {
 			out = out.op(id).sized(body)
 		}
 	}
-	if m.usesData || m.InitialMemory > maxPages*pageSize || !image.each(func(uint32, []byte) {}) {
+	extend := func(at uint32, content []byte) {
+		image.Extent = max(image.Extent, (int64(at)+int64(len(content))+pageSize-1)/pageSize*pageSize)
+	}
+	if m.usesData || m.InitialMemory > maxPages*pageSize || !image.each(extend) {
 		return m.Wasm, Image{}
 	}
 	return out, image
@@ -42,7 +47,10 @@ func (m *Module) Detach() (wasm []byte, _ Image) {
 
 const maxPages = 1 << 16
 
-// Write fills a memory that has the image's pages.
+// Size is about how many bytes of data there are.
+func (i Image) Size() int { return len(i.segments) }
+
+// Write fills a memory that reaches to the image's extent.
 func (i Image) Write(memory []byte) {
 	i.each(func(at uint32, content []byte) { copy(memory[at:], content) })
 }

@@ -78,7 +78,9 @@ func (i *Instance) start() *Fault {
 	if image, memory := i.module.image, guest.Memory(); image.Pages > 0 {
 		pages, _ := memory.Grow(0)
 		memory.Grow(image.Pages - pages) // It is within the limit.
-		image.Write(i.memory.bytes)
+		if err := image.fill(i.memory.bytes); err != nil {
+			return &Fault{CodeOutOfMemory, fmt.Sprintf("the module's data cannot be mapped: %v; give the host more memory", err)}
+		}
 	}
 	i.buffer, i.run = guest.ExportedFunction(abi.ExportBuffer), guest.ExportedFunction(abi.ExportRun)
 

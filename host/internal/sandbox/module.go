@@ -1,16 +1,16 @@
 package sandbox
 
 import (
+	"errors"
 	"sync"
-
-	"github.com/wasmactor/wasmactor/host/internal/meter"
 )
 
 // Module is a compiled behaviour. It is safe for concurrent use.
 type Module struct {
 	owner         *Runtime
 	program       *program
-	image         meter.Image
+	image         image
+	size          int64
 	initialMemory int64
 	log           *moduleLog
 
@@ -18,6 +18,12 @@ type Module struct {
 	closed bool
 	users  int // Open instances, and the module itself until it is closed.
 }
+
+// memoryPerCodeByte is about what a byte of Wasm code takes once it is compiled.
+const memoryPerCodeByte = 6
+
+// Size estimates the memory that the module holds, besides its instances'.
+func (m *Module) Size() int64 { return m.size }
 
 // Close refuses new instances, and frees the code once the last one is closed.
 func (m *Module) Close() error {
@@ -48,5 +54,5 @@ func (m *Module) release() error {
 	if m.users--; m.users > 0 {
 		return nil
 	}
-	return m.program.close()
+	return errors.Join(m.program.close(), m.image.close())
 }

@@ -78,12 +78,15 @@ func (r *Runtime) Compile(ctx context.Context, wasm []byte) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Module{owner: r, program: p, image: image, initialMemory: metered.InitialMemory, log: newModuleLog(r.logger), users: 1}
+	m := &Module{
+		owner: r, program: p, image: newImage(image), size: int64(memoryPerCodeByte*len(code) + image.Size()),
+		initialMemory: metered.InitialMemory, log: newModuleLog(r.logger), users: 1,
+	}
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.modules == nil {
-		return nil, errors.Join(ErrClosed, p.close())
+		return nil, errors.Join(ErrClosed, m.release())
 	}
 	r.modules[m] = struct{}{}
 	return m, nil
