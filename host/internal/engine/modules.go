@@ -31,6 +31,7 @@ type modules struct {
 	// preparing is held for a new module, whose compiling takes every core and many times its size in memory.
 	preparing sync.Mutex
 	ranAt     atomic.Int64 // When a guest last finished a job.
+	idle      pool.Budget
 }
 
 type module struct {

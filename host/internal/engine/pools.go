@@ -37,7 +37,7 @@ func (s *Session) pool(t *catalog.Type) *pool.Pool {
 	counters := s.engine.Metrics.Types.Of(t.Name)
 	p := pool.New(pool.Config{
 		Borrow:  func() (*sandbox.Module, func(), error) { return s.engine.borrowStored(s.running, s.term.Server, t) },
-		History: history{s}, Counters: counters,
+		History: history{s}, Counters: counters, Budget: &s.engine.modules.idle,
 		Done: func(jobs []*turn.Job) { s.finish(jobs, counters) },
 		Fail: func(err error) {
 			if s.running.Err() == nil { // Or it comes of the halt, and must not spoil a clean one.

@@ -29,6 +29,7 @@ type guest struct {
 	settings *catalog.Settings
 	hungry   map[string]bool
 
+	module                  *sandbox.Module // Its pool keeps it for as long as the lane lives.
 	instance                *sandbox.Instance
 	unborn                  *sandbox.Fault // Why there is none.
 	memoryLimit, memorySize int64
@@ -40,7 +41,7 @@ type guest struct {
 
 // start leaves it to the first call to fail if there can be no instance: that is one type's trouble, not the host's.
 func (g *guest) start(module *sandbox.Module) {
-	g.memoryLimit, g.memorySize, g.unborn = g.settings.MemoryMB<<20, 0, nil
+	g.module, g.memoryLimit, g.memorySize, g.unborn = module, g.settings.MemoryMB<<20, 0, nil
 	var err error
 	if g.instance, err = module.Instantiate(g.memoryLimit); err != nil && !errors.As(err, &g.unborn) {
 		g.unborn = &sandbox.Fault{Code: sandbox.CodeOutOfMemory, Detail: err.Error()}

@@ -2,6 +2,7 @@ package pool
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/wasmactor/wasmactor/host/internal/nudge"
@@ -40,6 +41,7 @@ type lane struct {
 	pool *Pool
 	kind laneKind
 	wake nudge.Chan
+	rest rest // Guarded by the budget while it lasts.
 
 	queue   []waiting
 	running int
@@ -114,9 +116,7 @@ func (l *lane) take(batch []*turn.Job, size int, g *guest, runner *turn.Runner, 
 	for _, w := range l.queue[:l.running] {
 		batch = append(batch, w.job)
 	}
-	rest := copy(l.queue, l.queue[l.running:])
-	clear(l.queue[rest:])
-	l.queue = l.queue[:rest]
+	l.queue = slices.Delete(l.queue, 0, l.running)
 
 	if l.kind != sharedLane {
 		batch[0].Handle, batch[0].Warm = 0, false
@@ -139,21 +139,26 @@ func (l *lane) await(g *guest, idle *time.Timer) bool {
 		if first && (g.instance == nil || g.memorySize <= maxIdleMemory) {
 			wait = firstIdleTime
 		}
-		timedOut := p.closing
-		if !timedOut {
+		timedOut, dismissed := false, p.closing
+		if !dismissed {
 			idle.Reset(wait)
+			if l.rest = (rest{lane: l, module: g.module}); g.instance != nil {
+				l.rest.memory = g.instance.MemorySize()
+			}
 			p.mu.Unlock()
+			p.Budget.begin(&l.rest)
 			select {
 			case <-l.wake:
 			case <-idle.C:
 				timedOut = true
 			}
+			dismissed = p.Budget.end(&l.rest)
 			p.mu.Lock()
 		}
-		if timedOut && len(l.queue) == 0 {
+		if (timedOut || dismissed) && len(l.queue) == 0 {
 			p.evictAll(l)
 			g.close()
-			if l.warm = false; p.closing || !first || wait == firstIdleTime {
+			if l.warm = false; p.closing || dismissed || !first || wait == firstIdleTime {
 				return false
 			}
 		}

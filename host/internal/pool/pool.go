@@ -23,6 +23,7 @@ type Config struct {
 	Borrow   func() (_ *sandbox.Module, giveBack func(), _ error)
 	History  turn.History
 	Counters *metrics.Type
+	Budget   *Budget // Nil for a pool that is closed once its work is done.
 	// Done takes back jobs that have their outcomes. It must not keep the slice.
 	Done func([]*turn.Job)
 	// Fail reports an error that is the host's. Some jobs then never come back.
