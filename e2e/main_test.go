@@ -10,6 +10,7 @@ var (
 	probe     = &Module{Name: "probe", Dir: "guest-sdk/conformance/go"}
 	counter   = &Module{Name: "counter", Dir: "examples/counter"}
 	doubler   = &Module{Name: "doubler", Dir: "e2e/testdata/doubler"}
+	grinder   = &Module{Name: "grinder", Dir: "e2e/testdata/grinder"}
 	renamer   = &Module{Name: "renamer", Dir: "e2e/testdata/renamer"}
 	resetter  = &Module{Name: "resetter", Dir: "e2e/testdata/resetter"}
 	order     = &Module{Name: "order", Dir: "examples/order-wasm"}
@@ -24,7 +25,7 @@ var shared *Host
 func TestMain(m *testing.M) {
 	Main(m, func(h *Host) error {
 		shared = h
-		for _, m := range []*Module{probe, counter, doubler, renamer, resetter, order, account, checkout, inventory, payment} {
+		for _, m := range []*Module{probe, counter, doubler, grinder, renamer, resetter, order, account, checkout, inventory, payment} {
 			if err := h.Install(m); err != nil {
 				return err
 			}

@@ -16,7 +16,14 @@ const (
 	lone     work = "lone"     // orders over one connection
 	half     work = "half"     // open loop, at half the peak of orders
 	overload work = "overload" // and at twice that peak
+
+	slow          work = "slow" // a behaviour that computes for about a millisecond
+	slowOverload  work = "slow-overload"
+	batchOverload work = "batch-overload"
 )
+
+// peakOf gives each open loop the closed one that sets its rate.
+var peakOf = map[work]work{half: orders, overload: orders, slowOverload: slow, batchOverload: batches}
 
 // A job is one work on one peer.
 type job struct {
@@ -43,8 +50,12 @@ var rows = []row{
 	{"hot", "One hot actor, 64 connections, over workerd", job{"wasmactord", hot}, job{"workerd", hot}, 10, rateRatio},
 	{"lone", "A lone client's median latency, Go + PostgreSQL's over ours", job{"wasmactord", lone}, job{"postgres", lone}, 1.5, latencyRatio},
 	{"half", "At half the peak rate, open loop: p99 over the median", job{"wasmactord", half}, job{}, 5, tail},
-	{"overload", "At twice the peak rate, open loop: share of the peak kept", job{"wasmactord", overload}, job{}, 80, kept},
+	{"overload", "Orders at twice the peak rate, open loop: share of the peak kept", job{"wasmactord", overload}, job{}, 80, kept},
 	{"overload", "The same: time until a 429, median and p99", job{"wasmactord", overload}, job{}, 100, refusals},
+	{"overload", "A slow behaviour at twice its peak: share kept", job{"wasmactord", slowOverload}, job{}, 80, kept},
+	{"overload", "The same: time until a 429, median and p99", job{"wasmactord", slowOverload}, job{}, 100, refusals},
+	{"overload", "Batches at twice their peak: share kept", job{"wasmactord", batchOverload}, job{}, 80, kept},
+	{"overload", "The same: time until a 429, median and p99", job{"wasmactord", batchOverload}, job{}, 100, refusals},
 	faster("languages", "wasmactord-rust", "wasmactord", 1),
 	faster("languages", "wasmactord-c", "wasmactord", 1),
 	faster("languages", "wasmactord-ts", "workerd", 8),
@@ -88,7 +99,7 @@ func tail(r row, subject, _ cell) (figure, target string, met bool) {
 }
 
 func kept(r row, subject, _ cell) (figure, target string, met bool) {
-	share := subject.median(func(r run) float64 { return 100 * r.Rate / (r.Open.Offered / 2) })
+	share := subject.median(func(r run) float64 { return 100 * r.Rate / (r.Open.Offered * max(r.Open.Commands, 1) / 2) })
 	figure = fmt.Sprintf("%.0f%%", share)
 	sent := subject.median(func(r run) float64 { return 100 * r.Open.Sent / r.Open.Offered })
 	if sent < 95 {
@@ -124,8 +135,8 @@ func jobsFor(selected []row, peers []string) (jobs []job) {
 		}
 	}
 	for _, r := range selected {
-		if r.subject.work == half || r.subject.work == overload {
-			add(job{r.subject.peer, orders}) // for its peak
+		if peak, open := peakOf[r.subject.work]; open {
+			add(job{r.subject.peer, peak})
 		}
 		add(r.subject)
 		add(r.rival)

@@ -22,6 +22,11 @@ const (
 	halfConns  = 1024
 	batchConns = 8
 	hotConns   = 64
+	slowConns  = 64
+	// batchOrders, of three commands each, are in one request, and floodConns hold more such requests than the host admits.
+	batchOrders, floodConns = 333, 128
+	// settling is how long a host at twice its peak takes to notice, and to work its queue down to the limit.
+	settling = 6 * time.Second
 )
 
 // A sitting is the runs that may be compared with each other.
@@ -117,16 +122,15 @@ func (s *sitting) loads(j job, round results) (loads [][]string) {
 			"-warmup", s.warmup.String(), "-duration", s.duration.String(),
 		}, flags...))
 	}
-	ofPeak := func(share float64) string {
-		return fmt.Sprintf("-rate=%.0f", share*round.best(job{j.peer, orders}).median(rate))
-	}
+	peak := func() float64 { return round.best(job{j.peer, peakOf[j.work]}).median(rate) }
+	ofPeak := func(share float64) string { return fmt.Sprintf("-rate=%.1f", share*peak()) }
 	switch j.work {
 	case orders:
 		for _, conns := range s.conns {
 			add(conns)
 		}
 	case batches:
-		add(batchConns, "-workload", "batch")
+		add(batchConns, "-workload", "batch", "-orders", strconv.Itoa(batchOrders))
 	case hot:
 		add(hotConns, "-workload", "hot")
 	case lone:
@@ -135,6 +139,12 @@ func (s *sitting) loads(j job, round results) (loads [][]string) {
 		add(halfConns, ofPeak(.5))
 	case overload:
 		add(s.openConns, ofPeak(2), "-warmup", (2 * s.warmup).String()) // Its queues have to fill first.
+	case slow:
+		add(slowConns, "-workload", "slow")
+	case slowOverload:
+		add(min(s.openConns, int(settling.Seconds()*peak())), "-workload", "slow", ofPeak(2), "-warmup", (settling + s.warmup).String())
+	case batchOverload:
+		add(floodConns, "-workload", "batch", "-orders", strconv.Itoa(batchOrders), ofPeak(2.0/(3*batchOrders)), "-warmup", (2 * s.warmup).String())
 	}
 	return loads
 }

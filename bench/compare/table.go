@@ -21,6 +21,7 @@ type run struct {
 	DriverCPU float64 `json:"driver_cpu_us_per_command"`
 	RSS       float64 `json:"rss_mb"`
 	Open      struct {
+		Commands   float64 `json:"commands_per_request"`
 		Offered    float64 `json:"offered_per_s"`
 		Sent       float64 `json:"sent_per_s"`
 		Refused    float64 `json:"refused_per_s"`
@@ -78,7 +79,7 @@ func (c cell) median(field func(run) float64) float64 {
 
 // printTable writes Markdown, ready for the docs.
 func printTable(w io.Writer, cells results) {
-	const line = "| %-8s | %-18s | %5v | %10s | %13s | %7s | %7s | %14s | %12s | %12s |\n"
+	const line = "| %-14s | %-18s | %5v | %10s | %13s | %7s | %7s | %14s | %12s | %12s |\n"
 	fmt.Fprintf(w, line, "Work", "Peer", "Conns", "Commands/s", "Range", "p50 ms", "p99 ms", "CPU µs/command", "The driver's", "Peak RSS MiB")
 	fmt.Fprintf(w, line, "---", "---", "--:", "--:", "--:", "--:", "--:", "--:", "--:", "--:")
 	for _, c := range cells {

@@ -246,15 +246,23 @@ func (l *loop) advance(c *conn, events uint32) error {
 }
 
 func (l *loop) judge(c *conn, r reply) error {
-	switch {
-	case r.status == 429 && l.rate > 0:
-		l.tally.refused.add(l.now() - c.sent)
-	case r.status != 200:
-		return fmt.Errorf("status %d: %.200q", r.status, r.body)
-	default:
-		if err := c.load.check(r.body); err != nil {
-			return err
+	var err error
+	switch r.status {
+	case 200:
+		err = c.load.check(r.body)
+	case 429:
+		if err = errRefused; l.rate == 0 {
+			err = fmt.Errorf("%w: %.200q", err, r.body)
 		}
+	default:
+		err = fmt.Errorf("status %d: %.200q", r.status, r.body)
+	}
+	switch {
+	case l.rate > 0 && errors.Is(err, errRefused):
+		l.tally.refused.add(l.now() - c.sent)
+	case err != nil:
+		return err
+	default:
 		l.acknowledged++
 		l.tally.good.add(l.now() - c.due)
 	}

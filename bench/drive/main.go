@@ -11,6 +11,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -69,7 +70,7 @@ func parseFlags(args []string) (config, error) {
 	fs.IntVar(&cfg.orders, "orders", 333, "whole orders in each request of the batch workload")
 	fs.DurationVar(&cfg.grace, "grace", 20*time.Second, "how long to wait for the last replies")
 	fs.BoolVar(&cfg.idempotent, "idempotent", false, "send a unique Idempotency-Key with each request")
-	fs.StringVar(&cfg.workload, "workload", "order", "order, hot or batch")
+	fs.StringVar(&cfg.workload, "workload", "order", "order, hot, batch or slow")
 	fs.Uint64Var(&cfg.seed, "seed", 1, "seed for order contents; ids are fresh on every run regardless")
 	fs.Func("pids", "comma-separated server `pids` whose CPU and RSS to report, descendants included", func(s string) error {
 		for field := range strings.SplitSeq(s, ",") {
@@ -90,8 +91,8 @@ func parseFlags(args []string) (config, error) {
 		return cfg, fmt.Errorf("unexpected argument %q", fs.Arg(0))
 	case *urls == "":
 		return cfg, errors.New("-url is required")
-	case cfg.workload != "order" && cfg.workload != "hot" && cfg.workload != "batch":
-		return cfg, errors.New("-workload must be order, hot or batch")
+	case !slices.Contains([]string{"order", "hot", "batch", "slow"}, cfg.workload):
+		return cfg, errors.New("-workload must be order, hot, batch or slow")
 	case cfg.conns < 1 || cfg.orders < 1 || cfg.duration <= 0 || cfg.grace <= 0:
 		return cfg, errors.New("-conns, -orders, -duration and -grace must be positive")
 	case cfg.warmup < 0 || cfg.settle < 0 || cfg.rate < 0:

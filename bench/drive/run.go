@@ -27,8 +27,9 @@ type report struct {
 	Open         *open    `json:"open,omitempty"`
 }
 
-// open is what only an open loop has. Its rates are of requests.
+// open is what only an open loop has. Its rates are of requests, and a batch is refused if any of its lines is.
 type open struct {
+	Commands   int     `json:"commands_per_request"`
 	Offered    float64 `json:"offered_per_s"`
 	Sent       float64 `json:"sent_per_s"`
 	Starved    bool    `json:"out_of_conns"`
@@ -54,6 +55,8 @@ func plan(cfg config) (conns []*conn, counters []*hotLoad) {
 			c.load = counters[i]
 		case "batch":
 			c.load = &batchLoad{orders: newOrderLoad(name, k, cfg.seed, uint64(i)), lines: cfg.commandsPerRequest()}
+		case "slow":
+			c.load = &slowLoad{id: []byte(name), keys: k}
 		default:
 			c.load = newOrderLoad(name, k, cfg.seed, uint64(i))
 		}
@@ -126,7 +129,7 @@ func (rep *report) fill(cfg config, t *tally, server usage, driverCPU time.Durat
 	}
 	if cfg.rate > 0 {
 		rep.Open = &open{
-			Offered: cfg.rate, Sent: perSecond(t.late.count), Starved: t.starved, LateP99: t.late.millis(.99),
+			Commands: cfg.commandsPerRequest(), Offered: cfg.rate, Sent: perSecond(t.late.count), Starved: t.starved, LateP99: t.late.millis(.99),
 			Refused: perSecond(t.refused.count), RefusedP50: t.refused.millis(.5), RefusedP99: t.refused.millis(.99),
 		}
 	}

@@ -129,22 +129,26 @@ func wideFanOut(h *wideHost, receivers int) {
 	h.loadProbe()
 	h.withCounters(receivers)
 	lines := make([]string, receivers)
+	var last string // In the order of ids, which a backlog is worked off in.
 	for i := range lines {
-		lines[i] = addLine(scatter(i))
+		lines[i], last = addLine(scatter(i)), max(last, fmt.Sprintf("%x", scatter(i)))
 	}
 	send := `{"to":[` + strings.Join(lines, ",") + `]}`
-	h.timed("message from one sender, handled", func() int {
-		h.asks(1, sends, func(int) (string, string) { return "/v1/actors/probe/first/send", send })
-		// Listing them all costs the host too much to do it again and again.
-		await("the last receiver", func() bool {
-			var last struct{ Seq int }
-			h.get(fmt.Sprintf("/v1/actors/counter/%x", scatter(receivers-1)), &last)
-			return last.Seq > sends
+	for round, c := range []struct {
+		what   string
+		atOnce int
+	}{{"message, one turn's at a time", 1}, {"message, 20 turns' at once", sends}} {
+		h.timed(c.what, func() int {
+			for range sends / c.atOnce {
+				h.asks(1, c.atOnce, func(int) (string, string) { return "/v1/actors/probe/first/send", send })
+				// This waits behind its mail. Listing them all costs the host too much to do it again and again.
+				h.must("POST", "/v1/actors/counter/"+last+"/add", `{"by":0}`)
+			}
+			h.awaitEmptyMailboxes()
+			return sends * receivers
 		})
-		h.awaitEmptyMailboxes()
-		return sends * receivers
-	})
-	h.expectCounter(scatter(receivers-1), 1+sends)
+		h.expectCounter(scatter(receivers-1), 1+(round+1)*sends)
+	}
 }
 
 // awaitEmptyMailboxes waits until no counter has mail. There may be a page of them at most.

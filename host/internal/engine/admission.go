@@ -1,10 +1,14 @@
 package engine
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/wasmactor/wasmactor/abi"
+	"github.com/wasmactor/wasmactor/host/internal/intake"
+	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 )
 
@@ -50,4 +54,51 @@ func (s *Session) admit(typ string, weight int64) (admitted, *problem.Problem) {
 		return admitted{}, s.unavailable()
 	}
 	return s.engine.admission.enter(typ, weight)
+}
+
+// fullTypes are those whose queues are too long. Asking takes no lock, so a refusal waits for nothing.
+type fullTypes struct{ names atomic.Pointer[[]string] }
+
+func (f *fullTypes) now() []string {
+	if names := f.names.Load(); names != nil {
+		return *names
+	}
+	return nil
+}
+
+// set needs the session's lock.
+func (f *fullTypes) set(typ string, full bool) {
+	names := slices.DeleteFunc(slices.Clone(f.now()), func(name string) bool { return name == typ })
+	if full {
+		names = append(names, typ)
+	}
+	f.names.Store(&names)
+}
+
+func queueTooLong(typ string) *problem.Problem {
+	return &problem.Problem{Status: problem.Overloaded, Code: "overloaded",
+		Detail: "the type " + typ + " has more work than it can keep up with; nothing was accepted, so try again shortly"}
+}
+
+// shedder refuses the asks for full types among commands that are sent together.
+type shedder struct {
+	full    []string
+	refused map[abi.Address]*problem.Problem
+}
+
+func (s *shedder) refusal(c *intake.Command) *problem.Problem {
+	if c.Resent || !slices.Contains(s.full, c.To.Type) { // An earlier owner may have accepted one that is resent.
+		return nil
+	}
+	if earlier := s.refused[c.To]; earlier != nil {
+		return partition.NotAfter(earlier)
+	}
+	if c.Tell {
+		return nil
+	}
+	if s.refused == nil {
+		s.refused = map[abi.Address]*problem.Problem{}
+	}
+	s.refused[c.To] = queueTooLong(c.To.Type)
+	return s.refused[c.To]
 }

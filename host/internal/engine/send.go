@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/wasmactor/wasmactor/abi"
@@ -23,8 +24,12 @@ type Answer struct {
 // for each, or else one problem for all. The session keeps the commands' bodies.
 func (s *Session) Send(ctx context.Context, commands []*intake.Command, timeout time.Duration) ([]Answer, *problem.Problem) {
 	answers, all := make([]Answer, len(commands)), make([]*partition.Request, 0, len(commands))
+	shed := shedder{full: s.full.now()}
 	for i, c := range commands {
 		if answers[i].Elsewhere = !s.Range().Holds(c.To); answers[i].Elsewhere {
+			continue
+		}
+		if answers[i].Problem = shed.refusal(c); answers[i].Problem != nil {
 			continue
 		}
 		if c.Topic {
@@ -35,7 +40,10 @@ func (s *Session) Send(ctx context.Context, commands []*intake.Command, timeout 
 			r.Weight, all = requestWeight+int64(len(r.Message.Body)), append(all, r)
 		}
 	}
-	if len(all) == 0 { // Even a refusal must come from the owner's catalog, and not a deposed one's.
+	if len(all) == 0 && !slices.ContainsFunc(answers, func(a Answer) bool { return !a.Problem.Unsettled() }) {
+		return answers, nil
+	}
+	if len(all) == 0 { // Any other refusal must come from the owner's catalog, and not a deposed one's.
 		return answers, s.Barrier(ctx)
 	}
 	if p := s.exchange(ctx, timeout, all); p != nil {
@@ -95,7 +103,7 @@ func (s *Session) exchange(ctx context.Context, timeout time.Duration, all []*pa
 	defer in.leave()
 	w := newWaiter(len(all))
 	for _, r := range all {
-		r.Release = w.release
+		r.Release, r.Together = w.release, len(all)
 	}
 	s.inbox.add(chain(all)...)
 	return s.await(ctx, w, timeout, func(p *partition.Partition) {
@@ -115,6 +123,9 @@ type Reading struct {
 
 // Read runs a read between two of its actor's turns.
 func (s *Session) Read(ctx context.Context, q *intake.Query) (Reading, *problem.Problem) {
+	if slices.Contains(s.full.now(), q.Actor.Type) {
+		return Reading{}, queueTooLong(q.Actor.Type)
+	}
 	r, refusal := intake.Read(s.Catalog(), q)
 	if refusal != nil {
 		return Reading{}, s.Do(ctx, func(*partition.Partition) *problem.Problem { return refusal })
@@ -125,7 +136,7 @@ func (s *Session) Read(ctx context.Context, q *intake.Query) (Reading, *problem.
 	}
 	defer in.leave()
 	w := newWaiter(1)
-	r.Release = w.release
+	r.Release, r.Together = w.release, 1
 	if !s.do(func(p *partition.Partition) { p.Read(r) }) {
 		return Reading{}, s.unavailable()
 	}

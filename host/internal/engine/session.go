@@ -53,6 +53,7 @@ type Session struct {
 	troubles  sync.Map  // Of subscriptions' sinks, by name.
 
 	inbox inbox
+	full  fullTypes
 
 	pauses, holds leases // For backups.
 
@@ -88,7 +89,7 @@ func (e *Engine) Own(term Term) (*Session, error) {
 	var err error
 	failure := state.Guard(func() {
 		s.partition, err = partition.New(term.Replica.State, partition.Config{
-			Range: term.Replica.Range, IDs: e.IDs, Retention: e.Retention.Milliseconds(), Tracer: e.Tracer,
+			Range: term.Replica.Range, IDs: e.IDs, Retention: e.Retention.Milliseconds(), Tracer: e.Tracer, Full: s.full.set,
 			Rand: rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())),
 		})
 	})

@@ -39,6 +39,8 @@ type Ticket struct {
 	Release func()
 	// Weight is about the memory that the caller holds until then.
 	Weight int64
+	// Together is how many its caller has sent at once, or 0 if that is the host itself.
+	Together int
 
 	Reply   []byte
 	Problem *problem.Problem

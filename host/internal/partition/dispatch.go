@@ -28,6 +28,7 @@ type activity struct {
 	read  *Read // That the job is for, if it is not a turn.
 	reads []*Read
 	load  int   // Its share of its type's.
+	lines int   // Its share of its type's queue, if a caller waits for it.
 	began int64 // As in a span, if the turn gets one.
 }
 
@@ -43,6 +44,7 @@ type load struct {
 	shy       map[string]bool   // Some whose last one failed.
 	shyUntil  int64
 	review    review
+	queue     queue
 }
 
 func (l *load) behind() bool { return l.missed || l.sweeping }
@@ -87,11 +89,13 @@ func (p *Partition) start(address abi.Address, limit int) {
 	}
 	act := new(activity)
 	// Callers are bounded already, and however many they are must leave room for the other mail.
-	if l := p.load(address.Type); p.callers[head.ID] == nil {
-		if l.out >= limit {
-			l.missed = true
-			return
-		}
+	switch l, callers := p.load(address.Type), p.callers[head.ID]; {
+	case callers != nil:
+		act.lines = p.enqueue(address.Type, &callers[0].Ticket)
+	case l.out >= limit:
+		l.missed = true
+		return
+	default:
 		act.load = loadOf(&head.Message)
 		l.out += act.load
 	}
@@ -129,6 +133,9 @@ func (p *Partition) Finish(job *turn.Job) {
 		return
 	}
 	act, l := p.active[job.Actor], p.load(job.Actor.Type)
+	if act.lines > 0 {
+		p.dequeue(job.Actor.Type, &l.queue, act.lines)
+	}
 	if act.read != nil {
 		p.finishRead(act, job)
 	} else {

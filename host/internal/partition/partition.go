@@ -31,6 +31,8 @@ type Config struct {
 	// Retention is how long, in milliseconds, a finished message and its key are kept.
 	Retention int64
 	Tracer    *trace.Tracer // Nil if no spans are wanted. Its Export is for the owner.
+	// Full, if not nil, hears when a type's asks and reads should be refused for the length of its queue, and when no longer.
+	Full func(typ string, full bool)
 }
 
 // Partition is one range of actors, as its owner sees it.

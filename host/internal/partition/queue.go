@@ -1,0 +1,75 @@
+package partition
+
+// A type is overloaded when callers' jobs keep queueing for its instances: at
+// standingLooks looks in a row, there are more than it finishes in queueMillis.
+// An actor has one job at most, so its own mailbox is no part of that queue.
+const (
+	queueMillis   = 1000
+	lookMillis    = 500
+	standingLooks = 4
+	// So many callers may always wait, however slow the behaviour or the machine.
+	fewCallers = 256
+	// So many commands of a batch count as one caller.
+	linesPerCaller = 64
+)
+
+// queue counts a type's jobs that callers wait for. It is looked at only when
+// one ends, so a pause of any length is one look.
+type queue struct {
+	jobs  int
+	lines int // The same, each counting its caller's share of linesPerCaller.
+
+	lookedAt      int64
+	joined, ended int // Since then.
+	room          int // The jobs that would end in queueMillis.
+	standing      int // Looks in a row that found too many.
+	full          bool
+}
+
+// beyond reports whether the queue is longer than 1/part of its limit.
+func (q *queue) beyond(part int) bool {
+	return q.jobs*part > q.room && q.lines*part > fewCallers*linesPerCaller
+}
+
+func (q *queue) overloaded() bool { return q.standing >= standingLooks }
+
+func (q *queue) look(now int64) {
+	q.room = int(int64(q.ended) * queueMillis / (now - q.lookedAt))
+	switch draining := 2*q.joined < q.ended; {
+	case q.overloaded():
+	case q.beyond(1) && !draining:
+		q.standing++
+	default:
+		q.standing = 0
+	}
+	q.lookedAt, q.joined, q.ended = now, 0, 0
+}
+
+// enqueue counts a job that t waits for, and returns its lines.
+func (p *Partition) enqueue(typ string, t *Ticket) int {
+	if t.Together == 0 {
+		return 0
+	}
+	q, lines := &p.load(typ).queue, max(linesPerCaller/t.Together, 1)
+	q.jobs, q.lines, q.joined = q.jobs+1, q.lines+lines, q.joined+1
+	p.announce(typ, q)
+	return lines
+}
+
+func (p *Partition) dequeue(typ string, q *queue, lines int) {
+	q.jobs, q.lines, q.ended = q.jobs-1, q.lines-lines, q.ended+1
+	if p.now >= q.lookedAt+lookMillis {
+		q.look(p.now)
+	}
+	if !q.beyond(2) { // Refusals hold it at the limit, so the flood has passed.
+		q.standing = 0
+	}
+	p.announce(typ, q)
+}
+
+func (p *Partition) announce(typ string, q *queue) {
+	if full := q.overloaded() && q.beyond(1); full != q.full && p.Full != nil {
+		q.full = full
+		p.Full(typ, full)
+	}
+}

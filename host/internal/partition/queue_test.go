@@ -1,0 +1,101 @@
+package partition_test
+
+import (
+	"testing"
+
+	"github.com/wasmactor/wasmactor/host/internal/turn"
+)
+
+// A crowd plays callers, and a guest that takes jobs in order, a millisecond at a time.
+type crowd struct {
+	*rig
+	together int  // Of each ask. With none they are tells.
+	oneActor bool // Or else each is for a new one.
+	closed   bool // Each answer is followed by another ask.
+
+	queue         []*turn.Job
+	full          bool
+	now           int64
+	sent, refused int
+}
+
+func (c *crowd) send(n int) {
+	for range n {
+		if c.sent++; c.full && c.together > 0 {
+			c.refused++
+			continue
+		}
+		id := c.sent
+		if c.oneActor {
+			id = 0
+		}
+		request := c.tell(id, nil)
+		request.Message.Asked, request.Together = c.together > 0, c.together
+		c.Submit(request)
+		c.queue = append(c.queue, c.TakeJobs()...)
+	}
+}
+
+// run takes so many arrivals and turns in each second.
+func (c *crowd) run(seconds, arrivals, turns int) {
+	for ms := range seconds * 1000 {
+		c.now++
+		c.SetTime(start + c.now)
+		due := func(rate int) int { return (ms+1)*rate/1000 - ms*rate/1000 }
+		c.send(due(arrivals))
+		for range min(due(turns), len(c.queue)) {
+			job := c.queue[0]
+			job.Outcome = decided()
+			c.Finish(job)
+			if c.queue = append(c.queue[1:], c.TakeJobs()...); c.closed {
+				c.send(1)
+			}
+		}
+	}
+}
+
+func newCrowd(t *testing.T) *crowd {
+	c := &crowd{rig: newRig(t), together: 1}
+	c.Full = func(_ string, full bool) { c.full = full }
+	return c
+}
+
+func TestWhatIsNotOverloadIsNotRefused(t *testing.T) {
+	for name, load := range map[string]func(*crowd){
+		"a burst, and a trickle while it drains": func(c *crowd) { c.send(3000); c.run(8, 20, 400) },
+		"twice the rate, for two seconds":        func(c *crowd) { c.run(2, 800, 400); c.run(5, 100, 400) },
+		"a closed loop of under a second":        func(c *crowd) { c.closed = true; c.send(900); c.run(5, 0, 1000) },
+		"a few callers on a starved machine":     func(c *crowd) { c.closed = true; c.send(256); c.run(20, 0, 10) },
+		"eight large batches":                    func(c *crowd) { c.closed, c.together = true, 1024; c.send(8192); c.run(5, 0, 400) },
+		"a long pause, and catching up":          func(c *crowd) { c.run(1, 200, 400); c.run(10, 200, 0); c.run(8, 200, 1000) },
+		"one slow actor":                         func(c *crowd) { c.oneActor = true; c.run(8, 400, 10) },
+		"tells":                                  func(c *crowd) { c.together = 0; c.run(8, 800, 400); c.together = 1; c.send(1) },
+	} {
+		c := newCrowd(t)
+		if load(c); c.refused > 0 {
+			t.Errorf("%s: %d of %d were refused", name, c.refused, c.sent)
+		}
+	}
+}
+
+func TestAStandingQueueIsHeldToItsLimitUntilTheFloodEnds(t *testing.T) {
+	for name, tc := range map[string]struct{ together, turns, limit int }{
+		"a second's work": {1, 400, 400},
+		"a few callers":   {1, 100, 256},
+		"small batches":   {2, 200, 512},
+	} {
+		c := newCrowd(t)
+		c.together = tc.together
+		c.run(12, 2*tc.turns, tc.turns)
+		before := c.refused
+		c.run(2, 2*tc.turns, tc.turns)
+		if refused := c.refused - before; refused != 2*tc.turns || len(c.queue) != tc.limit {
+			t.Errorf("%s: %d were refused and %d wait; want %d and %d", name, refused, len(c.queue), 2*tc.turns, tc.limit)
+		}
+		c.run(3, 0, tc.turns)
+		before = c.refused
+		if c.send(4 * tc.limit); c.refused > before {
+			t.Errorf("%s: a burst after the flood was refused", name)
+		}
+	}
+}
