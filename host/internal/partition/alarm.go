@@ -68,7 +68,8 @@ func (p *Partition) Tick() {
 		p.settle()
 	}
 	for _, typ := range slices.Sorted(maps.Keys(p.loads)) {
-		if l := p.loads[typ]; l.behind() && l.out < maxLoad && (l.out == 0 || p.now >= l.sweptAt+lookahead) {
+		l := p.loads[typ]
+		if p.letIn(l); l.behind() && l.out < maxLoad && (l.out == 0 || p.now >= l.sweptAt+lookahead) {
 			p.catchUp(typ)
 		}
 	}

@@ -21,15 +21,19 @@ const (
 	// how many turns must end before the next.
 	sweepStep  = 4096
 	sweepPause = 256
+	// maxStreak is how many turns an actor with mail has before it gives up its place, and with it its rows and its state in memory.
+	maxStreak = 8
 )
 
 // activity exists while an actor has a job out.
 type activity struct {
-	read  *Read // That the job is for, if it is not a turn.
-	reads []*Read
-	load  int   // Its share of its type's.
-	lines int   // Its share of its type's queue, if a caller waits for it.
-	began int64 // As in a span, if the turn gets one.
+	read   *Read // That the job is for, if it is not a turn.
+	reads  []*Read
+	load   int   // Its share of its type's.
+	lines  int   // Its share of its type's queue, if a caller waits for it.
+	period int64 // Of its type's door, in that case.
+	streak int   // Turns that its actor has had in a row before it.
+	began  int64 // As in a span, if the turn gets one.
 }
 
 type load struct {
@@ -45,6 +49,7 @@ type load struct {
 	shyUntil  int64
 	review    review
 	queue     queue
+	door      door
 }
 
 func (l *load) behind() bool { return l.missed || l.sweeping }
@@ -91,7 +96,7 @@ func (p *Partition) start(address abi.Address, limit int) {
 	// Callers are bounded already, and however many they are must leave room for the other mail.
 	switch l, callers := p.load(address.Type), p.callers[head.ID]; {
 	case callers != nil:
-		act.lines = p.enqueue(address.Type, &callers[0].Ticket)
+		p.enqueue(address.Type, act, &callers[0].Ticket)
 	case l.out >= limit:
 		l.missed = true
 		return
@@ -134,7 +139,7 @@ func (p *Partition) Finish(job *turn.Job) {
 	}
 	act, l := p.active[job.Actor], p.load(job.Actor.Type)
 	if act.lines > 0 {
-		p.dequeue(job.Actor.Type, &l.queue, act.lines)
+		p.dequeue(job.Actor.Type, l, act)
 	}
 	if act.read != nil {
 		p.finishRead(act, job)
@@ -150,14 +155,19 @@ func (p *Partition) Finish(job *turn.Job) {
 	// Reads and turns alternate, so that neither can starve the other.
 	reads := act.reads
 	delete(p.active, job.Actor)
+	limit, streak := maxLoad/2, 0
+	if act.load > 0 && act.streak+1 < maxStreak {
+		limit, streak = maxLoad, act.streak+1
+	}
 	if act.read != nil || len(reads) == 0 {
-		p.wake(job.Actor)
+		p.start(job.Actor, limit)
 	}
 	if next := p.active[job.Actor]; next != nil {
-		next.reads = reads
+		next.reads, next.streak = reads, streak
 	} else if len(reads) > 0 {
 		p.startRead(reads[0], reads[1:])
 	}
+	p.letIn(l)
 	if l.behind() && (l.out == 0 || l.out <= maxLoad/2 && l.ended >= sweepPause) {
 		p.catchUp(job.Actor.Type)
 	}

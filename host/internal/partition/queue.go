@@ -13,8 +13,8 @@ const (
 	linesPerCaller = 64
 )
 
-// queue counts a type's jobs that callers wait for. It is looked at only when
-// one ends, so a pause of any length is one look.
+// queue counts a type's jobs that callers wait for, and the asks at its door. It is looked at only when
+// a job ends, so a pause of any length is one look.
 type queue struct {
 	jobs  int
 	lines int // The same, each counting its caller's share of linesPerCaller.
@@ -45,19 +45,31 @@ func (q *queue) look(now int64) {
 	q.lookedAt, q.joined, q.ended = now, 0, 0
 }
 
-// enqueue counts a job that t waits for, and returns its lines.
-func (p *Partition) enqueue(typ string, t *Ticket) int {
-	if t.Together == 0 {
-		return 0
-	}
-	q, lines := &p.load(typ).queue, max(linesPerCaller/t.Together, 1)
-	q.jobs, q.lines, q.joined = q.jobs+1, q.lines+lines, q.joined+1
-	p.announce(typ, q)
-	return lines
+func (q *queue) add(jobs, lines int) {
+	q.jobs, q.lines, q.joined = q.jobs+jobs, q.lines+lines, q.joined+jobs
 }
 
-func (p *Partition) dequeue(typ string, q *queue, lines int) {
-	q.jobs, q.lines, q.ended = q.jobs-1, q.lines-lines, q.ended+1
+func (t *Ticket) lines() int { return max(linesPerCaller/t.Together, 1) }
+
+// enqueue counts a job that t waits for.
+func (p *Partition) enqueue(typ string, act *activity, t *Ticket) {
+	if t.Together == 0 {
+		return
+	}
+	l := p.load(typ)
+	l.door.turn(p.now)
+	l.door.inside++
+	act.lines, act.period = t.lines(), l.door.period
+	l.queue.add(1, act.lines)
+	p.announce(typ, &l.queue)
+}
+
+func (p *Partition) dequeue(typ string, l *load, act *activity) {
+	if act.period == l.door.period {
+		l.door.inside--
+	}
+	q := &l.queue
+	q.jobs, q.lines, q.ended = q.jobs-1, q.lines-act.lines, q.ended+1
 	if p.now >= q.lookedAt+lookMillis {
 		q.look(p.now)
 	}

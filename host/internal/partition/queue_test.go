@@ -42,6 +42,8 @@ func (c *crowd) run(seconds, arrivals, turns int) {
 		c.now++
 		c.SetTime(start + c.now)
 		due := func(rate int) int { return (ms+1)*rate/1000 - ms*rate/1000 }
+		c.Tick()
+		c.queue = append(c.queue, c.TakeJobs()...)
 		c.send(due(arrivals))
 		for range min(due(turns), len(c.queue)) {
 			job := c.queue[0]
@@ -89,13 +91,66 @@ func TestAStandingQueueIsHeldToItsLimitUntilTheFloodEnds(t *testing.T) {
 		c.run(12, 2*tc.turns, tc.turns)
 		before := c.refused
 		c.run(2, 2*tc.turns, tc.turns)
-		if refused := c.refused - before; refused != 2*tc.turns || len(c.queue) != tc.limit {
-			t.Errorf("%s: %d were refused and %d wait; want %d and %d", name, refused, len(c.queue), 2*tc.turns, tc.limit)
+		if refused := c.refused - before; refused != 2*tc.turns || c.sent-c.refused-14*tc.turns != tc.limit {
+			t.Errorf("%s: %d were refused and %d wait; want %d and %d", name, refused, c.sent-c.refused-14*tc.turns, 2*tc.turns, tc.limit)
 		}
 		c.run(3, 0, tc.turns)
 		before = c.refused
 		if c.send(4 * tc.limit); c.refused > before {
 			t.Errorf("%s: a burst after the flood was refused", name)
 		}
+	}
+}
+
+func TestACrowdWaitsAtTheDoorAndEntersInOrder(t *testing.T) {
+	c := newCrowd(t)
+	c.send(3000)
+	if len(c.queue) != 1024 || c.state.Actor(actor(1025)) != nil {
+		t.Fatalf("%d jobs are out; want 1024, and no row for the others", len(c.queue))
+	}
+	for id := 1; id <= 3000; id++ {
+		job := c.queue[0]
+		if job.Actor != actor(id) || len(c.queue) > 1024 {
+			t.Fatalf("turn %d is for %s, with %d out", id, job.Actor, len(c.queue))
+		}
+		job.Outcome = decided()
+		c.Finish(job)
+		c.queue = append(c.queue[1:], c.TakeJobs()...)
+	}
+}
+
+func TestJobsThatNeverEndDoNotKeepTheDoorShut(t *testing.T) {
+	c := newCrowd(t)
+	c.send(2500)
+	for _, want := range []int{1024, 452} {
+		var jobs []*turn.Job
+		for began := c.Now(); len(jobs) == 0 && c.Now() < began+250; jobs = c.TakeJobs() {
+			c.SetTime(max(c.NextTick(), c.Now()+1))
+			c.Tick()
+			c.save()
+		}
+		if len(jobs) != want {
+			t.Fatalf("%d more jobs are out; want %d", len(jobs), want)
+		}
+	}
+	c.queue = nil
+	if c.send(1); len(c.queue) != 1 {
+		t.Error("a lone ask has to wait")
+	}
+}
+
+func TestAnAskThatTimesOutAtTheDoorIsKeptOnce(t *testing.T) {
+	c := newCrowd(t)
+	c.send(1024)
+	late := c.tell("late", nil)
+	late.Message.Asked, late.Together = true, 1
+	c.Submit(late)
+	c.Abandon(late)
+	if late.Problem == nil || late.Problem.Code != "timeout" {
+		t.Fatalf("it gets %v", late.Problem)
+	}
+	c.run(1, 0, 10)
+	if a := c.state.Actor(actor("late")); a == nil || a.Mailbox.Count != 1 {
+		t.Errorf("its actor is %+v; want one message waiting", a)
 	}
 }

@@ -86,7 +86,8 @@ func (p *Partition) startRead(r *Read, waiting []*Read) {
 	if r.Query == "" {
 		kind = abi.OpState
 	}
-	p.active[r.Actor] = &activity{read: r, reads: waiting, lines: p.enqueue(r.Actor.Type, &r.Ticket)}
+	p.active[r.Actor] = &activity{read: r, reads: waiting}
+	p.enqueue(r.Actor.Type, p.active[r.Actor], &r.Ticket)
 	job := p.newJob(kind, p.codeOf(r.Actor), r.Actor, p.state.Actor(r.Actor))
 	if job.Query, job.Args = r.Query, r.Args; r.Events != nil {
 		job.Past.Seq = min(job.Past.Seq, *r.Events)

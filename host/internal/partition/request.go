@@ -30,6 +30,7 @@ type Request struct {
 	Claim *Claim
 
 	stalled int64 // Its share of Partition.stalled.
+	outside bool  // It waits at its type's door.
 }
 
 // Callers that are likely to wait long may together weigh only so much, so that
@@ -44,8 +45,10 @@ func (p *Partition) Submit(r *Request) {
 	if r.Resent {
 		p.refuseOvertaken(r)
 	}
-	p.submit(r)
-	p.settle()
+	if !p.keepsOut(r) {
+		p.submit(r)
+		p.settle()
+	}
 }
 
 func (p *Partition) submit(r *Request) {
@@ -156,7 +159,7 @@ func (p *Partition) refusal(r *Request) *problem.Problem {
 
 // Abandon answers an ask whose caller will wait no longer. Its message stays where it is.
 func (p *Partition) Abandon(r *Request) {
-	if r.answered {
+	if p.enter(r); r.answered {
 		return
 	}
 	id := r.Message.ID

@@ -68,12 +68,15 @@ func (p *Partition) unlink(actor abi.Address, role entry.Role, other abi.Address
 
 // deliver never refuses mail for want of room: one full mailbox must not hold up a sender's other mail.
 func (p *Partition) deliver(m *entry.Message) {
-	if a := p.state.Actor(m.To); m.Asked && a != nil && a.Life != entry.Running {
+	switch a := p.state.Actor(m.To); {
+	case m.Asked && a != nil && a.Life != entry.Running:
 		p.emit(entry.Accept{Message: m})
 		p.refuse(m, outcomeOf(stoppedProblem(m.To, a)))
-		return
+	case a != nil && a.Mailbox.Count > 0 && m.Place == entry.Queued && m.Due == 0 && p.codeOf(m.To) != nil:
+		p.emit(entry.Accept{Message: m}) // The mail ahead has woken it, and may be on disk by now.
+	default:
+		p.accept(m)
 	}
-	p.accept(m)
 }
 
 // answered looks at who the held message waits for: by the time that a
