@@ -42,7 +42,7 @@ func TestAFloodOfSlowAsksIsRefusedAndSparesOtherTypes(t *testing.T) {
 	refused.FailsAs(429, "overloaded")
 	Equal(t, "Retry-After", refused.Header.Get("Retry-After"), "1")
 	a.Reaches("/mailbox", `{"status":"idle","depth":0}`)
-	Equal(t, "the events of the refused ask", len(a.Events()), 0)
+	a.Get("/events").FailsAs(404, "unknown_actor")
 	other.Ask("add", `{"by":1}`).Replies(Value(2))
 	k.Fresh().Tell("grind", `{"rounds":1}`)
 }
