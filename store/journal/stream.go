@@ -140,6 +140,18 @@ func (st *Stream) Trim(ctx context.Context, keep uint64) error {
 	return doing(fmt.Sprintf("trimming %s below record %d", st.name, keep), err)
 }
 
+// StepTowards returns how far to trim next, on the way to keep. JetStream reads
+// each block that it deletes, and appends wait meanwhile, so a step is a few blocks.
+func (st *Stream) StepTowards(keep uint64) uint64 {
+	const step = 4
+	if blocks := blocksIn(blocksFolder(st.server.folder, st.name)); len(blocks) > step {
+		if first, _ := vetBlock(blocks[step]); first > 0 {
+			return min(first, keep)
+		}
+	}
+	return keep
+}
+
 // LastCheckpoint returns the last commit from [Log.AppendCheckpoint] that this
 // host can see, or nil.
 func (st *Stream) LastCheckpoint(ctx context.Context) ([]byte, error) {
