@@ -32,18 +32,28 @@ const (
 	ownCache    = 32 << 20
 	sharedCache = 192 << 20
 	scanCache   = 2 << 20
+	// A table's filter is one block, which is built in memory and read whole. So tables do not grow with each level, as is Pebble's way.
+	tableSize = 8 << 20
+	// packedBlock compresses better than Pebble's 4 KiB.
+	packedBlock = 16 << 10
 	// Values of this size, which are mostly topics' chunks, lie in files of their own that compactions leave alone.
 	largeValue = 24 << 10
 )
 
+// tuning suits a database to its use.
+type tuning struct {
+	cacheSize         int64
+	memtable          uint64
+	readOnly, filling bool
+}
+
 // DB implements [state.Disk]. Get, Refresh and Close must take turns; the rest
 // may run beside them.
 type DB struct {
-	dir       string
-	fs        vfs.FS
-	cacheSize int64
-	memtable  uint64
-	log       *slog.Logger
+	tuning
+	dir string
+	fs  vfs.FS
+	log *slog.Logger
 
 	writing sync.Mutex // Taken before using.
 	next    *successor
@@ -54,38 +64,42 @@ type DB struct {
 	compactions *scheduler
 
 	damage atomic.Pointer[error]
-	// points serves every Get: unlike Pebble's Get, it uses the bottom level's
-	// filters, so a miss does not get slower as the data grows.
-	points *pebble.Iterator
+	points points
 }
 
 // Open opens or creates the database in dir. fs is nil for the real file system.
 func Open(dir string, fs vfs.FS, span entry.Range, log *slog.Logger) (*DB, error) {
-	return open(dir, fs, ownCache+sharedCache/entry.Slots*int64(span.Width()), ownMemtable+sharedMemtable/entry.Slots*uint64(span.Width()), false, log)
+	width := int64(span.Width())
+	return open(dir, fs, tuning{cacheSize: ownCache + sharedCache/entry.Slots*width, memtable: uint64(ownMemtable + sharedMemtable/entry.Slots*width)}, log)
+}
+
+// OpenToFill creates a database that is to be given its rows in order, and then closed.
+func OpenToFill(dir string, fs vfs.FS, log *slog.Logger) (*DB, error) {
+	return open(dir, fs, tuning{cacheSize: scanCache, memtable: ownMemtable, filling: true}, log)
 }
 
 // OpenToScan opens a [DB.Clone] that is to be read through once, and so needs next to no cache.
 func OpenToScan(dir string, log *slog.Logger) (*DB, error) {
-	return open(dir, nil, scanCache, ownMemtable, true, log)
+	return open(dir, nil, tuning{cacheSize: scanCache, memtable: ownMemtable, readOnly: true}, log)
 }
 
-func open(dir string, fs vfs.FS, cacheSize int64, memtable uint64, readOnly bool, log *slog.Logger) (*DB, error) {
+func open(dir string, fs vfs.FS, t tuning, log *slog.Logger) (*DB, error) {
 	if fs == nil {
 		fs = vfs.Default
 	}
-	d := &DB{dir: dir, fs: fs, cacheSize: cacheSize, memtable: memtable, log: log}
-	if err := d.open(readOnly); err != nil {
+	d := &DB{dir: dir, fs: fs, tuning: t, log: log, points: points{}}
+	if err := d.open(); err != nil {
 		return nil, err
 	}
 	return d, nil
 }
 
-func (d *DB) open(readOnly bool) (err error) {
+func (d *DB) open() (err error) {
 	d.cache = pebble.NewCache(d.cacheSize)
 	defer d.cache.Unref() // The database holds it from here on.
 	opts := &pebble.Options{
 		FS:                          d.fs,
-		ReadOnly:                    readOnly,
+		ReadOnly:                    d.readOnly,
 		DisableWAL:                  true,
 		FormatMajorVersion:          pebble.FormatValueSeparation,
 		Cache:                       d.cache,
@@ -99,11 +113,18 @@ func (d *DB) open(readOnly bool) (err error) {
 			d.damage.Store(new(fmt.Errorf("%s is damaged", info.Path)))
 		}},
 	}
-	opts.TargetFileSizes[0] = 8 << 20
+	for level := range opts.TargetFileSizes {
+		opts.TargetFileSizes[level] = tableSize
+	}
+	// Pebble would otherwise merge the tables that reads pass through, over and over while a mailbox drains.
+	opts.Experimental.ReadSamplingMultiplier = -1
 	opts.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // Lower levels inherit it.
 	opts.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionFastest })
-	// What is in the top level is soon written again.
-	opts.Levels[0].Compression = func() *sstable.CompressionProfile { return sstable.NoCompression }
+	if d.filling { // Rows that come in order overlap nothing, and so stay as they are first written.
+		opts.Levels[0].BlockSize = packedBlock
+	} else { // What is in the top level is soon written again.
+		opts.Levels[0].Compression = func() *sstable.CompressionProfile { return sstable.NoCompression }
+	}
 	opts.Experimental.ValueSeparationPolicy = func() pebble.ValueSeparationPolicy {
 		return pebble.ValueSeparationPolicy{Enabled: true, MinimumSize: largeValue, MaxBlobReferenceDepth: 1000, RewriteMinimumAge: time.Minute, TargetGarbageRatio: 0.25}
 	}
@@ -139,16 +160,15 @@ func (d *DB) Get(key []byte, found func([]byte)) error {
 	return d.use(func() error { return d.get(key, found) })
 }
 
-func (d *DB) get(key []byte, found func([]byte)) (err error) {
-	if d.points == nil {
-		if d.points, err = d.db.NewIter(&pebble.IterOptions{UseL6Filters: true}); err != nil {
-			return err
-		}
+func (d *DB) get(key []byte, found func([]byte)) error {
+	it, err := d.points.near(d.db, key)
+	if err != nil {
+		return err
 	}
-	if !d.points.SeekPrefixGE(key) {
-		return d.points.Error()
+	if !it.SeekPrefixGE(key) {
+		return it.Error()
 	}
-	value, err := d.points.ValueAndErr()
+	value, err := it.ValueAndErr()
 	if err == nil {
 		found(value)
 	}
@@ -159,14 +179,7 @@ func (d *DB) get(key []byte, found func([]byte)) (err error) {
 func (d *DB) Refresh() {
 	d.using.RLock()
 	defer d.using.RUnlock()
-	d.refresh()
-}
-
-func (d *DB) refresh() {
-	if d.points != nil {
-		_ = d.points.Close() // Get has returned any error already.
-		d.points = nil
-	}
+	d.points.close()
 }
 
 // Scan implements [state.Disk]. With nil bounds it visits every row.
@@ -289,7 +302,7 @@ func (d *DB) close() error {
 	if db == nil {
 		return nil
 	}
-	d.refresh()
+	d.points.close()
 	d.db = nil
 	return db.Close()
 }

@@ -58,7 +58,7 @@ func (d *DB) reopen(ctx context.Context, meanwhile func() error) error {
 		err = meanwhile()
 	}
 	if err == nil {
-		err = d.open(false)
+		err = d.open()
 	}
 	if err != nil {
 		d.damage.Store(&err)

@@ -44,7 +44,7 @@ func (d *DB) Rewrite(ctx context.Context, rest func(bytes int) error) (err error
 	}
 	defer func() { err = errors.Join(err, tidy()) }()
 	next := new(successor)
-	if next.DB, err = open(draft, d.fs, scanCache, ownMemtable, false, d.log); err != nil {
+	if next.DB, err = OpenToFill(draft, d.fs, d.log); err != nil {
 		return err
 	}
 	d.setSuccessor(next)

@@ -204,3 +204,17 @@ func TestARewriteThatCannotChangeOverIsDamage(t *testing.T) {
 		t.Errorf("the rewrite gave %v, and the database goes on with the damage %v", err, db.Damage())
 	}
 }
+
+func TestARewriteLeavesTheRowsCompressed(t *testing.T) {
+	const rows, each = 2000, 1000
+	fs := vfs.NewMem()
+	s, values := openSettings(t, fs), map[string][]byte{}
+	for i := range rows {
+		values[fmt.Sprint(i)] = make([]byte, each)
+	}
+	s.set(values)
+	check(t, s.Rewrite(t.Context(), restless))
+	if size := s.Size(); size > rows*each/4 {
+		t.Errorf("they take %d bytes", size)
+	}
+}

@@ -26,11 +26,11 @@ func (s *Session) checkpointLoop() {
 		var err error
 		switch first, _, bytes := r.Stream.Extent(); {
 		case first < last.Mark.Seq: // A beat after the checkpoint, so that standbys have passed that point.
-			err = s.trim(last.Mark.Seq)
+			err = s.trimInSteps(last.Mark.Seq)
 		case r.HasShed():
 			var due bool
 			if due, err = s.checkpointDue(last, bytes); due {
-				err = s.writeCheckpoint()
+				err = s.writeCheckpoint(false)
 			}
 		}
 		switch {
@@ -40,6 +40,18 @@ func (s *Session) checkpointLoop() {
 		default:
 			r.Logger.Warn("the journal cannot be trimmed yet, and grows", "cause", err)
 			s.sleep(checkpointRetry)
+		}
+	}
+}
+
+// trimInSteps leaves the journal to appends for as long as each step took.
+func (s *Session) trimInSteps(keep uint64) error {
+	stream := s.term.Replica.Stream
+	for {
+		began, next := time.Now(), stream.StepTowards(keep)
+		err := s.trim(next)
+		if first, _, _ := stream.Extent(); err != nil || next == keep || first < next || !s.sleep(time.Since(began)) {
+			return err
 		}
 	}
 }
@@ -71,7 +83,7 @@ func (s *Session) sleep(length time.Duration) (running bool) {
 	return nudge.Sleep(s.running, length, nil)
 }
 
-func (s *Session) writeCheckpoint() error {
+func (s *Session) writeCheckpoint(tight bool) error {
 	r := s.term.Replica
 	var position uint64
 	store := func(segment *entry.Segment) error {
@@ -88,7 +100,7 @@ func (s *Session) writeCheckpoint() error {
 	if !s.until(func() bool { return r.HasWritten(position) }) {
 		return nil
 	}
-	whole, err := r.Checkpoint(s.running, store)
+	whole, err := r.Checkpoint(s.running, tight, store)
 	if err == nil {
 		s.do(func(*partition.Partition) { s.checkpoint = whole })
 		s.commitDue.Send()

@@ -75,7 +75,7 @@ func (s *Session) awaitBeat() (running bool) {
 		}
 		err := s.term.Replica.RoomForCopy()
 		if err == nil {
-			err = s.writeCheckpoint()
+			err = s.writeCheckpoint(true)
 		}
 		if errors.As(err, new(state.Failure)) {
 			s.Fail(err)

@@ -28,23 +28,28 @@ const segmentSize = 256 << 10
 // ErrNoCheckpoint means that there is none to restore from.
 var ErrNoCheckpoint = errors.New("the journal has no checkpoint")
 
-// Checkpoint passes the state on disk to store, a segment at a time. It may be called from any goroutine.
-func (r *Replica) Checkpoint(ctx context.Context, store func(*entry.Segment) error) (whole *entry.Checkpoint, _ error) {
+// Checkpoint passes the state on disk to store, a segment at a time. A tight one
+// is about 7% smaller, for more CPU. It may be called from any goroutine.
+func (r *Replica) Checkpoint(ctx context.Context, tight bool, store func(*entry.Segment) error) (whole *entry.Checkpoint, _ error) {
 	err := r.view(ctx, func(view pacedDisk) (err error) {
-		whole, err = encode(view, store)
+		whole, err = encode(view, tight, store)
 		return err
 	})
 	return whole, err
 }
 
-func encode(view state.Disk, store func(*entry.Segment) error) (*entry.Checkpoint, error) {
+func encode(view state.Disk, tight bool, store func(*entry.Segment) error) (*entry.Checkpoint, error) {
 	s, mark, err := state.Open(view)
 	if err != nil {
 		return nil, err
 	}
 	cut := &segmenter{Checkpoint: entry.Checkpoint{Of: s.Position(), Mark: mark}, store: store}
 	segments := bufio.NewWriterSize(cut, segmentSize)
-	rows := s2.NewWriter(segments, s2.WriterConcurrency(1), s2.WriterBlockSize(segmentSize))
+	options := []s2.WriterOption{s2.WriterConcurrency(1), s2.WriterBlockSize(segmentSize)}
+	if tight {
+		options = append(options, s2.WriterBetterCompression())
+	}
+	rows := s2.NewWriter(segments, options...)
 	var head []byte
 	unread := view.Scan(nil, nil, func(key, value []byte) bool {
 		head = binary.AppendUvarint(append(binary.AppendUvarint(head[:0], uint64(len(key))), key...), uint64(len(value)))
@@ -91,7 +96,7 @@ func Restore(ctx context.Context, cfg Config) error {
 	}
 	cfg.Logger.Info("restoring from a checkpoint", "bytes", in.of.Size)
 	return build(cfg.Dir, func(draft string) error {
-		db, err := disk.Open(draft, nil, cfg.Range, cfg.Logger)
+		db, err := disk.OpenToFill(draft, nil, cfg.Logger)
 		if err != nil {
 			return err
 		}
