@@ -2,9 +2,11 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -76,17 +78,39 @@ func (l *Log) Close() error { return l.witness.close() }
 
 func (l *Log) storeUnder(ctx context.Context, subject string) record.AppendFunc {
 	return func(seq uint64, b []byte) error {
-		store, limit := l.stream.publish, patience
-		if l.stream.server.cluster != nil {
-			store, limit = l.stream.settle, appendPatience
+		store := l.stream.settle
+		if l.stream.server.cluster == nil {
+			store = l.stream.hand
 		}
-		ctx, cancel := l.stream.server.within(ctx, limit)
-		defer cancel()
 		if err := store(ctx, message{subject, seq, b}); err != nil {
-			return fmt.Errorf("appending record %d to %s: %w", seq, l.stream.name, withCause(ctx, err))
+			return fmt.Errorf("appending record %d to %s: %w", seq, l.stream.name, err)
 		}
 		return l.witness.note(seq)
 	}
+}
+
+// hand gives a record to a standalone stream on the caller's goroutine. A publish
+// and its answer would pass through six more, which takes as long as the sync.
+func (st *Stream) hand(ctx context.Context, m message) error {
+	if err := cmp.Or(context.Cause(st.server.broken), context.Cause(ctx)); err != nil {
+		return err
+	}
+	stream, held := st.server.replica(st.name)
+	if !held {
+		return jetstream.ErrStreamNotFound
+	}
+	_, before, _ := st.Extent()
+	header := strconv.AppendUint([]byte("NATS/1.0\r\n"+jetstream.ExpectedLastSeqHeader+": "), m.seq-1, 10)
+	err := stream.process(m.subject, append(header, "\r\n\r\n"...), m.data)
+	switch _, after, _ := st.Extent(); {
+	case st.server.broken.Err() != nil:
+		return context.Cause(st.server.broken)
+	case before != m.seq-1 || err != nil && after >= m.seq:
+		return ErrBehind
+	case err == nil && after < m.seq: // A stream that is not active drops it without a word.
+		return jetstream.ErrNoStreamResponse
+	}
+	return err
 }
 
 // publish sends a record once. [ErrBehind] means that its sequence is taken.
@@ -104,6 +128,8 @@ func (st *Stream) publish(ctx context.Context, m message) error {
 // has gone unanswered, a refusal may be for the sake of that very try, and even
 // that may yet be lost with its leader: only the stored record tells.
 func (st *Stream) settle(ctx context.Context, m message) error {
+	ctx, cancel := st.server.within(ctx, appendPatience)
+	defer cancel()
 	unanswered := false
 	for pause := time.Millisecond; ; pause = min(2*pause, 50*time.Millisecond) {
 		once, cancel := context.WithTimeout(ctx, resendAfter)
@@ -120,7 +146,7 @@ func (st *Stream) settle(ctx context.Context, m message) error {
 			return ErrBehind
 		}
 		if !sleep(ctx, pause) {
-			return errors.New("no majority of its hosts confirmed it")
+			return withCause(ctx, errors.New("no majority of its hosts confirmed it"))
 		}
 	}
 }

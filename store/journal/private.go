@@ -22,6 +22,9 @@ func lookupStream(*server.Account, string) (unsafe.Pointer, error)
 //go:linkname streamStore github.com/nats-io/nats-server/v2/server.(*stream).Store
 func streamStore(unsafe.Pointer) server.StreamStore
 
+//go:linkname streamProcess github.com/nats-io/nats-server/v2/server.(*stream).processJetStreamMsg
+func streamProcess(_ unsafe.Pointer, subject, reply string, header, data []byte, seq uint64, time int64, trace unsafe.Pointer, sourced, isolate bool) error
+
 //go:linkname streamNode github.com/nats-io/nats-server/v2/server.(*stream).raftNode
 func streamNode(unsafe.Pointer) server.RaftNode
 
@@ -85,6 +88,11 @@ func (s *Server) replica(name string) (replica, bool) {
 
 // store is nil while the stream is being set up.
 func (r replica) store() server.StreamStore { return streamStore(r.stream) }
+
+// process does for a standalone stream what JetStream does with a message that has been published to it.
+func (r replica) process(subject string, header, data []byte) error {
+	return streamProcess(r.stream, subject, "", header, data, 0, 0, nil, false, true)
+}
 
 // node is nil for a standalone stream, and while a replicated one is being set up.
 func (r replica) node() server.RaftNode { return streamNode(r.stream) }

@@ -17,6 +17,7 @@ func TestNATSStillDeclaresWhatIsLinkedTo(t *testing.T) {
 	declarations := [][2]string{
 		{"jetstream.go", "func (a *Account) lookupStream(name string) (*stream, error) {"},
 		{"stream.go", "func (mset *stream) Store() StreamStore {"},
+		{"stream.go", "func (mset *stream) processJetStreamMsg(subject, reply string, hdr, msg []byte, lseq uint64, ts int64, mt *msgTrace, sourced bool, needIsolation bool) error {"},
 		{"jetstream_cluster.go", "func (mset *stream) raftNode() RaftNode {"},
 		{"raft.go", "func (s *Server) lookupRaftNode(group string) RaftNode {"},
 		{"raft.go", "// Lock should be held.\nfunc (n *raft) campaign(et time.Duration) error {"},
@@ -36,6 +37,7 @@ func TestNATSStillDeclaresWhatIsLinkedTo(t *testing.T) {
 	// The logger and Wipe go by these words.
 	for _, want := range append(declarations, [][2]string{
 		{"stream.go", "critical write error: %v"},
+		{"stream.go", "mset.processJetStreamMsg(im.subj, im.rply, im.hdr, im.msg, 0, 0, im.mt, false, true)"},
 		{"raft.go", `n.error("Critical write error: %v"`},
 		{"jetstream.go", "resources, will be DISABLED"},
 		{"jetstream_cluster.go", "our server was removed"},
