@@ -98,7 +98,7 @@ func (d *DB) open() (err error) {
 	d.cache = pebble.NewCache(d.cacheSize)
 	defer d.cache.Unref() // The database holds it from here on.
 	opts := &pebble.Options{
-		FS:                          d.fs,
+		FS:                          yieldingFS{d.fs},
 		ReadOnly:                    d.readOnly,
 		DisableWAL:                  true,
 		FormatMajorVersion:          pebble.FormatValueSeparation,
@@ -215,7 +215,9 @@ func (d *DB) Write(g *state.Generation, mark record.Mark) error {
 // write stores the changes to the keys that are wanted, or to all.
 func (d *DB) write(g *state.Generation, mark record.Mark, wanted func(key []byte) bool) error {
 	batch := d.db.NewBatchWithSize(g.Size(), pebble.WithMaxRetainedSizeBytes(ownMemtable/2))
+	var pace rowPace
 	put := func(key, value []byte) {
+		pace.step()
 		// A batch without an index has no way to fail here.
 		switch {
 		case wanted != nil && !wanted(key):

@@ -14,19 +14,24 @@ import (
 const (
 	generationCells = 16 << 10
 	generationBytes = 8 << 20
+	// A message that waits from one generation into the next is written twice and read back. So while
+	// many wait at once, as in batches, a generation has cellsForCarried for each of those, up to mostCells.
+	cellsForCarried = 32
+	mostCells       = 96 << 10
 )
 
 // Generation is the changes of a run of whole commits.
 type Generation struct {
-	cells  cells
-	owned  map[owner][]string  // Keys of cells, so that stopping many actors is not quadratic.
-	chunks map[string][]*chunk // By feed, in order. They become cells when it is sealed.
-	mail   bool                // The keys of messages are in owned too, as they are only once an actor's have been scanned.
-	count  int
-	bytes  int
-	after  uint64 // The position before its first entry.
-	meta   *meta  // Once sealed.
-	census map[district]Backlog
+	cells   cells
+	owned   map[owner][]string  // Keys of cells, so that stopping many actors is not quadratic.
+	chunks  map[string][]*chunk // By feed, in order. They become cells when it is sealed.
+	mail    bool                // The keys of messages are in owned too, as they are only once an actor's have been scanned.
+	count   int
+	bytes   int
+	carried int    // Queued messages that were read from older layers.
+	after   uint64 // The position before its first entry.
+	meta    *meta  // Once sealed.
+	census  map[district]Backlog
 }
 
 // newGeneration expects to grow as large as the previous one did.
@@ -40,7 +45,8 @@ func newGeneration(previous *cells) *Generation {
 
 // Full reports whether it is time to [State.Seal].
 func (s *State) Full() bool {
-	return s.live.count >= generationCells || s.live.bytes >= generationBytes
+	g := s.live
+	return g.count >= min(max(generationCells, g.carried*cellsForCarried), mostCells) || g.bytes >= generationBytes
 }
 
 // Changed reports whether any entry was applied since the last [State.Seal].

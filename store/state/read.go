@@ -112,7 +112,9 @@ func (s *State) message(id entry.ID) *Message {
 	if m != nil && !live {
 		s.live.bytes += m.Size()
 		s.loaded += uint64(m.Size())
-		s.remember(key, m)
+		if s.remember(key, m); m.Place == entry.Queued {
+			s.live.carried++
+		}
 	}
 	s.recent.message = m
 	return m

@@ -7,7 +7,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"math/rand/v2"
 	"runtime/debug"
@@ -49,7 +48,6 @@ type Engine struct {
 
 	sandbox   *sandbox.Runtime
 	modules   modules
-	poller    poller
 	pacer     pacer
 	tidy      *time.Timer   // Reset it to give back what compiling has left.
 	warnings  *rate.Limiter // Of what actors cause.
@@ -67,10 +65,6 @@ func New(ctx context.Context, cfg Config) (_ *Engine, err error) {
 	if e.sandbox, err = sandbox.New(ctx, sandbox.Config{CacheDir: cfg.CacheDir, Logger: cfg.Logger}); err != nil {
 		return nil, err
 	}
-	if err := e.poller.open(); err != nil {
-		return nil, errors.Join(err, e.sandbox.Close())
-	}
-	go e.poller.listen()
 	e.tidy = time.AfterFunc(tidyPause, debug.FreeOSMemory)
 	return e, nil
 }
@@ -79,7 +73,7 @@ func New(ctx context.Context, cfg Config) (_ *Engine, err error) {
 func (e *Engine) Close() error {
 	e.retiring.Wait()
 	e.tidy.Stop()
-	return errors.Join(e.poller.close(), e.sandbox.Close())
+	return e.sandbox.Close()
 }
 
 // Committed counts the bytes of entries that its sessions have stored.
