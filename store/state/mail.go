@@ -53,7 +53,8 @@ func (s *State) move(e *entry.Move) {
 		s.enter(a, m, e.Front)
 	}
 	if !m.Place.Pending() {
-		s.dropName(a, m)
+		s.dropName(a, m.Name)
+		m.Name = "" // For good, so that a redriven tick is no timer.
 	}
 	if m.Place.Over() {
 		m.Body, m.Notice = nil, nil
@@ -68,11 +69,11 @@ func (s *State) forget(id entry.ID) {
 	if s.forgetBuried(id) {
 		return
 	}
-	m := new(*s.stored(id))
+	m := s.stored(id)
 	a := s.edit(m.To)
 	s.clearAlarm(m)
 	s.leave(a, m)
-	s.dropName(a, m)
+	s.dropName(a, m.Name)
 	s.remove(s.messageKey(id))
 	s.recent.message = nil
 	if a.Messages--; a.Messages == 0 {
@@ -109,12 +110,10 @@ func (s *State) leave(a *Actor, m *Message) {
 	}
 }
 
-// dropName frees m's name for good, so that a redriven tick is no timer.
-func (s *State) dropName(a *Actor, m *Message) {
-	if m.Name != "" {
+func (s *State) dropName(a *Actor, name string) {
+	if name != "" {
 		a.Names--
-		s.remove(s.nameKey(a, m.Name))
-		m.Name = ""
+		s.remove(s.nameKey(a, name))
 	}
 }
 

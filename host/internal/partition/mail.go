@@ -16,8 +16,9 @@ func (p *Partition) accept(m *entry.Message) {
 
 // move gives m new progress. m itself is a stored value, and does not change.
 func (p *Partition) move(m *entry.Message, to entry.Move) {
-	to.ID = m.ID
-	p.emit(&to)
+	p.scratch.move = to
+	p.scratch.move.ID = m.ID
+	p.emit(&p.scratch.move)
 	if m.Name != "" && m.Timer != nil && !to.Place.Pending() {
 		p.rearm(m)
 	}

@@ -42,6 +42,13 @@ type Partition struct {
 	catalog *catalog.Catalog
 	now     int64
 
+	// Every turn makes these and nothing keeps them, so they need no memory of their own.
+	scratch struct {
+		handled entry.Message
+		move    entry.Move
+		event   entry.Event
+	}
+
 	entries  entry.Writer
 	open     Commit
 	openedAt int64 // When the oldest entry that is not in a commit was written.

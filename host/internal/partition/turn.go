@@ -34,25 +34,26 @@ func (p *Partition) finishTurn(job *turn.Job) {
 		a.Life != entry.Running || a.Incarnation != job.Past.Incarnation || a.Seq != job.Past.Seq || p.outdated(job) {
 		return
 	}
-	m := head.Message
+	m := &p.scratch.handled
+	*m = head.Message
 	m.Module = job.Type.Version
 	if !p.catalog.Feeds && slices.ContainsFunc(job.Result.Effects, func(e abi.Effect) bool { return e.Kind >= abi.EffectPublish }) {
 		job.Problem = problem.New(problem.Failed, turn.CodeInvalidEffect, "%s", p.catalog.NeedFeeds().Detail)
 	}
 	p.load(job.Actor.Type).score(job)
 	if m.Trace != nil {
-		m.Trace = p.traceTurn(&m, job)
+		m.Trace = p.traceTurn(m, job)
 		p.cause = m.Trace
 	}
 	switch failure := job.Problem; {
 	case failure == nil && job.Result.Status == abi.StatusStashed:
-		p.stash(a, &m, job.Result.Expiry)
+		p.stash(a, m, job.Result.Expiry)
 	case failure == nil:
-		p.carryOut(a, &m, job)
+		p.carryOut(a, m, job)
 	case failure.Status == problem.Failed && !m.Asked:
-		p.supervise(&m, outcomeOf(failure))
+		p.supervise(m, outcomeOf(failure))
 	default:
-		p.refuse(&m, outcomeOf(failure))
+		p.refuse(m, outcomeOf(failure))
 	}
 }
 
@@ -64,9 +65,10 @@ func (p *Partition) carryOut(a *state.Actor, m *entry.Message, job *turn.Job) {
 	for i := range effects {
 		switch e := &effects[i]; e.Kind {
 		case abi.EffectEmit:
-			p.emit(&entry.Event{
+			p.scratch.event = entry.Event{
 				Actor: m.To, Incarnation: a.Incarnation, Seq: a.Seq + 1, Module: m.Module, Time: job.Time, Name: e.Name, Data: e.Data, Trace: m.Trace,
-			})
+			}
+			p.emit(&p.scratch.event)
 		case abi.EffectDeferReply:
 			deferred = cmp.Or(max(e.Delay, 0), deferMillis)
 		default:
