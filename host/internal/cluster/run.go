@@ -75,7 +75,7 @@ func (n *Node) runOnce(ctx context.Context, again bool) (ready bool, err error) 
 	}
 	n.run.Store(r)
 	defer n.run.Store(nil)
-	for _, loop := range []func(){r.prepareLoop, r.stewardLoop, r.tidyLoop, r.sweepLoop} {
+	for _, loop := range []func(){r.prepareLoop, r.stewardLoop, r.tidyLoop, r.headroomLoop, r.sweepLoop} {
 		r.workers.Go(loop)
 	}
 

@@ -20,7 +20,7 @@ func (r *run) tidyLoop() {
 	var handled, rested int64
 	for calm := 0; nudge.Sleep(r.ctx, time.Second, nil); {
 		before := handled
-		handled = r.replayed.Load() + r.Engine.Committed()
+		handled = r.handled()
 		if calm++; handled-before > burst/100 {
 			calm = 0
 		}
@@ -36,6 +36,9 @@ func (r *run) tidyLoop() {
 		}
 	}
 }
+
+// handled counts the bytes of entries that this host has stored or replayed.
+func (r *run) handled() int64 { return r.replayed.Load() + r.Engine.Committed() }
 
 func (h *holder) slim() {
 	h.lending.RLock()

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"runtime"
 	"time"
 
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
@@ -45,9 +44,7 @@ func (s *Session) commitLoop() {
 		case <-s.running.Done():
 		case <-s.commitDue:
 		}
-		// An append costs as much as several commands, so let those that are
-		// ready to run join this one. With none, this returns at once.
-		runtime.Gosched()
+		s.gather() // An append costs as much as several commands.
 		var due []*commit
 		s.mu.Lock()
 		if last = s.err != nil; s.stopping() {

@@ -37,6 +37,13 @@ func (s *Session) submitWaiting(p *partition.Partition) {
 	clear(s.entering)
 }
 
+// gather lets the requests that are ready to run catch up. A lone caller would only wait for another thread to wake.
+func (s *Session) gather() {
+	if s.engine.admission.total.Load() >= 2*requestWeight {
+		runtime.Gosched()
+	}
+}
+
 func (s *Session) inboxLoop() {
 	for {
 		select {
@@ -44,7 +51,7 @@ func (s *Session) inboxLoop() {
 			return
 		case <-s.inbox.filled:
 		}
-		runtime.Gosched() // Let the other connections that are ready add theirs.
+		s.gather()
 		s.do(s.submitWaiting)
 	}
 }
