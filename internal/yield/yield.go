@@ -13,12 +13,11 @@ import (
 	"time"
 )
 
-// Slice is how long work that nobody waits for may keep a core.
-const Slice = 250 * time.Microsecond
+// slice is how long work that nobody waits for keeps a core, on a host with time to spare.
+const slice = 250 * time.Microsecond
 
 var (
 	began   = time.Now()
-	last    atomic.Int64 // When anybody yielded, since then.
 	arrived = make(chan struct{})
 )
 
@@ -36,14 +35,36 @@ var pipe = sync.OnceValue(func() *os.File {
 	return to
 })
 
-// Every yields, unless some goroutine has within that time.
-func Every(interval time.Duration) {
-	now, then := int64(time.Since(began)), last.Load()
-	if time.Duration(now-then) < interval || !last.CompareAndSwap(then, now) {
-		return
-	}
+func now() {
 	if _, err := pipe().Write([]byte{0}); err == nil {
 		<-arrived
 	}
-	last.Store(int64(time.Since(began)))
+}
+
+// Pacer paces one goroutine's background work.
+type Pacer struct{ until time.Duration }
+
+// Step yields once the work has had its slice. The next is as long as that took,
+// so that the work keeps half a core however busy the host is.
+func (p *Pacer) Step() {
+	before := time.Since(began)
+	if before < p.until {
+		return
+	}
+	if p.until != 0 {
+		now()
+	}
+	after := time.Since(began)
+	p.until = after + max(slice, after-before)
+}
+
+// Turns lets goroutines that keep all the cores busy take turns to yield.
+type Turns struct{ last atomic.Int64 }
+
+// Every yields, unless one of them has within that time.
+func (t *Turns) Every(interval time.Duration) {
+	at, last := int64(time.Since(began)), t.last.Load()
+	if time.Duration(at-last) >= interval && t.last.CompareAndSwap(last, at) {
+		now()
+	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/wasmactor/wasmactor/internal/yield"
 	"github.com/wasmactor/wasmactor/store/entry"
 	"github.com/wasmactor/wasmactor/store/record"
 	"github.com/wasmactor/wasmactor/store/state"
@@ -215,9 +216,11 @@ func (d *DB) Write(g *state.Generation, mark record.Mark) error {
 // write stores the changes to the keys that are wanted, or to all.
 func (d *DB) write(g *state.Generation, mark record.Mark, wanted func(key []byte) bool) error {
 	batch := d.db.NewBatchWithSize(g.Size(), pebble.WithMaxRetainedSizeBytes(ownMemtable/2))
-	var pace rowPace
+	var pacer yield.Pacer
 	put := func(key, value []byte) {
-		pace.step()
+		if batch.Count()%64 == 0 { // A row takes little longer than a look at the clock.
+			pacer.Step()
+		}
 		// A batch without an index has no way to fail here.
 		switch {
 		case wanted != nil && !wanted(key):

@@ -20,7 +20,7 @@ const (
 )
 
 func garbagePercent(live uint64) int {
-	return int(min(max(100*headroom/(live+1), leastPercent), mostPercent))
+	return int(min(max(100*headroom/max(live, 1), leastPercent), mostPercent))
 }
 
 func runtimeMetric(name string) uint64 {

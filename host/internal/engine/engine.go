@@ -19,6 +19,7 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/metrics"
 	"github.com/wasmactor/wasmactor/host/internal/sandbox"
 	"github.com/wasmactor/wasmactor/host/internal/trace"
+	"github.com/wasmactor/wasmactor/internal/yield"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 
@@ -48,6 +49,7 @@ type Engine struct {
 
 	sandbox   *sandbox.Runtime
 	modules   modules
+	yields    yield.Turns
 	pacer     pacer
 	tidy      *time.Timer   // Reset it to give back what compiling has left.
 	warnings  *rate.Limiter // Of what actors cause.

@@ -10,7 +10,6 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/sandbox"
 	"github.com/wasmactor/wasmactor/host/internal/turn"
-	"github.com/wasmactor/wasmactor/internal/yield"
 	"github.com/wasmactor/wasmactor/store/state"
 )
 
@@ -66,7 +65,7 @@ func (s *Session) finish(jobs []*turn.Job, counters *metrics.Type) {
 		}
 	}
 	s.engine.modules.ranAt.Store(time.Now().UnixNano())
-	defer yield.Every(2 * time.Millisecond) // Actors that keep each other busy leave no core idle.
+	defer s.engine.yields.Every(2 * time.Millisecond) // Actors that keep each other busy leave no core idle.
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for s.err == nil && s.partition.Uncommitted() > maxUncommitted {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
-	"github.com/wasmactor/wasmactor/internal/yield"
 	"github.com/wasmactor/wasmactor/store/disk"
 	"github.com/wasmactor/wasmactor/store/entry"
 	"github.com/wasmactor/wasmactor/store/journal"
@@ -53,7 +52,6 @@ func encode(view state.Disk, tight bool, store func(*entry.Segment) error) (*ent
 	rows := s2.NewWriter(segments, options...)
 	var head []byte
 	unread := view.Scan(nil, nil, func(key, value []byte) bool {
-		yield.Every(yield.Slice)
 		head = binary.AppendUvarint(append(binary.AppendUvarint(head[:0], uint64(len(key))), key...), uint64(len(value)))
 		if _, err = rows.Write(head); err == nil {
 			_, err = rows.Write(value)
