@@ -1,6 +1,6 @@
 package meter
 
-// Slice is the fuel between two yields to the Go runtime: around 100 µs, so a
+// Slice is the fuel between two yields to the Go runtime: 100 µs or less, so a
 // yield costs nothing measurable and the garbage collector hardly waits.
 const Slice = 1 << 20
 

@@ -7,7 +7,7 @@ import (
 )
 
 // FuelPerSecond is about how much fuel a busy guest burns in a second: a
-// Go guest's JSON burns 15 billion (BenchmarkGoGuest), and plain arithmetic 7.
+// Go guest's JSON burns 25 billion (BenchmarkGoGuest), and plain arithmetic 7.
 // Fuel counts instructions, not time: code that waits for memory takes far longer.
 const FuelPerSecond = 10_000_000_000
 
