@@ -35,6 +35,7 @@ func refusals() map[string]refusal {
 		"false data size": {section(sectionData, w.Vector("\x01"+huge)), "truncated"},
 		"false elements":  {section(sectionElement, w.Vector("\x01\x00"+huge)), "truncated"},
 		"false labels":    {body("\x0e" + huge), "truncated"},
+		"too much code":   {section(sectionCode, repeat(w.Sized("\x00"+w.End), 2)), "more code"},
 		"code after end":  {body(w.End + w.Spin), "left over"},
 
 		"imported memory": {imports("\x02\x00\x01"), `imports the memory "x" from "env"`},
@@ -57,6 +58,7 @@ func refusals() map[string]refusal {
 		"takes a host name":  {exports(ExportSlice, "\x00\x00"), "the host's"},
 		"calls the refill":   {body(w.Call(1)), "function 1 does not exist"},
 		"tables the refill":  {section(sectionElement, w.Vector("\x01\x00"+w.Vector(w.U(1)))), "function 1 does not exist"},
+		"uses a spare local": {body(w.Get(3) + w.Drop), "local 3 does not exist"},
 		"uses an added type": {body("\x02\x01" + w.End), "type 1 does not exist"},
 		"skips the epilogue": {body(w.Call(0) + w.Br(1)), "label 1 does not exist"},
 
