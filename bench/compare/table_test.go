@@ -54,10 +54,15 @@ func TestOpenLoopTargetsNeedTheWholeLoad(t *testing.T) {
 		"even, but behind":       {half, 900, 900, 0, 2, 0, 0, 1},
 		"sheds quickly":          {overload, 400, 1000, 600, 2, 10, 2, 0},
 		"sheds slowly, too much": {overload, 390, 1000, 610, 2, 200, 0, 2},
+		"sheds batches":          {batchOverload, 400 * 999, 1000, 600, 2, 10, 2, 0},
+		"sheds too many batches": {batchOverload, 390 * 999, 1000, 610, 2, 10, 1, 1},
 		"only queues":            {overload, 500, 500, 0, 2, 0, 0, 2},
 	} {
 		r := run{Peer: "wasmactord", Work: tc.work, Rate: tc.rate, P50: 1, P99: tc.p99}
 		r.Open.Offered, r.Open.Sent, r.Open.Refused, r.Open.RefusedP99 = 1000, tc.sent, tc.refused, tc.refusedP99
+		if r.Open.Commands = 1; tc.work == batchOverload {
+			r.Open.Commands = 999
+		}
 		var out strings.Builder
 		printRows(&out, rows, results{{r}})
 		if strings.Count(out.String(), ": met") != tc.met || strings.Count(out.String(), ": missed") != tc.missed {

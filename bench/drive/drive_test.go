@@ -175,6 +175,25 @@ func TestRefusalsAreErrorsOnlyInAClosedLoop(t *testing.T) {
 	}
 }
 
+func TestARefusedCommandThatRanIsAnError(t *testing.T) {
+	for _, runs := range []bool{false, true} {
+		var requests, count atomic.Int64
+		rep := drive(t, func(w http.ResponseWriter, _ *http.Request) {
+			refused := requests.Add(1) == 2
+			if !refused || runs {
+				count.Add(1)
+			}
+			if refused {
+				w.WriteHeader(http.StatusTooManyRequests)
+			}
+			fmt.Fprintf(w, `{"value":%d}`, count.Load())
+		}, "-workload", "slow", "-conns", "1", "-rate", "500", "-warmup", "0s")
+		if (rep.Errors > 0) != runs {
+			t.Errorf("it runs: %t; report %+v", runs, rep)
+		}
+	}
+}
+
 func TestEveryPrefixOfAReplyIsIncomplete(t *testing.T) {
 	for _, whole := range []string{
 		"HTTP/1.1 200 OK\r\ncontent-length: 5\r\n\r\nhello",

@@ -21,8 +21,6 @@ const (
 	// how many turns must end before the next.
 	sweepStep  = 4096
 	sweepPause = 256
-	// maxStreak is how many turns an actor with mail has before it gives up its place, and with it its rows and its state in memory.
-	maxStreak = 8
 )
 
 // activity exists while an actor has a job out.
@@ -32,7 +30,6 @@ type activity struct {
 	load   int   // Its share of its type's.
 	lines  int   // Its share of its type's queue, if a caller waits for it.
 	period int64 // Of its type's door, in that case.
-	streak int   // Turns that its actor has had in a row before it.
 	began  int64 // As in a span, if the turn gets one.
 }
 
@@ -155,15 +152,11 @@ func (p *Partition) Finish(job *turn.Job) {
 	// Reads and turns alternate, so that neither can starve the other.
 	reads := act.reads
 	delete(p.active, job.Actor)
-	limit, streak := maxLoad/2, 0
-	if act.load > 0 && act.streak+1 < maxStreak {
-		limit, streak = maxLoad, act.streak+1
-	}
 	if act.read != nil || len(reads) == 0 {
-		p.start(job.Actor, limit)
+		p.wake(job.Actor)
 	}
 	if next := p.active[job.Actor]; next != nil {
-		next.reads, next.streak = reads, streak
+		next.reads = reads
 	} else if len(reads) > 0 {
 		p.startRead(reads[0], reads[1:])
 	}

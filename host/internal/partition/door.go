@@ -6,7 +6,7 @@ package partition
 // wait at its door, where they have no rows. Jobs stop counting after a period,
 // so that slow ones do not keep it shut.
 const (
-	doorJobs   = 1024
+	doorJobs   = 256
 	doorMillis = 250
 )
 

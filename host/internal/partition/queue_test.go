@@ -105,12 +105,12 @@ func TestAStandingQueueIsHeldToItsLimitUntilTheFloodEnds(t *testing.T) {
 func TestACrowdWaitsAtTheDoorAndEntersInOrder(t *testing.T) {
 	c := newCrowd(t)
 	c.send(3000)
-	if len(c.queue) != 1024 || c.state.Actor(actor(1025)) != nil {
-		t.Fatalf("%d jobs are out; want 1024, and no row for the others", len(c.queue))
+	if len(c.queue) != 256 || c.state.Actor(actor(257)) != nil {
+		t.Fatalf("%d jobs are out; want 256, and no row for the others", len(c.queue))
 	}
 	for id := 1; id <= 3000; id++ {
 		job := c.queue[0]
-		if job.Actor != actor(id) || len(c.queue) > 1024 {
+		if job.Actor != actor(id) || len(c.queue) > 256 {
 			t.Fatalf("turn %d is for %s, with %d out", id, job.Actor, len(c.queue))
 		}
 		job.Outcome = decided()
@@ -121,8 +121,8 @@ func TestACrowdWaitsAtTheDoorAndEntersInOrder(t *testing.T) {
 
 func TestJobsThatNeverEndDoNotKeepTheDoorShut(t *testing.T) {
 	c := newCrowd(t)
-	c.send(2500)
-	for _, want := range []int{1024, 452} {
+	c.send(600)
+	for _, want := range []int{256, 88} {
 		var jobs []*turn.Job
 		for began := c.Now(); len(jobs) == 0 && c.Now() < began+250; jobs = c.TakeJobs() {
 			c.SetTime(max(c.NextTick(), c.Now()+1))
@@ -141,7 +141,7 @@ func TestJobsThatNeverEndDoNotKeepTheDoorShut(t *testing.T) {
 
 func TestAnAskThatTimesOutAtTheDoorIsKeptOnce(t *testing.T) {
 	c := newCrowd(t)
-	c.send(1024)
+	c.send(256)
 	late := c.tell("late", nil)
 	late.Message.Asked, late.Together = true, 1
 	c.Submit(late)
