@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"sync"
 	"testing"
+	"time"
 
 	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
 )
@@ -26,8 +27,10 @@ func TestAFloodOfSlowAsksIsRefusedAndSparesOtherTypes(t *testing.T) {
 	defer stop()
 	for i := range 400 {
 		callers.Go(func() {
-			for flood.Err() == nil && h.Try("POST", k.Actor(strconv.Itoa(i)).Path("/grind"), slow, Until(flood)).Status == 200 {
-				continue
+			for flood.Err() == nil {
+				if h.Try("POST", k.Actor(strconv.Itoa(i)).Path("/grind"), slow, Until(flood)).Status != 200 {
+					time.Sleep(100 * time.Millisecond)
+				}
 			}
 		})
 	}
