@@ -12,13 +12,16 @@ import (
 const diskReserve = 1.5e9
 
 // needDisk fails unless there is room for so many more bytes.
-func (s *server) needDisk(bytes int) {
+func (s *server) needDisk(bytes int) { check(s.lacksDisk(bytes)) }
+
+func (s *server) lacksDisk(bytes int) error {
 	var disk syscall.Statfs_t
 	check(syscall.Statfs(s.built, &disk))
 	if free, need := float64(disk.Bavail)*float64(disk.Bsize), float64(bytes)+diskReserve; free < need {
-		check(fmt.Errorf("%s has %s free, and this needs %s; make room, set TMPDIR to another disk, or lower -million or -soak-for",
-			filepath.Dir(s.built), gigabytes(free), gigabytes(need)))
+		return fmt.Errorf("%s has %s free, and this needs %s; make room, set TMPDIR to another disk, or lower -million or -soak-for",
+			filepath.Dir(s.built), gigabytes(free), gigabytes(need))
 	}
+	return nil
 }
 
 // diskUsed returns the bytes that a folder of the data directory takes; with "", all of it.
@@ -42,7 +45,7 @@ func (s *server) footprint() string {
 }
 
 // diskPerKeyedCommand is about the most that one of an order's commands takes, a checkpoint under way included.
-const diskPerKeyedCommand = 350
+const diskPerKeyedCommand = 550
 
 // diskPerOrder uses the orders that the peers get. Their keys and replies are still kept at the end.
 func diskPerOrder(s *server) {

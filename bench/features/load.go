@@ -92,21 +92,37 @@ func (s *server) batch(n int, line func(i int) string) float64 {
 				return nil
 			}
 			s.needDisk(0)
-			to := min(from+perBatch, n)
-			var body strings.Builder
-			for i := from; i < to; i++ {
-				body.WriteString(line(i) + "\n")
+			var lines []string
+			for i := from; i < min(from+perBatch, n); i++ {
+				lines = append(lines, line(i))
 			}
-			answers, err := s.do("POST", "/v1/batch", body.String())
-			if err != nil {
-				return err
-			}
-			if good := bytes.Count(append([]byte{'\n'}, answers...), []byte("\n"+`{"status":20`)); good != to-from {
-				return fmt.Errorf("%d of %d lines succeeded: %.300s", good, to-from, answers)
+			for sent := time.Now(); len(lines) > 0; {
+				if lines = s.refusedOf(lines); len(lines) > 0 {
+					if time.Since(sent) > requestTimeout {
+						return errors.New("the host goes on refusing a batch")
+					}
+					progress("%d lines got 429, and are sent again", len(lines))
+					time.Sleep(time.Second)
+				}
 			}
 		}
 	})
 	return float64(n) / time.Since(began).Seconds()
+}
+
+// refusedOf sends a batch, and returns the lines that got 429. All others must succeed.
+func (s *server) refusedOf(lines []string) (refused []string) {
+	answers := s.must("POST", "/v1/batch", strings.Join(lines, "\n")+"\n")
+	for _, line := range lines {
+		var answer []byte
+		switch answer, answers, _ = bytes.Cut(answers, []byte{'\n'}); {
+		case bytes.HasPrefix(answer, []byte(`{"status":429`)):
+			refused = append(refused, line)
+		case !bytes.HasPrefix(answer, []byte(`{"status":20`)):
+			check(fmt.Errorf("the line %.300s got %.300q", line, answer))
+		}
+	}
+	return refused
 }
 
 func orderStep(step int) (command, body string) {
