@@ -162,11 +162,11 @@ func (d *DB) Get(key []byte, found func([]byte)) error {
 }
 
 func (d *DB) get(key []byte, found func([]byte)) error {
-	it, err := d.points.near(d.db, key)
+	it, err := d.points.runOf(d.db, key)
 	if err != nil {
 		return err
 	}
-	if !it.SeekPrefixGE(key) {
+	if !it.find(key) {
 		return it.Error()
 	}
 	value, err := it.ValueAndErr()

@@ -1,36 +1,48 @@
 package disk_test
 
 import (
-	"bytes"
 	"fmt"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
-func TestEveryKeyIsFoundInAnyOrderAndNoOther(t *testing.T) {
+func TestGetFindsExactlyWhatIsStoredInAnyOrder(t *testing.T) {
 	db, _, _ := open(t, vfs.NewMem())
+	random, stored := rand.New(rand.NewPCG(1, 2)), map[string]string{}
 	var keys [][]byte
 	for _, table := range []byte{1, 2, 0xff} {
 		keys = append(keys, []byte{table})
-		for i := range 300 {
-			keys = append(keys, fmt.Appendf([]byte{table}, "%08d-%03d", i%100, i))
+		for i := range 1000 {
+			keys = append(keys, fmt.Appendf([]byte{table}, "%08d-%03d", i/200, i))
 		}
 	}
-	out := db.Bulk()
-	for i := 0; i < len(keys); i += 2 {
-		check(t, out.Put(keys[i], keys[i]))
+	// Each layer changes fewer of the keys, and the last stays in memory.
+	for _, oneIn := range []int{1, 3, 10} {
+		check(t, db.Flushed(t.Context()))
+		out := db.Bulk()
+		for _, key := range keys {
+			switch {
+			case random.IntN(oneIn) > 0:
+			case random.IntN(50) == 0:
+				delete(stored, string(key))
+				check(t, out.Remove(key))
+			default:
+				stored[string(key)] = fmt.Sprint(random.Int())
+				check(t, out.Put(key, []byte(stored[string(key)])))
+			}
+		}
+		check(t, out.Close())
 	}
-	check(t, out.Close())
-	check(t, db.Flushed(t.Context()))
 	db.Refresh()
-	for _, stride := range []int{1, 100, len(keys) - 1} {
-		for n := range keys {
-			i := n * stride % len(keys)
-			var got []byte
-			check(t, db.Get(keys[i], func(value []byte) { got = bytes.Clone(value) }))
-			if stored := i%2 == 0; stored != (got != nil) || stored && !bytes.Equal(got, keys[i]) {
-				t.Fatalf("%q, stored %v, gives %q", keys[i], stored, got)
+	for range 2000 {
+		from, stride := random.IntN(len(keys)), []int{1, 1, 1, 2, 0, -1}[random.IntN(6)]
+		for n := range random.IntN(60) {
+			key, got := keys[(len(keys)+from+n*stride)%len(keys)], ""
+			check(t, db.Get(key, func(value []byte) { got = string(value) }))
+			if got != stored[string(key)] {
+				t.Fatalf("%q gives %q, not %q", key, got, stored[string(key)])
 			}
 		}
 	}
