@@ -87,7 +87,8 @@ func (c wideCase) at(built string, size int) (timings []wideTiming, peak float64
 	profileLabel = fmt.Sprint("wide-", c.name, "-", size)
 	h.with(func(*server) {
 		c.run(&h, size)
-		peak = h.memory("VmHWM")
+		// The resident set counts a page once for each instance that shares it.
+		peak = h.memory("VmHWM") - h.memory("VmRSS") + procNumber(fmt.Sprint(h.process.Process.Pid, "/smaps_rollup"), "Pss:", 0)*1024/1e6
 	})
 	return h.timings, peak
 }

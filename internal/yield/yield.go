@@ -42,10 +42,14 @@ func now() {
 }
 
 // Pacer paces one goroutine's background work.
-type Pacer struct{ until time.Duration }
+type Pacer struct {
+	// Meekness halves, that many times, the work's share of a busy core, which is otherwise a half.
+	Meekness int
+	until    time.Duration
+}
 
-// Step yields once the work has had its slice. The next is as long as that took,
-// so that the work keeps half a core however busy the host is.
+// Step yields once the work has had its slice. The next grows with the time that this took,
+// so that the work keeps its share however busy the host is.
 func (p *Pacer) Step() {
 	before := time.Since(began)
 	if before < p.until {
@@ -55,7 +59,7 @@ func (p *Pacer) Step() {
 		now()
 	}
 	after := time.Since(began)
-	p.until = after + max(slice, after-before)
+	p.until = after + max(slice, after-before)>>p.Meekness
 }
 
 // Turns lets goroutines that keep all the cores busy take turns to yield.

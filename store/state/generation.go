@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasmactor/wasmactor/store/entry"
 	"github.com/wasmactor/wasmactor/store/internal/wire"
 	"github.com/wasmactor/wasmactor/store/record"
 )
@@ -14,10 +15,11 @@ import (
 const (
 	generationCells = 16 << 10
 	generationBytes = 8 << 20
-	// A message that waits from one generation into the next is written twice and read back. So while
-	// many wait at once, as in batches, a generation has cellsForCarried for each of those, up to mostCells.
+	// A message that waits from one generation into the next is written twice and read back. So while many do,
+	// a generation has cellsForCarried for each of those. It may have its partition's share of spareCells more:
+	// past half a memtable, Pebble would keep each one's batch in memory until its flush.
 	cellsForCarried = 32
-	mostCells       = 96 << 10
+	spareCells      = 24 << 10
 )
 
 // Generation is the changes of a run of whole commits.
@@ -45,8 +47,8 @@ func newGeneration(previous *cells) *Generation {
 
 // Full reports whether it is time to [State.Seal].
 func (s *State) Full() bool {
-	g := s.live
-	return g.count >= min(max(generationCells, g.carried*cellsForCarried), mostCells) || g.bytes >= generationBytes
+	g, most := s.live, generationCells+spareCells/entry.Slots*s.span.Width()
+	return g.count >= min(max(generationCells, g.carried*cellsForCarried), most) || g.bytes >= generationBytes
 }
 
 // Changed reports whether any entry was applied since the last [State.Seal].

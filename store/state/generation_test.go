@@ -30,7 +30,7 @@ func TestGenerationsGrowWithTheMailThatSpansThemUpToABound(t *testing.T) {
 		return taken
 	}
 	few, many, most := takes(100), takes(2000), takes(10_000)
-	if few > 10_000 || many < 3*few || most > 50_000 {
+	if few > 10_000 || many < 2*few || most > 20_000 {
 		t.Errorf("with 100, 2,000 and 10,000 waiting, a generation takes %d, %d and %d messages", few, many, most)
 	}
 }

@@ -1,6 +1,7 @@
 package partition
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/wasmactor/wasmactor/abi"
@@ -21,6 +22,8 @@ const (
 	// how many turns must end before the next.
 	sweepStep  = 4096
 	sweepPause = 256
+	// backlogMillis is how long mail that no caller waits for must have been queued to count as a backlog.
+	backlogMillis = 2000
 )
 
 // activity exists while an actor has a job out.
@@ -54,7 +57,7 @@ func (l *load) behind() bool { return l.missed || l.sweeping }
 func (p *Partition) load(typ string) *load {
 	l := p.loads[typ]
 	if l == nil {
-		l = &load{snapshots: map[string]bool{}, shy: map[string]bool{}, scores: map[uint32]*Score{}}
+		l = &load{snapshots: map[string]bool{}, shy: map[string]bool{}, scores: map[uint32]*Score{}, door: door{width: cmp.Or(p.Door, doorJobs)}}
 		p.loads[typ] = l
 	}
 	return l
@@ -105,7 +108,8 @@ func (p *Partition) start(address abi.Address, limit int) {
 		act.began = p.Tracer.Now()
 	}
 	p.active[address] = act
-	p.newJob(abi.OpDecide, t, address, a).Message = &head.Message
+	job := p.newJob(abi.OpDecide, t, address, a)
+	job.Message, job.Backlog = &head.Message, act.load > 0 && p.now-head.Moved > backlogMillis
 }
 
 func (p *Partition) newJob(kind abi.OpKind, t *catalog.Type, address abi.Address, a *state.Actor) *turn.Job {

@@ -11,6 +11,7 @@ const (
 )
 
 type door struct {
+	width   int
 	waiting []*Request // Oldest first, with some that have gone in by themselves.
 	period  int64
 	inside  int // Callers' jobs that began in it and are still out.
@@ -24,7 +25,7 @@ func (d *door) turn(now int64) {
 
 func (d *door) open(now int64) bool {
 	d.turn(now)
-	return d.inside < doorJobs
+	return d.inside < d.width
 }
 
 // keepsOut reports whether it has made r wait.

@@ -31,6 +31,8 @@ type Config struct {
 	// Retention is how long, in milliseconds, a finished message and its key are kept.
 	Retention int64
 	Tracer    *trace.Tracer // Nil if no spans are wanted. Its Export is for the owner.
+	// Door is how many callers' jobs a type takes in at a time, or 0 for the usual number.
+	Door int
 	// Full, if not nil, hears when a type's asks and reads should be refused for the length of its queue, and when no longer.
 	Full func(typ string, full bool)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wasmactor/wasmactor/host/internal/nudge"
 	"github.com/wasmactor/wasmactor/host/internal/turn"
+	"github.com/wasmactor/wasmactor/internal/yield"
 )
 
 const (
@@ -79,6 +80,7 @@ func (l *lane) work() {
 	defer idle.Stop()
 
 	var batch []*turn.Job
+	pacer := yield.Pacer{Meekness: 3}
 	for size := 1; ; {
 		if batch = l.take(batch[:0], size, g, runner, idle); len(batch) == 0 {
 			return
@@ -96,10 +98,13 @@ func (l *lane) work() {
 		if err != nil || l.kind == soloLane {
 			g.close()
 		}
+		backlog := !slices.ContainsFunc(batch, func(job *turn.Job) bool { return !job.Backlog })
 		if done := l.sort(g, batch, death); len(done) > 0 {
 			p.Done(done)
 		}
-		clear(batch)
+		if clear(batch); backlog {
+			pacer.Step()
+		}
 	}
 }
 

@@ -7,8 +7,12 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/turn"
 )
 
-// maxResidents bounds the states in one instance, all of which a guest's garbage collector must trace.
-const maxResidents = 4096
+// These bound the states in one instance, all of which a guest's garbage collector must trace.
+// Only actors that come back take it past the first, so a stream of new ones keeps it small.
+const (
+	usualResidents = 4096
+	maxResidents   = 16384
+)
 
 // A resident is an actor whose state an instance holds. An actor is resident in
 // one lane at most, so a turn that was run but never stored leaves no twin
@@ -42,7 +46,11 @@ func (p *Pool) admit(l *lane, batch []*turn.Job) {
 			r = nil
 		}
 		if r == nil {
-			for n := l.byRecency.Len(); n > i && (n >= maxResidents || l.maxWeight > 0 && l.weight > l.maxWeight); n-- {
+			full := maxResidents
+			if job.Past.Seq == 0 {
+				full = max(usualResidents, l.byRecency.Len())
+			}
+			for n := l.byRecency.Len(); n > i && (n >= full || l.maxWeight > 0 && l.weight > l.maxWeight); n-- {
 				p.evict(l.byRecency.Back().Value.(*resident))
 			}
 			r = &resident{actor: job.Actor, lane: l, handle: l.handle()}

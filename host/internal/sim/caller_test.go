@@ -83,6 +83,7 @@ func (s *sim) submit(h *host, batch []*call) {
 		r, refusal := intake.Request(h.Catalog(), &c.command)
 		require(refusal == nil, "%q was refused: %v", c.order.tag, refusal)
 		s.trace("send %q to %s, key %q, tell %v, resent %v", c.order.tag, c.order.To, c.order.Key, c.order.Tell, r.Resent)
+		r.Together = len(batch)
 		r.Release = h.release(func() {
 			c.answered = true
 			s.oracle.answered(c)

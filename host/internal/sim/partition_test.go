@@ -82,6 +82,7 @@ func (s *sim) claim(p *part) {
 		disk = p.standby
 	}
 	cfg := partition.Config{Range: p.span, IDs: s.ids, Rand: rand.New(rand.NewPCG(s.rand.Uint64(), 0)), Retention: s.oracle.retention, Tracer: newTracer()}
+	cfg.Door = s.rand.IntN(3)
 	owner, err := inmem.Claim(&p.log, func(seq uint64, b []byte) error { return s.append(p, seq, b) }, maps.Clone(disk), cfg)
 	if errors.Is(err, partition.ErrSealed) {
 		s.divide(p, maps.Clone(disk))

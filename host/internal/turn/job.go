@@ -24,6 +24,7 @@ type Job struct {
 	Began time.Duration // For whoever runs it to time it by.
 
 	Message *entry.Message // To decide.
+	Backlog bool           // It has waited long and no caller waits for it, so it gives way to other work.
 	Parent  abi.Address
 	Query   string
 	Args    []byte
