@@ -8,7 +8,6 @@ package yield
 
 import (
 	"os"
-	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -21,8 +20,8 @@ var (
 	arrived = make(chan struct{})
 )
 
-// pipe is nil if the process is out of files. A write to that fails.
-var pipe = sync.OnceValue(func() *os.File {
+// pipe is opened while the process is sure to have files left. A write to nil would only fail.
+var pipe = func() *os.File {
 	from, to, _ := os.Pipe()
 	go func() {
 		defer close(arrived)
@@ -33,10 +32,10 @@ var pipe = sync.OnceValue(func() *os.File {
 		}
 	}()
 	return to
-})
+}()
 
 func now() {
-	if _, err := pipe().Write([]byte{0}); err == nil {
+	if _, err := pipe.Write([]byte{0}); err == nil {
 		<-arrived
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -75,12 +76,12 @@ func walkBlock(path string, visit func(blockEntry) bool) (left int64, err error)
 	for more := true; more; {
 		head, err := in.Peek(entryHead)
 		if err != nil {
-			break
+			return left, unlessTorn(err)
 		}
 		le := binary.LittleEndian
 		e := blockEntry{offset: info.Size() - left, size: int64(le.Uint32(head) &^ headersFlag), seq: le.Uint64(head[4:]), time: int64(le.Uint64(head[12:]))}
 		if head, err = in.Peek(entryHead + int(le.Uint16(head[20:]))); err != nil || e.size > left || e.size < int64(len(head))+checksumSize {
-			break
+			return left, unlessTorn(err)
 		}
 		e.subject = head[entryHead:]
 		more, left = visit(e), left-e.size
@@ -91,6 +92,14 @@ func walkBlock(path string, visit func(blockEntry) bool) (left int64, err error)
 		}
 	}
 	return left, nil
+}
+
+// unlessTorn keeps a read that failed from passing for the end of what was written.
+func unlessTorn(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, bufio.ErrBufferFull) {
+		return nil
+	}
+	return err
 }
 
 // checksumOf returns an entry's checksum, if that is right.

@@ -84,6 +84,16 @@ func (x *index) file(stream string) []byte {
 	return append(c.Buf, checksum(stream, c.Buf)...)
 }
 
+// updateIndexes is only for a standalone host. In a cluster it is Raft's log that is synced, so a stream may have holes anywhere.
+func updateIndexes(dir string) {
+	streams, _ := os.ReadDir(streamsFolder(dir)) // A new journal has none.
+	for _, stream := range streams {
+		if name := stream.Name(); name != moduleStream {
+			_ = updateIndex(blocksFolder(dir, name), name) // JetStream can do without.
+		}
+	}
+}
+
 // updateIndex adds to a stopped stream's index what was appended after it. If more has happened, it says so and changes nothing.
 func updateIndex(folder, stream string) error {
 	path := filepath.Join(folder, indexFile)

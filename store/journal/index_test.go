@@ -122,6 +122,13 @@ func TestALongTrimGoesAFewBlocksAtATime(t *testing.T) {
 	_, marks := write(t, s, bulky(42)...)
 	st, keep := s.Stream("P0"), marks[41].Seq
 	step := st.StepTowards(keep)
+	fifth := filepath.Join(blocksOf(dir), "5.blk")
+	sound := read(t, fifth)
+	check(t, os.WriteFile(fifth, slices.Concat(sound[:4], []byte{1}, sound[5:]), 0o600))
+	if blind := st.StepTowards(keep); blind != keep {
+		t.Errorf("with a block that claims to start the stream, the step is to %d, not %d", blind, keep)
+	}
+	check(t, os.WriteFile(fifth, sound, 0o600))
 	check(t, st.Trim(t.Context(), step))
 	if blocks, _ := filepath.Glob(filepath.Join(blocksOf(dir), "*.blk")); len(blocks) != 2 || step >= keep {
 		t.Errorf("a step to %d of %d leaves %q", step, keep, blocks)

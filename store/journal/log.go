@@ -101,6 +101,8 @@ func (st *Stream) hand(ctx context.Context, m message) error {
 	}
 	_, before, _ := st.Extent()
 	header := strconv.AppendUint([]byte("NATS/1.0\r\n"+jetstream.ExpectedLastSeqHeader+": "), m.seq-1, 10)
+	// Nothing can interrupt a sync, but requests must stop piling up behind one that hangs.
+	defer time.AfterFunc(patience, func() { st.server.fail(fmt.Errorf("%w: the disk has not answered for %s", ErrWrite, patience)) }).Stop()
 	err := stream.process(m.subject, append(header, "\r\n\r\n"...), m.data)
 	switch _, after, _ := st.Extent(); {
 	case st.server.broken.Err() != nil:

@@ -98,6 +98,7 @@ func startAlone(ctx context.Context, cfg Config, folder string) (*Server, error)
 	if err := errors.Join(removeHalfMade(folder), vetAll(folder)); err != nil {
 		return nil, err
 	}
+	updateIndexes(folder)
 	s := newServer(cfg, folder)
 	s.witnesses = witnesses(cfg.Dir.Witnesses())
 	err := s.run(&server.Options{})

@@ -145,7 +145,8 @@ func (st *Stream) Trim(ctx context.Context, keep uint64) error {
 func (st *Stream) StepTowards(keep uint64) uint64 {
 	const step = 4
 	if blocks := blocksIn(blocksFolder(st.server.folder, st.name)); len(blocks) > step {
-		if first, _ := vetBlock(blocks[step]); first > 0 {
+		start, _, _ := st.Extent()
+		if first, _ := vetBlock(blocks[step]); first > start { // Or it is damaged, and the step would lead nowhere.
 			return min(first, keep)
 		}
 	}

@@ -24,7 +24,7 @@ func blocksFolder(dir, stream string) string {
 	return filepath.Join(streamsFolder(dir), stream, "msgs")
 }
 
-// vetAll checks what JetStream loads as it starts, and all of the modules. It then spares it loading the rest.
+// vetAll checks what JetStream loads as it starts, and all of the modules.
 func vetAll(dir string) error {
 	streams, _ := os.ReadDir(streamsFolder(dir)) // A new journal has none.
 	for _, stream := range streams {
@@ -34,9 +34,6 @@ func vetAll(dir string) error {
 		}
 		if err := vet(dir, stream.Name(), from); err != nil {
 			return err
-		}
-		if stream.Name() != moduleStream {
-			_ = updateIndex(blocksFolder(dir, stream.Name()), stream.Name()) // JetStream can do without.
 		}
 	}
 	return nil
