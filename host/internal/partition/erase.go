@@ -44,6 +44,13 @@ func erasedProblem(actor abi.Address) *problem.Problem {
 }
 
 func (p *Partition) dismissCallers(actor abi.Address) {
+	if l := p.loads[actor.Type]; l != nil {
+		for _, r := range l.door.waiting {
+			if r.Message.To == actor {
+				p.enter(r)
+			}
+		}
+	}
 	var ids []entry.ID
 	for id, callers := range p.callers {
 		if callers[0].Message.To == actor {

@@ -57,15 +57,17 @@ func (p *Partition) enqueue(typ string, act *activity, t *Ticket) {
 		return
 	}
 	l := p.load(typ)
-	l.door.turn(p.now)
-	l.door.inside++
-	act.lines, act.period = t.lines(), l.door.period
+	if act.lines = t.lines(); act.read == nil { // Reads pass the door by, so a flood of them would keep it shut.
+		l.door.turn(p.now)
+		l.door.inside++
+		act.period = l.door.period
+	}
 	l.queue.add(1, act.lines)
 	p.announce(typ, &l.queue)
 }
 
 func (p *Partition) dequeue(typ string, l *load, act *activity) {
-	if act.period == l.door.period {
+	if act.read == nil && act.period == l.door.period {
 		l.door.inside--
 	}
 	q := &l.queue

@@ -3,6 +3,7 @@ package partition_test
 import (
 	"testing"
 
+	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/turn"
 )
 
@@ -99,6 +100,32 @@ func TestAStandingQueueIsHeldToItsLimitUntilTheFloodEnds(t *testing.T) {
 		if c.send(4 * tc.limit); c.refused > before {
 			t.Errorf("%s: a burst after the flood was refused", name)
 		}
+	}
+}
+
+func TestReadsDoNotShutTheDoor(t *testing.T) {
+	c := newCrowd(t)
+	for i := range 300 {
+		c.Read(&partition.Read{Ticket: partition.Ticket{Together: 1}, Actor: actor(1000 + i), Query: "total"})
+	}
+	if reads := len(c.TakeJobs()); reads != 300 {
+		t.Fatalf("%d reads have begun", reads)
+	}
+	if c.send(1); len(c.queue) != 1 {
+		t.Error("an ask waits for them at the door")
+	}
+}
+
+func TestAnErasureDismissesTheCallersAtTheDoor(t *testing.T) {
+	c := newCrowd(t)
+	c.send(256)
+	late := c.tell(999, nil)
+	late.Message.Asked, late.Together = true, 1
+	c.Submit(late)
+	c.Erase(actor(999))
+	c.run(1, 0, 1000)
+	if late.Problem == nil || late.Problem.Code != "erased" || c.state.Actor(actor(999)) != nil {
+		t.Errorf("the caller hears %v, and the actor's row is %v", late.Problem, c.state.Actor(actor(999)))
 	}
 }
 

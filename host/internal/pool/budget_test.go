@@ -2,11 +2,11 @@ package pool
 
 import (
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
-	"testing/fstest"
 	"testing/synctest"
 
 	"github.com/wasmactor/wasmactor/abi"
@@ -91,24 +91,12 @@ func TestTheTypesThatWereIdleLongestGiveUpTheirInstances(t *testing.T) {
 	}
 }
 
-func TestTheHostsMemoryIsItsTightestLimit(t *testing.T) {
-	const machine, service = "MemTotal:    4096 kB\nMemFree: 1 kB\n", "0::/system.slice/a.service\n"
-	for want, files := range map[int64]map[string]string{
-		assumedMemory: {},
-		4 << 20:       {"proc/meminfo": machine, "proc/self/cgroup": "0::/\n", "sys/fs/cgroup/memory.max": "max\n"},
-		1000:          {"proc/meminfo": machine, "sys/fs/cgroup/memory.max": "1000\n"},
-		2000:          {"proc/meminfo": machine, "sys/fs/cgroup/memory/memory.limit_in_bytes": "2000\n"},
-		3000: {
-			"proc/meminfo": machine, "proc/self/cgroup": service,
-			"sys/fs/cgroup/system.slice/memory.max": "3000\n", "sys/fs/cgroup/system.slice/a.service/memory.max": "5000\n",
-		},
-	} {
-		root := fstest.MapFS{}
-		for name, text := range files {
-			root[name] = &fstest.MapFile{Data: []byte(text)}
-		}
-		if got := systemMemory(root); got != want {
-			t.Errorf("got %d from %v; want %d", got, files, want)
-		}
+func TestTheHostsMemoryIsTheMachinesUnlessGoIsGivenLess(t *testing.T) {
+	if all := hostMemory(); all < 256<<20 || all > 1<<46 {
+		t.Errorf("the host has %d bytes", all)
+	}
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(200 << 20))
+	if given := hostMemory(); given != 200<<20 {
+		t.Errorf("with a limit of 200 MiB, the host has %d bytes", given)
 	}
 }

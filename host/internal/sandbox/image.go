@@ -17,7 +17,7 @@ type image struct {
 }
 
 func newImage(from meter.Image) image {
-	if size := from.Size(); size >= minSharedImage && from.Extent/maxImageSpread <= int64(size) {
+	if size := from.Size(); size >= minSharedImage && from.Extent > 0 && from.Extent/maxImageSpread <= int64(size) {
 		if file := shareImage(from); file != nil {
 			return image{meter.Image{Pages: from.Pages, Extent: from.Extent}, file}
 		}

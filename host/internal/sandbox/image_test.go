@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,5 +29,13 @@ func TestInstancesStartWithTheModulesDataAndKeepTheirWritesApart(t *testing.T) {
 		expect(first, "!!!!")
 		expect(second, "data")
 		expect(start(t, module), "data")
+	}
+}
+
+func TestAModuleOfManyEmptyDataSegmentsStarts(t *testing.T) {
+	m := behaviour("")
+	m.Sections = map[byte]string{11: w.Vector(slices.Repeat([]string{"\x00" + w.I32(0) + "\x0b\x00"}, 30_000)...)}
+	if module := compile(t, m); start(t, module).MemorySize() == 0 {
+		t.Error("its instance has no memory")
 	}
 }
