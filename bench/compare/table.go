@@ -44,7 +44,7 @@ type results []cell
 
 func summarise(runs []run) (cells results) {
 	for _, r := range runs {
-		i := slices.IndexFunc(cells, func(c cell) bool { return c[0].job() == r.job() && c[0].Conns == r.Conns })
+		i := slices.IndexFunc(cells, func(c cell) bool { return c[0].job() == r.job() && (c[0].Conns == r.Conns || r.Work != orders) })
 		if i < 0 {
 			i, cells = len(cells), append(cells, nil)
 		}
