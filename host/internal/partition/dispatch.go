@@ -1,7 +1,6 @@
 package partition
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/wasmactor/wasmactor/abi"
@@ -57,7 +56,7 @@ func (l *load) behind() bool { return l.missed || l.sweeping }
 func (p *Partition) load(typ string) *load {
 	l := p.loads[typ]
 	if l == nil {
-		l = &load{snapshots: map[string]bool{}, shy: map[string]bool{}, scores: map[uint32]*Score{}, door: door{width: cmp.Or(p.Door, doorJobs)}}
+		l = &load{snapshots: map[string]bool{}, shy: map[string]bool{}, scores: map[uint32]*Score{}}
 		p.loads[typ] = l
 	}
 	return l

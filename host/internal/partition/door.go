@@ -1,5 +1,7 @@
 package partition
 
+import "cmp"
+
 // An ask that waited long for an instance would be written to the disk and read
 // back, and its actor passivated between two turns, so a crowd would slow the
 // host down. A type therefore takes in only so many at a time, and the others
@@ -11,7 +13,6 @@ const (
 )
 
 type door struct {
-	width   int
 	waiting []*Request // Oldest first, with some that have gone in by themselves.
 	period  int64
 	inside  int // Callers' jobs that began in it and are still out.
@@ -23,35 +24,37 @@ func (d *door) turn(now int64) {
 	}
 }
 
-func (d *door) open(now int64) bool {
-	d.turn(now)
-	return d.inside < d.width
+func (d *door) nextPeriodAt() int64 { return (d.period + 1) * doorMillis }
+
+func (p *Partition) isOpen(d *door) bool {
+	d.turn(p.now)
+	return d.inside < cmp.Or(p.Door, doorJobs)
 }
 
 // keepsOut reports whether it has made r wait.
 func (p *Partition) keepsOut(r *Request) bool {
 	typ := r.Message.To.Type
 	l := p.loads[typ]
-	if l == nil || !r.Message.Asked || r.Resent || r.Together == 0 || l.door.open(p.now) && len(l.door.waiting) == 0 {
+	if l == nil || !r.Message.Asked || r.Resent || r.Together == 0 || p.isOpen(&l.door) && len(l.door.waiting) == 0 {
 		return false
 	}
 	r.outside, l.door.waiting = true, append(l.door.waiting, r)
 	l.queue.add(1, r.lines())
 	p.announce(typ, &l.queue)
-	p.alarms.add((l.door.period + 1) * doorMillis)
+	p.alarms.add(l.door.nextPeriodAt())
 	return true
 }
 
 // letIn submits the asks that there is room for.
 func (p *Partition) letIn(l *load) {
 	d := &l.door
-	for len(d.waiting) > 0 && d.open(p.now) {
+	for len(d.waiting) > 0 && p.isOpen(d) {
 		r := d.waiting[0]
 		d.waiting[0], d.waiting = nil, d.waiting[1:]
 		p.enter(r)
 	}
 	if len(d.waiting) > 0 {
-		p.alarms.add((d.period + 1) * doorMillis)
+		p.alarms.add(d.nextPeriodAt())
 	}
 }
 
