@@ -113,6 +113,10 @@ tasks:
     desc: Simulate crashes and reorderings on new seeds, for ten minutes or as in `task sim -- -for 1h`
     cmd: go test ./host/internal/sim -run Promises -v -timeout 0 -for 10m {{.CLI_ARGS}}
 
+  plants:
+    desc: Show that the tests of real hosts catch each of a list of planted bugs (options after --)
+    cmd: go test ./e2e/plants -v -timeout 0 -plants {{.CLI_ARGS}}
+
   sim:plants:
     desc: Show that the simulation catches each of a list of planted bugs
     cmd: go test ./host/internal/sim -run Planted -v -timeout 0 -plants

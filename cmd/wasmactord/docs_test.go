@@ -81,7 +81,7 @@ func runSessions(t *testing.T, page string) {
 			sh, url = sh.with("WASMACTOR_SERVER="+d.url), d.url
 			eventually(func() bool {
 				got = logLine.ReplaceAllString(strings.ReplaceAll(d.printed(), d.url, shownURL), "")
-				return strings.Count(got, "\n") >= strings.Count(s.output, "\n")
+				return s.shows(got)
 			})
 		case changesNothing.MatchString(s.command):
 			eventually(matches)

@@ -9,32 +9,33 @@ import (
 
 	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
 	"github.com/wasmactor/wasmactor/e2e/internal/history"
+	"github.com/wasmactor/wasmactor/internal/plant"
 )
 
 // stubborn makes an owner deaf to every hint that it is deposed, so that only the fence is left to stop it.
-var stubborn = []edit{
-	{"host/internal/cluster/direct.go", "owning.Fail(errDeposed)", "_ = errDeposed"},
-	{"host/internal/cluster/direct.go", "owning.Fail(errNoQuorum)", "_ = errNoQuorum"},
-	{"host/internal/mesh/table.go", "held[c.ID] != m.quorum {", "held[c.ID] != 1 {"},
-	{"host/internal/mesh/table.go", "			routes = append(routes, r)", `if s := sessions[c.ID]; s != nil {
+var stubborn = []plant.Edit{
+	{File: "host/internal/cluster/direct.go", Old: "owning.Fail(errDeposed)", New: "_ = errDeposed"},
+	{File: "host/internal/cluster/direct.go", Old: "owning.Fail(errNoQuorum)", New: "_ = errNoQuorum"},
+	{File: "host/internal/mesh/table.go", Old: "held[c.ID] != m.quorum {", New: "held[c.ID] != 1 {"},
+	{File: "host/internal/mesh/table.go", Old: "			routes = append(routes, r)", New: `if s := sessions[c.ID]; s != nil {
 		r.Owner, r.Epoch, r.link, r.session = m.name, s.Epoch, 0, s
 	}
 	routes = append(routes, r)`},
 }
 
-var unfenced = []edit{
+var unfenced = []plant.Edit{
 	// An append lands wherever the log ends.
-	{"store/journal/log.go", "opts = append(opts, jetstream.WithExpectLastSequence(m.seq-1))", ""},
+	{File: "store/journal/log.go", Old: "opts = append(opts, jetstream.WithExpectLastSequence(m.seq-1))", New: ""},
 	// A reader takes records from any owner.
-	{"store/record/record.go", "case previous != r.Mark.Hash:", "case false && previous != r.Mark.Hash:"},
-	{"store/record/record.go", "kind != kindFence && !sameOwner:", "false && !sameOwner:"},
+	{File: "store/record/record.go", Old: "case previous != r.Mark.Hash:", New: "case false && previous != r.Mark.Hash:"},
+	{File: "store/record/record.go", Old: "kind != kindFence && !sameOwner:", New: "false && !sameOwner:"},
 	// A read does not prove that its owner still is one.
-	{"store/journal/log.go", "if l.err != nil || l.stream.server.cluster == nil {", "if true {"},
+	{File: "store/journal/log.go", Old: "if l.err != nil || l.stream.server.cluster == nil {", New: "if true {"},
 }
 
 func TestTheFenceAloneStopsADeposedOwner(t *testing.T) {
 	Parallel(t)
-	program, err := variant("stubborn", stubborn)
+	program, err := Variant(scratch, "stubborn", stubborn...)
 	Check(t, err)
 	Check(t, violationAfter(t, Random(t), program, fault{"freeze", freeze}))
 }
@@ -42,7 +43,7 @@ func TestTheFenceAloneStopsADeposedOwner(t *testing.T) {
 func TestTheCheckerFailsWithoutTheFence(t *testing.T) {
 	Parallel(t)
 	r := Random(t)
-	program, err := variant("unfenced", slices.Concat(stubborn, unfenced))
+	program, err := Variant(scratch, "unfenced", slices.Concat(stubborn, unfenced)...)
 	Check(t, err)
 	// A deposed owner may be lucky, and have no caller whose answer gives it away.
 	for range 4 {

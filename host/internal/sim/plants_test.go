@@ -1,20 +1,18 @@
 package sim
 
 import (
-	"encoding/json"
 	"flag"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
+
+	"github.com/wasmactor/wasmactor/internal/plant"
 )
 
 var sow = flag.Bool("plants", false, "build the host with each planted bug, and expect the simulation to fail")
 
-// A plant is a bug: one piece of one line of the host, and what it becomes.
-type plant struct{ name, file, sound, broken string }
+// A bug is one piece of one line of the host, and what it becomes.
+type bug struct{ name, file, sound, broken string }
 
 const (
 	inPartition  = "../partition/"
@@ -30,7 +28,7 @@ const (
 	inRecord     = "../../../store/record/record.go"
 )
 
-var mailPlants = []plant{
+var mailPlants = []bug{
 	{"answer before commit", inPartition + "commit.go", "p.open.Tickets = append(p.open.Tickets, t)", "t.Release()"},
 	{"no dedup", inPartition + "request.go", `if m.Key == "" {`, "if true {"},
 	{"key expires early", inPartition + "expiry.go", "m.Moved+p.Retention <= p.now", "m.Moved+p.Retention/2 <= p.now"},
@@ -91,7 +89,7 @@ var mailPlants = []plant{
 	{"stale catalog followed", inPartition + "configure.go", "control.Revision <= p.state.Configured()", "control.Revision == p.state.Configured()"},
 }
 
-var feedPlants = []plant{
+var feedPlants = []bug{
 	{"uncommitted entry delivered", inFeed, "items[i].Position > durable", "false"},
 	{"other half's entries shown", inFeed, "return p.Range.Has(item.ID.Slot()) && ", "return "},
 	{"publish stirs nobody", inFeed, "p.stir(abi.Address{Type: name, ID: items[i].Key})", "_ = i"},
@@ -144,7 +142,7 @@ var feedPlants = []plant{
 	{"other half's actors found", inState + "index.go", "!s.span.Holds(abi.Address{Type: typ, ID: string(id)}) || ", ""},
 }
 
-var erasurePlants = []plant{
+var erasurePlants = []bug{
 	{"buried mail shown", inState + "read.go", "if m := s.message(id); !s.IsBuried(m) {", "if m := s.message(id); true {"},
 	{"new mail buried", inPartition + "erase.go", "p.now++", "_ = p.now"},
 	{"erased entry delivered", inState + "blank.go", "a == nil || a.Incarnation != incarnation", "a == nil || incarnation == 0"},
@@ -153,18 +151,6 @@ var erasurePlants = []plant{
 	{"trimmed before it is taken", inPartition + "retain.go", " || p.taken(typ) < r.feedEnd", ""},
 	{"child keeps its parent", inPartition + "signal.go", "p.disown(s)", "_ = s"},
 	{"other half's items kept", inPartition + "scrub.go", "gone := !p.has(b.feed, item)", "gone := p.Range.Has(item.ID.Slot()) && !p.has(b.feed, item)"},
-}
-
-// source returns the plant's file with the bug in it.
-func (p plant) source(t *testing.T) []byte {
-	text, err := os.ReadFile(p.file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if n := strings.Count(string(text), p.sound); n != 1 {
-		t.Errorf("the plant %q needs %q once in %s, and it is there %d times; update the plant, then run `task sim:plants`", p.name, p.sound, p.file, n)
-	}
-	return []byte(strings.Replace(string(text), p.sound, p.broken, 1))
 }
 
 var caught = regexp.MustCompile(`seed \d+, step .*`)
@@ -176,20 +162,16 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 	t.Run("erasure", func(t *testing.T) { sowEach(t, erasurePlants, "PromisesOfErasure") })
 }
 
-func sowEach(t *testing.T, plants []plant, test string) {
+func sowEach(t *testing.T, plants []bug, test string) {
 	for _, p := range plants {
 		t.Run(p.name, func(t *testing.T) {
-			source := p.source(t)
-			if !*sow || t.Failed() {
+			overlay, err := plant.Overlay(t.TempDir(), ".", plant.Edit{File: p.file, Old: p.sound, New: p.broken})
+			if err != nil {
+				t.Fatalf("%v; update the plant, then run `task sim:plants`", err)
+			}
+			if !*sow {
 				return
 			}
-			dir := t.TempDir()
-			broken, overlay := filepath.Join(dir, "broken.go"), filepath.Join(dir, "overlay.json")
-			replace, err := json.Marshal(map[string]any{"Replace": map[string]string{p.file: broken}})
-			must(err)
-			must(os.WriteFile(broken, source, 0o644))
-			must(os.WriteFile(overlay, replace, 0o644))
-
 			out, _ := exec.Command("go", "test", "-overlay", overlay, "-vet=off", "-run", test, ".").CombinedOutput()
 			// A build error fails the run too, so look for the simulation's own words.
 			if how := caught.Find(out); how != nil {
