@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,7 +14,7 @@ var (
 	// Root is the repository's, relative to the tests' folder.
 	Root   = findRoot()
 	Binary string
-	// Cache is filled by the first host, so that no other has to compile.
+	// Cache is filled by the first host, so that no other has to compile. E2E_CACHE names one that packages share.
 	Cache string
 )
 
@@ -28,7 +29,7 @@ func findRoot() string {
 
 // Build builds Binary in dir, unless E2E_BINARY names one to test instead.
 func Build(dir string) (err error) {
-	Binary, Cache = filepath.Join(dir, "bin", "wasmactord"), filepath.Join(dir, "cache")
+	Binary, Cache = filepath.Join(dir, "bin", "wasmactord"), cmp.Or(os.Getenv("E2E_CACHE"), filepath.Join(dir, "cache"))
 	if prebuilt := os.Getenv("E2E_BINARY"); prebuilt != "" {
 		Binary, err = filepath.Abs(prebuilt)
 		return err
