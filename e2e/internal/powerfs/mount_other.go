@@ -1,0 +1,5 @@
+//go:build !linux
+
+package powerfs
+
+func (d *Disk) mount() error { return ErrUnavailable }
