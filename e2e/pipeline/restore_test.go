@@ -7,7 +7,7 @@ import (
 	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
 )
 
-func TestARestoredSourceTakesNoRecordsUntilItIsResumed(t *testing.T) {
+func TestARestoredSourceWaitsToBeResumedAndThenTakesAllThatItLacks(t *testing.T) {
 	needKafka(t)
 	f := newFeeder(t, newTopic(t, 1, nil))
 	f.put().Is(201)
@@ -27,7 +27,7 @@ func TestARestoredSourceTakesNoRecordsUntilItIsResumed(t *testing.T) {
 	shared.Get(t, f.path).Has(`{"status":"paused"}`)
 	restored.Do(t, "POST", f.path+"/resume", "").Is(204)
 	f.produce(add("a", 100))
-	restored.Type(t, f.Name).Actor("a").Reaches("", `{"state":{"value":101}}`)
+	restored.Type(t, f.Name).Actor("a").Reaches("", `{"state":{"value":111}}`)
 	f.counts("a", 11)
 	shared.Do(t, "DELETE", f.path, "").Is(204)
 }

@@ -15,6 +15,22 @@ import (
 // ByRestore says that a restore paused something, so that a copy does not act in the original's place.
 const ByRestore = "restore"
 
+// restoredSetting tells a restored copy's work from what its original did after the backup.
+const restoredSetting = ClusterSetting + "restored"
+
+// SetRestored returns the entry that notes the time of a restore.
+func SetRestored(at int64) *entry.Setting {
+	return &entry.Setting{Name: restoredSetting, Value: strconv.AppendInt(nil, at, 10)}
+}
+
+// Restored is when a control journal was last restored from a backup, or zero. c may be nil.
+func (c *Catalog) Restored() (at int64) {
+	if c != nil {
+		at, _ = strconv.ParseInt(string(c.Settings[restoredSetting]), 10, 64) // With no setting it is zero.
+	}
+	return at
+}
+
 // Outbound names, in order, the subscriptions whose sinks are outside the host.
 func (c *Catalog) Outbound() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.Subscriptions)), func(name string) bool {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/wasmactor/wasmactor/host/internal/backups"
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
@@ -14,6 +15,7 @@ import (
 // quieten returns the settings that keep a copy from acting in the place of the original, which may still be running.
 func quieten(c *catalog.Catalog, cfg Config) (changes []*entry.Setting, err error) {
 	add := func(s *entry.Setting, failure error) { changes, err = append(changes, s), errors.Join(err, failure) }
+	add(catalog.SetRestored(max(time.Now().UnixMilli(), c.Restored()+1)), nil)
 	for _, name := range c.Outbound() {
 		add(c.PauseRestored(name))
 	}

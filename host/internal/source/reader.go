@@ -63,6 +63,7 @@ func (r *reader) run(ctx context.Context) {
 				return err
 			}
 		}
+		r.Kafka.Restored = r.host.KnownCatalog().Restored()
 		return r.Kafka.Consume(ctx, r.Starts, r)
 	})
 }

@@ -57,7 +57,7 @@ type consumer struct {
 
 // Consume is a member of the group until ctx ends, Handle fails, or it must begin again.
 func (s Source) Consume(ctx context.Context, starts Starts, handler Handler) error {
-	c := &consumer{Source: s, starts: starts, handler: handler, places: places{of: map[partitionID]place{}}}
+	c := &consumer{Source: s, starts: starts, handler: handler, places: places{restored: s.Restored, of: map[partitionID]place{}}}
 	err := s.inquire(ctx, s.topics(), func(_ context.Context, kafka inquiry) error {
 		c.topics = kafka.topics
 		return nil
@@ -98,13 +98,16 @@ func (c *consumer) OnGroupManageError(err error) {
 	c.handler.Trouble(fmt.Errorf("cannot take part in the Kafka group %q: %w", c.Group, err))
 }
 
-// begin gives a start to the partitions just assigned for which the group has no offset.
+// begin gives a start to the partitions just assigned for which the group has no offset, or another journal's.
 func (c *consumer) begin(_ context.Context, offsets map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
 	for topic, partitions := range offsets {
 		for partition, offset := range partitions {
-			if start := c.starts.of(c.topics[topic], partition); offset.EpochOffset().Offset < 0 && start >= 0 {
+			id, start := partitionID{topic, partition}, c.starts.of(c.topics[topic], partition)
+			if at := c.places.get(id); at.again {
+				partitions[partition] = kgo.NewOffset().At(at.first)
+			} else if offset.EpochOffset().Offset < 0 && start >= 0 {
 				partitions[partition] = kgo.NewOffset().At(start)
-				c.places.set(partitionID{topic, partition}, place{next: start})
+				c.places.set(id, placeAt(start))
 			}
 		}
 	}
@@ -159,7 +162,7 @@ func (c *consumer) handle(ctx context.Context, stream string, p kgo.FetchPartiti
 			return err
 		}
 	}
-	c.places.set(id, place{last.Offset + 1, at.missed})
+	c.places.set(id, at.after(first.Offset, last.Offset))
 	c.client.MarkCommitRecords(last)
 	return nil
 }

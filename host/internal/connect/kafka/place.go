@@ -2,29 +2,49 @@ package kafka
 
 import (
 	"context"
-	"strconv"
-	"strings"
+	"fmt"
 	"sync"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// missedNote, with a count, is a committed offset's metadata. There it outlasts any host, and all see the same.
-const missedNote = "missed="
+// noteForm is a committed offset's metadata. There it outlasts any host, and all see the same.
+const noteForm = "missed=%d first=%d restored=%d"
 
 // place is where a group is in a partition.
 type place struct {
 	next   int64 // Negative if it is to begin wherever the log does.
 	missed int64 // How many earlier offsets Kafka deleted before they were read.
+	first  int64 // The lowest offset that the source has read, or negative.
+	// again says that next is another journal's place, so that this one must read from first, and drop what it has.
+	again bool
 }
 
-func committedPlace(offset int64, metadata string) place {
-	at := place{next: offset}
-	if count, ours := strings.CutPrefix(metadata, missedNote); ours {
-		at.missed, _ = strconv.ParseInt(count, 10, 64) // Anything else is none.
-	}
+func placeAt(next int64) place { return place{next: next, first: -1} }
+
+// committedPlace takes an offset with no note, as Kafka's tools set it, at its word.
+func committedPlace(offset int64, note string, restored int64) place {
+	at, by := placeAt(offset), restored
+	_, _ = fmt.Sscanf(note, noteForm, &at.missed, &at.first, &by) // An older release noted only the first part.
+	at.again = by != restored && at.first >= 0
 	return at
+}
+
+// resume is the offset to read next.
+func (at place) resume() int64 {
+	if at.again {
+		return at.first
+	}
+	return at.next
+}
+
+// after is the place once the records from first to last have been handled.
+func (at place) after(first, last int64) place {
+	if at.first >= 0 {
+		first = min(first, at.first)
+	}
+	return place{next: last + 1, missed: at.missed, first: first}
 }
 
 // deleted counts the offsets from here on that a log no longer has. The client passes over them in silence.
@@ -42,6 +62,8 @@ type partitionID struct {
 
 // places is a consumer's, in the partitions that it has been given.
 type places struct {
+	restored int64
+
 	mu sync.Mutex
 	of map[partitionID]place
 }
@@ -52,7 +74,7 @@ func (all *places) get(id partitionID) place {
 	if at, known := all.of[id]; known {
 		return at
 	}
-	return place{next: -1}
+	return placeAt(-1)
 }
 
 func (all *places) set(id partitionID, at place) {
@@ -69,7 +91,7 @@ func (all *places) recall(_ context.Context, _ *kgo.Client, committed *kmsg.Offs
 			if p.Metadata != nil {
 				metadata = *p.Metadata
 			}
-			all.set(partitionID{topic.Topic, p.Partition}, committedPlace(p.Offset, metadata))
+			all.set(partitionID{topic.Topic, p.Partition}, committedPlace(p.Offset, metadata, all.restored))
 		}
 	}
 	return nil
@@ -79,9 +101,8 @@ func (all *places) recall(_ context.Context, _ *kgo.Client, committed *kmsg.Offs
 func (all *places) stamp(commit *kmsg.OffsetCommitRequest) error {
 	for _, topic := range commit.Topics {
 		for i, p := range topic.Partitions {
-			if at := all.get(partitionID{topic.Topic, p.Partition}); at.missed > 0 {
-				topic.Partitions[i].Metadata = new(missedNote + strconv.FormatInt(at.missed, 10))
-			}
+			at := all.get(partitionID{topic.Topic, p.Partition})
+			topic.Partitions[i].Metadata = new(fmt.Sprintf(noteForm, at.missed, at.first, all.restored))
 		}
 	}
 	return nil

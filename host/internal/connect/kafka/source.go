@@ -28,6 +28,8 @@ type Source struct {
 	From string `json:"from"`
 	// DecodeKey says that keys are in the wire format too.
 	DecodeKey bool `json:"decode_key,omitzero"`
+	// Restored is when the journal that the records go to was restored from a backup, or zero. It is no setting.
+	Restored int64 `json:"-"`
 }
 
 // Check fills in From's default, and says what is wrong with the settings. The caller must see to an empty Group.
@@ -148,12 +150,12 @@ func (s Source) Progress(ctx context.Context, starts Starts) (progress Progress,
 		first, firstErr := kafka.ListStartOffsets(ctx, topics...)
 		ends, err := kafka.ListCommittedOffsets(ctx, topics...)
 		ends.Each(func(end kadm.ListedOffset) {
-			at := place{next: starts.of(kafka.topics[end.Topic], end.Partition)}
+			at := placeAt(starts.of(kafka.topics[end.Topic], end.Partition))
 			if o, ok := committed.Lookup(end.Topic, end.Partition); ok && o.At >= 0 {
-				at = committedPlace(o.At, o.Metadata)
+				at = committedPlace(o.At, o.Metadata, s.Restored)
 			}
 			logStart := first[end.Topic][end.Partition].Offset
-			progress.Lag += max(0, end.Offset-max(at.next, logStart))
+			progress.Lag += max(0, end.Offset-max(at.resume(), logStart))
 			progress.Missed += at.missed + at.deleted(logStart)
 		})
 		return cmp.Or(firstErr, err, first.Error(), ends.Error())

@@ -246,3 +246,49 @@ func TestRecordsDeletedBeforeTheyWereReadAreCounted(t *testing.T) {
 	produce(t, s.Topic, "6")
 	reads(3, "missed 5 to 5", "6")
 }
+
+func TestARestoredJournalGetsAgainAllThatItsOriginalRead(t *testing.T) {
+	t.Parallel()
+	s := sourceOf(t, newTopic(t, 1, nil), "")
+	reset := func(offset int64) { // As Kafka's tools do.
+		var to kadm.Offsets
+		to.AddOffset(s.Topic, 0, offset, -1)
+		eventually(t, func() error { return kadm.NewClient(newClient(t)).CommitAllOffsets(t.Context(), s.Group, to) })
+	}
+	reads := func(values ...string) {
+		t.Run("reading", func(t *testing.T) {
+			lags(t, s, nil, int64(len(values)))
+			consume(t, s, nil).expect(values...)
+			lags(t, s, nil, 0)
+		})
+	}
+	produce(t, s.Topic, "the group's earlier user's", "a", "b")
+	reset(1)
+	reads("a", "b")
+	produce(t, s.Topic, "c")
+	reads("c")
+
+	s.Restored = 1
+	reads("a", "b", "c")
+	produce(t, s.Topic, "d")
+	reads("d")
+
+	s.Restored = 2
+	reset(3)
+	reads("c", "d")
+}
+
+func TestAPartitionThatIsAddedIsReadFromItsStart(t *testing.T) {
+	t.Parallel()
+	s := sourceOf(t, newTopic(t, 1, nil), "now")
+	produce(t, s.Topic, "before")
+	starts, err := s.FindStarts(t.Context(), nil)
+	check(t, err)
+	added, err := kadm.NewClient(newClient(t)).CreatePartitions(t.Context(), 1, s.Topic)
+	check(t, errors.Join(err, added.Error()))
+	eventually(t, func() error {
+		client := newClient(t, kgo.RecordPartitioner(kgo.ManualPartitioner()))
+		return client.ProduceSync(t.Context(), &kgo.Record{Topic: s.Topic, Partition: 1, Value: []byte("added")}).FirstErr()
+	})
+	consume(t, s, starts).expect("added")
+}
