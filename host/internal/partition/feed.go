@@ -120,6 +120,9 @@ func (p *Partition) Tail(t *Tail, durable uint64) (entries []feed.Entry, next ui
 // entrySize is about what an entry takes as JSON.
 func entrySize(e *feed.Entry) int { return 128 + len(e.Key) + len(e.Data) + trace.HeaderBytes(e.Trace) }
 
+// FeedAt is the offset of a feed's first item from that time on, or its end.
+func (p *Partition) FeedAt(name string, time int64) uint64 { return p.state.Seek(name, time) }
+
 // FeedEnd is the offset of a feed's next item.
 func (p *Partition) FeedEnd(name string) uint64 {
 	f, _ := p.state.Feed(name)

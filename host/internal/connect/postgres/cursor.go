@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,18 +18,28 @@ const (
 	cursorColumns = `subscription text, slot integer, epoch bigint not null, "offset" bigint not null, primary key (subscription, slot)`
 )
 
+var errLost = errors.New("the database has lost entries that it had committed, as after a failover to a standby that was behind, or a restore; " +
+	"rewind the subscription to start, after emptying the tables of a read model, or pause and resume it to go on without them")
+
 // cursors frames each delivery's transaction.
 type cursors struct {
 	*session
 	sink.Target
+	last                                    *witness
 	begin, settle, add, lock, raise, commit prepared
 }
 
-func newCursors(ctx context.Context, s *session, target sink.Target) (_ *cursors, err error) {
+// witness is a cursor as the last commit left it. A database that has that commit has all before it.
+type witness struct {
+	slot   int32
+	offset int64 // Negative before any commit.
+}
+
+func newCursors(ctx context.Context, s *session, target sink.Target, last *witness) (_ *cursors, err error) {
 	if err := s.ensure(ctx, cursorTable, cursorColumns); err != nil {
 		return nil, err
 	}
-	c := &cursors{session: s, Target: target}
+	c := &cursors{session: s, Target: target, last: last}
 	for _, each := range []struct {
 		into       *prepared
 		label, sql string
@@ -51,7 +62,10 @@ func newCursors(ctx context.Context, s *session, target sink.Target) (_ *cursors
 	if err := s.conn.QueryRow(ctx, "select coalesce(max(epoch), 0) from "+cursorTable+" where subscription = $1", c.Subscription).Scan(&latest); err != nil {
 		return nil, explain("reading the cursors", err)
 	}
-	return c, c.checkEpoch(latest)
+	if err := c.checkEpoch(latest); err != nil {
+		return nil, err
+	}
+	return c, c.checkRestore(ctx)
 }
 
 func (c *cursors) checkEpoch(stored int64) error {
@@ -68,9 +82,15 @@ func (c *cursors) once(ctx context.Context, entries []feed.Entry, queue func([]*
 	for i := range entries {
 		applied[int32(entries[i].ID.Slot())] = -1
 	}
+	if c.last.offset >= 0 {
+		applied[c.last.slot] = -1
+	}
 	slots := slices.Sorted(maps.Keys(applied)) // Rivals lock them in the same order.
 	if err := c.read(ctx, slots, applied); err != nil {
 		return err
+	}
+	if c.last.offset >= 0 && applied[c.last.slot] < c.last.offset {
+		return errLost
 	}
 	fresh := make([]*feed.Entry, 0, len(entries))
 	for i := range entries {
@@ -87,7 +107,12 @@ func (c *cursors) once(ctx context.Context, entries []feed.Entry, queue func([]*
 		c.queue(c.raise, c.Subscription, slots, int64(c.Epoch), offsets)
 	}
 	c.queue(c.commit)
-	return c.send(ctx, nil)
+	if err := c.send(ctx, nil); err != nil || len(fresh) == 0 {
+		return err
+	}
+	newest := fresh[len(fresh)-1]
+	*c.last = witness{int32(newest.ID.Slot()), int64(newest.Offset)}
+	return nil
 }
 
 // read begins the transaction, and locks the slots' cursors.

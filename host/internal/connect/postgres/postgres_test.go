@@ -15,6 +15,7 @@ import (
 	. "github.com/wasmactor/wasmactor/host/internal/connect/sink/sinktest"
 	"github.com/wasmactor/wasmactor/host/internal/feed"
 	service "github.com/wasmactor/wasmactor/internal/services/postgres"
+	"github.com/wasmactor/wasmactor/store/entry"
 )
 
 var (
@@ -122,6 +123,7 @@ func TestATableGetsARowForEachEntry(t *testing.T) {
 
 	s := kind.Open(t, settings, epoch(2))
 	Refuses(t, s.Deliver(t.Context(), []feed.Entry{Event("a", 3, `"\u0000"`)}), "Unicode")
+	Refuses(t, s.Deliver(t.Context(), []feed.Entry{Event("a", 3, `"\ud800"`)}), "surrogate")
 	Refuses(t, s.Deliver(t.Context(), []feed.Entry{Event("a\x00", 3, "1")}), "0x00")
 	Refuses(t, s.Deliver(t.Context(), []feed.Entry{Event("a", 3, "1e999999")}), "overflow")
 }
@@ -199,11 +201,66 @@ func TestAnOutageOnlyDelays(t *testing.T) {
 	d.holds("select * from totals order by key", "(k0,2) (k1,2)")
 }
 
+func TestCommitsAreDurableAndReadCommittedWhateverTheDefaults(t *testing.T) {
+	d := newDatabase(t, "create table log (line text); alter user current_user set default_transaction_isolation = serializable")
+	s := kind.Open(t, Settings{"url": d.url, "statements": Settings{
+		"*": "insert into log values (current_setting('synchronous_commit') || '/' || current_setting('transaction_isolation'))",
+	}}, epoch(1))
+	Check(t, s.Deliver(t.Context(), ones(0, 0)))
+	d.holds("select current_setting('synchronous_commit'), line from log", `(off,"on/read committed")`)
+}
+
+func TestADatabaseThatHasLostCommitsStopsTheSink(t *testing.T) {
+	d := newDatabase(t, totals)
+	s := d.adder(1)
+	Check(t, s.Deliver(t.Context(), ones(0, 1)))
+	d.exec("create table standby as table wasmactor_cursors")
+	Check(t, s.Deliver(t.Context(), ones(2, 3)))
+	d.exec("truncate wasmactor_cursors; insert into wasmactor_cursors table standby; update totals set n = 1")
+	for range 2 { // The second is on a new connection.
+		Fails(t, s.Deliver(t.Context(), ones(4, 4)), "has lost entries", "rewind")
+	}
+	d.holds("select * from totals order by key", "(k0,1) (k1,1)")
+}
+
+func TestADatabaseThatIsAheadOfARestoredHostStopsTheSink(t *testing.T) {
+	d := newDatabase(t, totals)
+	Check(t, d.adder(1).Deliver(t.Context(), ones(0, 3)))
+	open := func(at uint64, restored int64, own uint64) error {
+		target := epoch(at)
+		target.Restore = &sink.Restore{Time: restored, Slots: entry.Range{Hi: entry.Slots}, Own: own}
+		s, err := kind.Parse(t, Settings{"url": d.url, "statements": Settings{"*": add}}).Open(t.Context(), target)
+		if err != nil {
+			return err
+		}
+		defer s.Close()
+		return s.Deliver(t.Context(), ones(2, 5))
+	}
+	Fails(t, open(1, 100, 3), "after the backup", "rewind")
+	for range 2 { // The second finds its own later entries there.
+		Check(t, open(1, 200, 4))
+	}
+	d.holds("select * from totals order by key", "(k0,3) (k1,3)")
+	Fails(t, open(1, 300, 4), "after the backup")
+	Check(t, open(2, 300, 4))
+}
+
+// A pooler can run one client's name on another's connection.
+func TestAPreparedNameMeansOneStatementInEverySink(t *testing.T) {
+	d := newDatabase(t, "create table names (name text, statement text)")
+	for i := range uint64(2) {
+		note := fmt.Sprint("insert into names select name, statement from pg_prepared_statements limit ", 100+i)
+		Check(t, kind.Open(t, Settings{"url": d.url, "statements": Settings{"*": note, "paid": note}}, epoch(1)).Deliver(t.Context(), ones(i, i)))
+	}
+	d.holds("select count(distinct name), count(distinct statement) from names where statement like 'insert into names%'", "(2,2)")
+}
+
 func TestOpeningNamesWhatIsWrong(t *testing.T) {
 	d := newDatabase(t, totals+"; create table loose (id text, type text, key text, name text, seq bigint, time timestamptz, data jsonb)")
 	for cause, settings := range map[string]Settings{
 		"password authentication failed": {"url": strings.Replace(d.url, Secret, Secret+"x", 1), "table": "t"},
 		"sslmode":                        {"url": strings.Replace(d.url, "disable", "odd&password="+Secret, 1), "table": "t"},
+		"read only":                      {"url": d.url + "&default_transaction_read_only=on", "table": "t"},
 		`schema "none" does not exist`:   {"table": "none.t"},
 		`column "id"`:                    {"table": "totals"},
 		"no unique":                      {"table": "loose"},

@@ -3,10 +3,11 @@ package postgres
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"net/url"
-	"strconv"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -20,7 +21,7 @@ const connectTimeout = 10 * time.Second
 // session is a connection, and the statements that are queued for one round trip on it.
 type session struct {
 	conn     *pgx.Conn
-	prepared int
+	prepared map[string]*pgconn.StatementDescription
 
 	batch   pgconn.Batch
 	labels  []string // What each queued statement is, for its error.
@@ -45,11 +46,14 @@ func connect(ctx context.Context, text string, u *url.URL) (*session, error) {
 	cfg.ConnectTimeout = cmp.Or(cfg.ConnectTimeout, connectTimeout)
 	cfg.RuntimeParams["application_name"] = cmp.Or(cfg.RuntimeParams["application_name"], "wasmactord")
 	cfg.RuntimeParams["client_encoding"] = "UTF8"
+	if cfg.ValidateConnect == nil && !u.Query().Has("target_session_attrs") { // Or the first of several hosts is chosen for ever, though it is now a standby.
+		cfg.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+	}
 	conn, err := pgx.ConnectConfig(ctx, cfg)
 	if err != nil {
 		return nil, err
 	}
-	return &session{conn: conn}, nil
+	return &session{conn: conn, prepared: map[string]*pgconn.StatementDescription{}}, nil
 }
 
 func (s *session) close() {
@@ -60,12 +64,17 @@ func (s *session) close() {
 
 // prepare leaves it to the server to find the parameters' types, if there are no oids.
 func (s *session) prepare(ctx context.Context, label, sql string, oids ...uint32) (prepared, error) {
-	s.prepared++
-	described, err := s.conn.PgConn().Prepare(ctx, "wasmactor_"+strconv.Itoa(s.prepared), sql, oids)
-	if err != nil {
-		return prepared{}, explain(label, err)
+	// A pooler may run a name on a connection where another sink has prepared it, so a name has one meaning.
+	sum := sha256.Sum256(fmt.Append(nil, oids, sql))
+	name := "wasmactor_" + hex.EncodeToString(sum[:16])
+	if s.prepared[name] == nil {
+		described, err := s.conn.PgConn().Prepare(ctx, name, sql, oids)
+		if err != nil {
+			return prepared{}, explain(label, err)
+		}
+		s.prepared[name] = described
 	}
-	return prepared{described, label}, nil
+	return prepared{s.prepared[name], label}, nil
 }
 
 // ensure makes a table that is missing. It asks first, so that a user who may not make tables can use one that is there.

@@ -25,12 +25,13 @@ type writer struct {
 	target  sink.Target
 	cursors *cursors // Nil while there is no connection.
 	apply   applier
+	last    witness
 }
 
 func (c *config) Open(ctx context.Context, target sink.Target) (sink.Sink, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	w := &writer{config: c, target: target}
+	w := &writer{config: c, target: target, last: witness{offset: -1}}
 	if err := w.open(ctx); err != nil {
 		return nil, fmt.Errorf("PostgreSQL: %w", err)
 	}
@@ -48,7 +49,7 @@ func (w *writer) open(ctx context.Context) error {
 		w.apply, err = intoModel(ctx, s, w.config.statements)
 	}
 	if err == nil {
-		w.cursors, err = newCursors(ctx, s, w.target)
+		w.cursors, err = newCursors(ctx, s, w.target, &w.last)
 	}
 	if err != nil {
 		w.cursors = nil

@@ -7,6 +7,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/wasmactor/wasmactor/host/internal/feed"
+	"github.com/wasmactor/wasmactor/store/entry"
 )
 
 // Config is a sink's settings, once they are known to be well formed.
@@ -33,6 +34,15 @@ type Target struct {
 	Epoch uint64
 	// Hosts reaches every host of the cluster, on subjects under "host.".
 	Hosts *nats.Conn
+	// Restore is nil unless the data came from a backup.
+	Restore *Restore
+}
+
+// Restore says where a partition's feed parts from that of its original, which may have gone on and used the same offsets.
+type Restore struct {
+	Time  int64
+	Slots entry.Range
+	Own   uint64 // The first offset that is not from the backup.
 }
 
 // Sink gets one delivery at a time, in order of offset.
