@@ -36,6 +36,10 @@ type Config struct {
 // Misfit is the error of a record or a schema that no repeat will mend. Any other is the registry's.
 type Misfit struct{ error }
 
+func (m Misfit) Unwrap() error { return m.error }
+
+var errNotRegistered = errors.New("does not have")
+
 func misfit(format string, args ...any) error { return Misfit{fmt.Errorf(format, args...)} }
 
 // Check says what is wrong with the settings.
@@ -117,7 +121,7 @@ func (c *client) explain(err error, what string) error {
 	if answer, ok := errors.AsType[*sr.ResponseError](err); ok {
 		switch answer.SchemaError() {
 		case sr.ErrSubjectNotFound, sr.ErrVersionNotFound, sr.ErrSchemaNotFound:
-			return misfit("the schema registry at %s does not have %s", c.url, what)
+			return misfit("the schema registry at %s %w %s", c.url, errNotRegistered, what)
 		}
 		if cause = fmt.Sprintf("it answered %d: %.500s", answer.StatusCode, cause); answer.StatusCode == http.StatusUnauthorized {
 			cause += "; check the username and the password"

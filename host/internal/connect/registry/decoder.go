@@ -8,7 +8,10 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/nudge"
 )
 
 const (
@@ -16,6 +19,8 @@ const (
 	maxCached, leastCached = 4 * maxSchema, 4 << 10
 	// A schema that is missing or unusable is asked for again after recheck, and so is a registry that is down.
 	recheckMisfit, recheckOutage = 10 * time.Second, 100 * time.Millisecond
+	// A registry's servers learn of a new schema one by one, so an id that one lacks is asked for again during catchUp.
+	catchUp = 3 * time.Second
 )
 
 // Decoder reads records by their schemas' ids.
@@ -25,6 +30,7 @@ type Decoder struct {
 	mu     sync.Mutex // Held while a record is decoded, which also bounds the memory for that.
 	known  map[int]lookup
 	cached int
+	doubts *rate.Limiter // Keeps a topic full of wrong ids from waiting for each.
 }
 
 // lookup is a format, which an id has for ever, or else an error for a while.
@@ -37,7 +43,7 @@ type lookup struct {
 // Decoder asks the registry nothing until it meets an id.
 func (c *Config) Decoder() (*Decoder, error) {
 	client, err := c.client()
-	return &Decoder{client: client, known: map[int]lookup{}}, err
+	return &Decoder{client: client, known: map[int]lookup{}, doubts: rate.NewLimiter(rate.Every(time.Minute), 3)}, err
 }
 
 // Decode returns a record as JSON.
@@ -90,13 +96,33 @@ func (d *Decoder) value(ctx context.Context, record []byte) (any, error) {
 	return value, nil
 }
 
-func (d *Decoder) fetch(ctx context.Context, id int) (found lookup) {
-	size := 0
+func (d *Decoder) ask(ctx context.Context, id int) (found lookup, size int) {
 	if s, err := d.client.api.SchemaByID(ctx, id); err != nil {
 		found.err = d.client.explain(err, fmt.Sprint("schema ", id))
 	} else if found.format, size, err = d.client.compile(ctx, s); err != nil {
 		found.err = fmt.Errorf("schema %d: %w", id, err)
 	}
+	return found, size
+}
+
+// askPatiently believes that a schema is missing only once the registry has had time to learn of it.
+func (d *Decoder) askPatiently(ctx context.Context, id int) (lookup, int) {
+	found, size := d.ask(ctx, id)
+	if errors.Is(d.known[id].err, errNotRegistered) || d.doubts.Tokens() < 1 {
+		return found, size
+	}
+	for end := time.Now().Add(catchUp); errors.Is(found.err, errNotRegistered); found, size = d.ask(ctx, id) {
+		if time.Now().After(end) {
+			d.doubts.Allow()
+			break
+		}
+		nudge.Sleep(ctx, recheckOutage, nil) // Once ctx has ended, the asking says so.
+	}
+	return found, size
+}
+
+func (d *Decoder) fetch(ctx context.Context, id int) lookup {
+	found, size := d.askPatiently(ctx, id)
 	if found.until = time.Now().Add(recheckOutage); errors.As(found.err, new(Misfit)) {
 		found.until = time.Now().Add(recheckMisfit)
 	}

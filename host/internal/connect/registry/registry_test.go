@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"reflect"
 	"strings"
@@ -220,5 +222,20 @@ func TestAGivenSchemaIsRegisteredOnce(t *testing.T) {
 		if !bytes.Equal(got, record(protobufOrder+1, "\x02")) {
 			t.Errorf("got %x from %s", got, text)
 		}
+	}
+}
+
+func TestASchemaThatTheRegistryLearnsOfLateIsWaitedFor(t *testing.T) {
+	m, c := start(t)
+	late := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if m.Config.Handler.ServeHTTP(w, r); m.Requests.Load() == 1 {
+			m.Add("late", mock.Schema{Text: `"int"`})
+		}
+	})
+	secondary := httptest.NewTLSServer(late)
+	defer secondary.Close()
+	c.URL = secondary.URL
+	if got, err := must(c.Decoder()).Decode(t.Context(), record(protobufOrder+1, "\x0e")); string(got) != "7" {
+		t.Errorf("got %s, %v", got, err)
 	}
 }
