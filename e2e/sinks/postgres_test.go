@@ -109,6 +109,7 @@ func TestAMissingTableWaitsAndABrokenConstraintIsSetAside(t *testing.T) {
 
 	d.exec(logTable)
 	letter := s.setsAside("a", "small")
+	Check(t, Unless(!strings.Contains(shared.Output.String(), "a, 1000000"), "the log quotes the entry:\n%s", shared.Output))
 	const log = "select key, value from log order by key, n"
 	d.gets(log, "(a,1) (a,2) (b,3)")
 

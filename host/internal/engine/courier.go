@@ -24,6 +24,9 @@ const (
 	sinkPatience = time.Minute
 )
 
+// errRefused stands in the log for a sink's own words, which may quote the entry.
+var errRefused = errors.New("it refused an entry; the subscription's error, and then the dead letter's, says why")
+
 // A courier is the consumer that delivers a partition's part of a subscription to a sink outside.
 type courier struct {
 	*catalog.Subscription
@@ -148,7 +151,7 @@ func (c *courier) refused(alone *partition.Taken, err error) {
 	// The ladder paces retries. New refusals in a row mean that the sink may be refusing everything.
 	if offset := alone.Entries[0].Offset; offset >= c.unrefused {
 		c.unrefused = offset + 1
-		c.pause(err, c.longestAfterRefusal())
+		c.pause(errRefused, c.longestAfterRefusal())
 	}
 }
 

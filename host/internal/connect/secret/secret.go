@@ -47,7 +47,7 @@ func OfRequest(u *url.URL, headers map[string]string) (s Set) {
 			s.addHeader(name, strings.TrimSpace(value))
 		}
 	}
-	slices.SortFunc(s, func(a, b string) int { return len(b) - len(a) })
+	s.sort()
 	return s
 }
 
@@ -103,13 +103,30 @@ func (s Set) Hide(text string) string {
 	return text
 }
 
-// ShownURL is u without its user, the values in its query and its fragment.
-func ShownURL(u *url.URL) string {
-	shown := url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath}
-	if u.RawQuery != "" {
-		shown.RawQuery = Mark
+// WithPath adds the parts of a URL's path that look random, which is where chat services keep their webhooks' keys.
+func (s Set) WithPath(u *url.URL) Set {
+	for part := range strings.SplitSeq(u.Path, "/") {
+		s.add(part, false)
 	}
-	return shown.String()
+	s.sort()
+	return s
+}
+
+func (s Set) sort() { slices.SortFunc(s, func(a, b string) int { return len(b) - len(a) }) }
+
+// ShownURL is u without its user, its query, its fragment, and the parts of its path that look random.
+func ShownURL(u *url.URL) string {
+	parts := strings.Split(u.EscapedPath(), "/")
+	for i, part := range parts {
+		if plain, _ := url.PathUnescape(part); looksRandom(plain) { // It was escaped a moment ago.
+			parts[i] = Mark
+		}
+	}
+	shown := (&url.URL{Scheme: u.Scheme, Host: u.Host}).String() + strings.Join(parts, "/")
+	if u.RawQuery != "" {
+		shown += "?" + Mark
+	}
+	return shown
 }
 
 // ShownHeaders is the headers without their values.

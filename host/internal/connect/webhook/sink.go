@@ -65,7 +65,7 @@ func (c *config) Open(ctx context.Context, target sink.Target) (sink.Sink, error
 		h.Set(name, value)
 	}
 	p := &poster{
-		target: target, shown: secret.ShownURL(c.url), secrets: secret.OfRequest(c.url, c.Headers),
+		target: target, shown: secret.ShownURL(c.url), secrets: secret.OfRequest(c.url, c.Headers).WithPath(c.url),
 		transport: outbound.NewTransport(), request: http.Request{Method: http.MethodPost, URL: c.url, Header: h},
 	}
 	p.transport.DisableCompression, p.transport.WriteBufferSize = true, 64<<10 // A usual batch is one write.

@@ -167,3 +167,18 @@ func BenchmarkDelivery(b *testing.B) {
 		Check(b, hook.Deliver(b.Context(), entries))
 	}
 }
+
+func TestAKeyInThePathIsNotShown(t *testing.T) {
+	const key = "Zq3xT8kLp0Wm5VbN7yRc2HdJ"
+	s := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, "cannot POST "+r.URL.Path, http.StatusNotFound)
+	})
+	settings := Settings{"url": s.URL + "/services/order-events-2026/" + key}
+	err := kind.Open(t, settings, target).Deliver(t.Context(), two)
+	for _, text := range []string{fmt.Sprint(kind.Parse(t, settings).Shown()), fmt.Sprint(err)} {
+		if strings.Contains(text, key) || !strings.Contains(text, "/services/order-events-2026/[redacted]") {
+			t.Error("it says:", text)
+		}
+	}
+	kind.Rejects(t, map[string]string{`{"url":"https://chat.example/services/[redacted]"}`: "the whole of it"})
+}
