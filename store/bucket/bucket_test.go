@@ -4,8 +4,16 @@ import (
 	"bytes"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -71,31 +79,88 @@ func TestNamesArePinned(t *testing.T) {
 	}
 }
 
-func TestAnUploadIsWholeOrAbsent(t *testing.T) {
-	server, err := s3.Start(t.TempDir())
+// serve returns a real server's settings, and the folder of its bucket's files.
+func serve(t *testing.T) (Config, string) {
+	t.Parallel()
+	dir := t.TempDir()
+	server, err := s3.Start(dir)
 	if errors.Is(err, s3.ErrNotInstalled) {
 		t.Skip(err)
 	}
 	check(t, err)
 	t.Cleanup(server.Kill)
-	ctx := t.Context()
-	f, err := Open(Config{Endpoint: server.URL, Bucket: s3.Bucket, Prefix: "/a b/é/", AccessKey: s3.AccessKey, SecretKey: s3.SecretKey})
+	return Config{Endpoint: server.URL, Bucket: s3.Bucket, AccessKey: s3.AccessKey, SecretKey: s3.SecretKey}, filepath.Join(dir, "data", s3.Bucket)
+}
+
+func open(t *testing.T, c Config) *Folder {
+	f, err := Open(c)
 	check(t, err)
-	// Only the head of these is a backup's.
-	contents := func(id string, size int) []byte {
-		var b bytes.Buffer
-		_, err := backup.NewWriter(&b, &backup.Manifest{Format: 1, ID: id, Time: time.Now(), Streams: make([]backup.Stream, 1)})
-		check(t, err)
-		_, err = io.CopyN(&b, rand.Reader, int64(size-b.Len()))
-		check(t, err)
-		return b.Bytes()
+	return f
+}
+
+// backupAt returns bytes of which only the head is a backup's.
+func backupAt(t *testing.T, at time.Time, id string, size int) []byte {
+	var b bytes.Buffer
+	_, err := backup.NewWriter(&b, &backup.Manifest{Format: 1, ID: id, Time: at, Streams: make([]backup.Stream, 1)})
+	check(t, err)
+	_, err = io.CopyN(&b, rand.Reader, int64(size-b.Len()))
+	check(t, err)
+	return b.Bytes()
+}
+
+func writing(data []byte, end error) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := w.Write(data)
+		return errors.Join(err, end)
 	}
-	save := func(data []byte, end error) (Object, error) {
-		return f.Save(ctx, "s", func(w io.Writer) error {
-			_, err := w.Write(data)
-			return errors.Join(err, end)
-		})
+}
+
+func TestTheLastBackupIsListedLastOnAnyPageAndByAnyClock(t *testing.T) {
+	c, files := serve(t)
+	const onePage = 1000
+	ahead := time.Now().AddDate(1, 0, 0)
+	for i := range onePage + 1 {
+		o := Object{Time: ahead.Add(time.Duration(i) * time.Second), Series: "s", ID: fmt.Sprint(i)}
+		check(t, os.WriteFile(filepath.Join(files, o.Name()), nil, 0o600))
 	}
+	f := open(t, c)
+	_, err := f.Save(t.Context(), "s", writing(backupAt(t, time.Now(), "last", 1000), nil))
+	check(t, err)
+	all, err := f.List(t.Context())
+	if check(t, err); len(all) != onePage+2 || all[len(all)-1].ID != "last" {
+		t.Fatalf("the last of %d is %+v", len(all), all[len(all)-1])
+	}
+}
+
+// S3 answers 200 before it joins the parts, and may then send an error or hang up.
+func TestA200ThatEndsBadlyIsNoBackup(t *testing.T) {
+	c, _ := serve(t)
+	behind, err := url.Parse(c.Endpoint)
+	check(t, err)
+	for _, ending := range []string{"<Error><Code>InvalidPart</Code><Message>lost</Message></Error>", ""} {
+		var completing atomic.Bool
+		front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodPost && r.URL.Query().Has("uploadId") {
+				completing.Store(true)
+				fmt.Fprint(w, "  ", ending)
+			} else {
+				httputil.NewSingleHostReverseProxy(behind).ServeHTTP(w, r)
+			}
+		}))
+		t.Cleanup(front.Close)
+		c.Endpoint = front.URL
+		if _, err := open(t, c).Save(t.Context(), "s", writing(backupAt(t, time.Now(), "a", smallPart+1), nil)); err == nil || !completing.Load() {
+			t.Errorf("the ending %q gave %v", ending, err)
+		}
+	}
+}
+
+func TestAnUploadIsWholeOrAbsent(t *testing.T) {
+	c, _ := serve(t)
+	c.Prefix = "/a b/é/"
+	ctx, f := t.Context(), open(t, c)
+	contents := func(id string, size int) []byte { return backupAt(t, time.Now(), id, size) }
+	save := func(data []byte, end error) (Object, error) { return f.Save(ctx, "s", writing(data, end)) }
 	unfinished := func() int {
 		found, err := f.core.ListMultipartUploads(ctx, s3.Bucket, f.prefix, "", "", "/", 100)
 		check(t, err)
@@ -108,7 +173,7 @@ func TestAnUploadIsWholeOrAbsent(t *testing.T) {
 		}
 	}
 	killed := &upload{Folder: f, ctx: ctx, object: Object{Series: "s"}}
-	_, err = killed.Write(contents("killed", smallPart+1))
+	_, err := killed.Write(contents("killed", smallPart+1))
 	check(t, err)
 	if all, err := f.List(ctx); len(all) > 0 || err != nil || unfinished() != 1 {
 		t.Fatalf("there are the backups %v and %d uploads: %v", all, unfinished(), err)

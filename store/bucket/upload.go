@@ -25,6 +25,7 @@ type upload struct {
 	*Folder
 	ctx    context.Context
 	object Object
+	latest time.Time // Of the backups that were there before.
 	buffer []byte
 	id     string // Empty until there is more than one part.
 	parts  []minio.CompletePart
@@ -34,6 +35,9 @@ type upload struct {
 // Save stores the backup that write makes. There is no object unless write returns nil.
 func (f *Folder) Save(ctx context.Context, series string, write func(io.Writer) error) (Object, error) {
 	u := &upload{Folder: f, ctx: ctx, object: Object{Series: series}}
+	if all, _ := f.List(ctx); len(all) > 0 { // Whoever may only write can still make backups.
+		u.latest = all[len(all)-1].Time
+	}
 	err := write(u)
 	if u.err != nil {
 		err = u.err
@@ -72,6 +76,9 @@ func (u *upload) send(last bool) error {
 			return err
 		}
 		u.object.Time, u.object.ID, u.object.Parent = m.Time.Truncate(time.Millisecond), m.ID, m.Parent
+		if !u.object.Time.After(u.latest) { // A restore takes the last name, so that must be the last backup whatever the clocks have said.
+			u.object.Time = u.latest.Add(time.Millisecond)
+		}
 		if _, ok := ParseName(u.object.Name()); !ok {
 			return fmt.Errorf("%.300q cannot be a backup's name", u.object.Name())
 		}
