@@ -1,0 +1,80 @@
+- name: a restored source trusts its original's offsets
+  edits:
+    - file: host/internal/connect/kafka/place.go
+      old: at.again = by != restored && at.first >= 0
+      new: at.again = by != restored && false
+  package: host/internal/connect/kafka
+  test: TestARestoredJournalGetsAgainAllThatItsOriginalRead
+  says: want .Lag.3
+- name: a missing schema is believed at once
+  edits:
+    - file: host/internal/connect/registry/decoder.go
+      old: d.doubts.Tokens() < 1
+      new: "true"
+  package: host/internal/connect/registry
+  test: TestASchemaThatTheRegistryLearnsOfLateIsWaitedFor
+  says: does not have schema
+- name: commits are as durable as the server's default
+  edits:
+    - file: host/internal/connect/postgres/cursor.go
+      old: "'off', 'on'"
+      new: "'off', 'off'"
+  package: host/internal/connect/postgres
+  test: TestCommitsAreDurableAndReadCommittedWhateverTheDefaults
+  says: off/read committed
+- name: lost commits go unnoticed
+  edits:
+    - file: host/internal/connect/postgres/cursor.go
+      old: applied[c.last.slot] < c.last.offset
+      new: "false"
+  package: host/internal/connect/postgres
+  test: TestADatabaseThatHasLostCommitsStopsTheSink
+  says: want an error
+- name: a database that is ahead goes unnoticed
+  edits:
+    - file: host/internal/connect/postgres/restore.go
+      old: if ahead {
+      new: if false {
+  package: host/internal/connect/postgres
+  test: TestADatabaseThatIsAheadOfARestoredHostStopsTheSink
+  says: want an error
+- name: statements are named by their number
+  edits:
+    - file: host/internal/connect/postgres/session.go
+      old: fmt.Append(nil, oids, sql)
+      new: fmt.Append(nil, len(s.prepared))
+  package: host/internal/connect/postgres
+  test: TestAPreparedNameMeansOneStatementInEverySink
+  says: want .2,2
+- name: a backup is named by the clock alone
+  edits:
+    - file: store/bucket/upload.go
+      old: if !u.object.Time.After(u.latest) {
+      new: if false {
+  package: store/bucket
+  test: TestTheLastBackupIsListedLastOnAnyPageAndByAnyClock
+  says: the last of 1002
+- name: a failure to complete an upload is ignored
+  edits:
+    - file: store/bucket/upload.go
+      old: _, err = u.core.CompleteMultipartUpload
+      new: _, _ = u.core.CompleteMultipartUpload
+  package: store/bucket
+  test: TestA200ThatEndsBadlyIsNoBackup
+  says: gave <nil>
+- name: a key in a webhook's path is shown
+  edits:
+    - file: host/internal/connect/secret/secret.go
+      old: parts[i] = Mark
+      new: parts[i] = part
+  package: host/internal/connect/webhook
+  test: TestAKeyInThePathIsNotShown
+  says: it says
+- name: large values stay in the tables of a clone
+  edits:
+    - file: store/disk/disk.go
+      old: "ValueSeparationPolicy{Enabled: true"
+      new: "ValueSeparationPolicy{Enabled: false"
+  package: store/disk
+  test: TestACloneHasWhatWasFlushedAndOutlastsItsOriginal
+  says: the blob files
