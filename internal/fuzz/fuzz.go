@@ -1,0 +1,37 @@
+// Package fuzz holds what the fuzz targets have in common. `go run ./internal/fuzz/all` runs them in turn.
+package fuzz
+
+import (
+	"runtime/metrics"
+	"testing"
+)
+
+const (
+	// perByte allows for a byte that becomes a struct, in a list that grows by copying.
+	perByte = 1024
+	// fixed allows for buffers, and for whatever else the process is doing.
+	fixed = 8 << 20
+)
+
+// InProportion runs read, and fails the test if that allocates far more than an input of size bytes explains,
+// as it does by trusting a length. Time is left to the fuzzer, which fails an input that hangs.
+func InProportion(t testing.TB, size int, read func()) {
+	t.Helper()
+	Within(t, fixed+perByte*uint64(size), read)
+}
+
+// Within is [InProportion] for a reader with a bound of its own.
+func Within(t testing.TB, bytes uint64, read func()) {
+	t.Helper()
+	before := allocated()
+	read()
+	if used := allocated() - before; used > bytes {
+		t.Fatalf("reading the input allocated %d bytes; want at most %d", used, bytes)
+	}
+}
+
+func allocated() uint64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
