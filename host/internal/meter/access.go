@@ -14,13 +14,16 @@ import (
 // maxBases bounds the addresses that are followed in one stretch, and so the added locals.
 const maxBases = 16
 
+// maxFollowed bounds the memory that following one stretch takes.
+const maxFollowed = 4096
+
 // stretch follows the operands of instructions that have no branch or call among them.
 type stretch struct {
 	operands []operand // The top of the stack, as far as it is known.
 	bases    []base
 	accesses []access
 
-	// stackPointer is 1 more than the local that was last filled from global 0.
+	// stackPointer is 1 more than the local that Go's code last filled from global 0.
 	stackPointer uint32
 	edits        []edit
 	inserted     code
@@ -88,10 +91,12 @@ func (s *stretch) compute(inputs int) {
 func (f *function) follow(now instruction, at span) {
 	s, op := &f.stretch, now.op
 	switch {
+	case len(s.operands)+len(s.accesses) >= maxFollowed:
+		f.endStretch()
 	case op == opLocalGet:
 		s.get(now.operand, at)
 	case op == opLocalSet, op == opLocalTee:
-		if f.recent[0] == (instruction{opGlobalGet, 0}) {
+		if f.byGo && f.recent[0] == (instruction{opGlobalGet, 0}) {
 			s.stackPointer = now.operand + 1
 		}
 		if i := slices.Index(s.bases, base{local: now.operand}); i >= 0 {
@@ -167,7 +172,7 @@ func (s *stretch) derive(op byte, at span) {
 			next, o.offset, o.end = formAdded, constant.offset, constant.end
 		}
 	case op == opI64ExtendI32U:
-		// The sum is taken not to wrap around, as it would only with the stack far outside any memory.
+		// The sum is taken not to wrap around. Go's stack lies inside the memory, so there it cannot.
 		if o.form == formLocal && s.bases[o.base].local+1 == s.stackPointer {
 			next = formExtended
 		}

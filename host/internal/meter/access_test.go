@@ -59,7 +59,7 @@ func randomAccesses(seed uint64) w.Module {
 	}
 	return w.Module{
 		Funcs: []w.Func{{Name: "f", Params: "iiII", Body: body}, {Params: "i", Results: "i", Body: w.Get(0)}},
-		Data:  string(content), Sections: map[byte]string{sectionGlobal: w.Vector("\x7f\x01" + w.I32(0) + w.End)},
+		Data:  string(content), Sections: map[byte]string{sectionGlobal: w.Vector("\x7f\x01" + w.I32(0) + w.End), sectionCustom: w.ByGo},
 	}
 }
 

@@ -3,6 +3,7 @@ package meter
 // block is an open block, loop or if.
 type block struct {
 	op       byte
+	void     bool  // It is known to take and leave nothing.
 	entry    int64 // The debt at its start.
 	exit     int64 // The most debt on any branch to its end.
 	dispatch *dispatch
@@ -21,7 +22,8 @@ type dispatch struct {
 
 func (f *function) open(op byte, fresh int) {
 	r := f.r
-	switch t := r.peek(); {
+	t := r.peek()
+	switch {
 	case t == typeVoid:
 		r.byte()
 		if op == opLoop {
@@ -36,7 +38,8 @@ func (f *function) open(op byte, fresh int) {
 			r.malformed("type %d does not exist", i)
 		}
 	}
-	f.blocks = append(f.blocks, block{op: op, entry: f.debt})
+	f.blocks = append(f.blocks, block{op: op, void: t == typeVoid, entry: f.debt})
+	r.limit("or more blocks inside each other", uint64(len(f.blocks)-1), maxNesting)
 }
 
 func (f *function) otherwise() {
@@ -125,7 +128,7 @@ func (f *function) brTable(fresh int) {
 	}
 	if least >= 0 {
 		f.branch(least)
-	} else if f.recent[0] == (instruction{opLocalGet, 0}) && f.debt <= maxPrologue {
+	} else if f.recent[0] == (instruction{opLocalGet, 0}) && f.debt <= maxPrologue && f.blocks[f.targets[0]].void {
 		// A function of Go's starts by looking up where to resume. A call passes zero, and is spared the indirect jump.
 		f.out = f.before().op(opI32Eqz, opBrIf).u32(uint32(len(f.blocks)-1-f.targets[0])).local(opLocalGet, 0)
 	}

@@ -115,3 +115,10 @@ func TestRandomJumpsTakeTheOriginalPathAndPayForIt(t *testing.T) {
 		}
 	}
 }
+
+// After unreachable, a table's labels may take different types.
+func TestATableInDeadCodeStaysValid(t *testing.T) {
+	const blockOfI32, blockOfI64 = "\x02\x7f", "\x02\x7e"
+	program := only(blockOfI32 + blockOfI64 + w.Unreachable + w.Get(0) + w.BrTable(0, 1) + w.End + w.Drop + w.I32(0) + w.End + w.Drop)
+	sameEffect(t, instantiate(t, program.Bytes()), metered(t, program, plenty), 0)
+}

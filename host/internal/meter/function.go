@@ -37,6 +37,7 @@ func (m *module) readCode(r *reader) {
 			r.malformed("there is more code than there are functions")
 		}
 		r.sized(f.rewrite)
+		r.limit("or more bytes of code once it is metered", uint64(len(m.vectors[sectionCode].entries)), maxMeteredCode)
 		m.bodies++
 	})
 	r.limit("locals in all", m.locals, maxTotalLocals)
@@ -64,7 +65,9 @@ func (f *function) rewrite(r *reader) {
 		out: f.out[:0], blocks: append(f.blocks[:0], block{op: opBlock}), targets: f.targets,
 	}
 	for len(f.blocks) > 0 && r.err == nil {
-		f.step()
+		if f.step(); len(f.out) > maxMeteredFunction {
+			r.limit("or more bytes in one function once it is metered", uint64(len(f.out)), maxMeteredFunction)
+		}
 	}
 	if r.err != nil {
 		return

@@ -25,7 +25,8 @@ func (m *Module) Detach() (wasm []byte, _ Image) {
 		case sectionData:
 			image.segments = bytes.Clone(body)
 		case sectionMemory:
-			limits := &reader{buf: body, pos: 1}
+			limits := &reader{buf: body}
+			limits.u32() // There is one memory.
 			_, most := readLimits(limits, maxPages)
 			// The compiler may leave out checks below the size that is declared, so that stays near the real one.
 			out = out.op(id).sized(code{1, 1}.u32(1 << bits.Len32(image.Pages) >> 1).u32(most))

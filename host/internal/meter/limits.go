@@ -28,6 +28,12 @@ const (
 	maxTotalLocals = 2_000_000
 	// maxFunctionSize is the limit in browsers, which toolchains respect.
 	maxFunctionSize = 7_654_321
+	// maxFunctions is theirs too.
+	maxFunctions = 1_000_000
+	// maxNesting bounds the open blocks. Go nests one for each place that it may resume at, and has 65,536 at most.
+	maxNesting = 1 << 17
+	// Metering adds about a fifth to real code, and could make other code 13 times as large.
+	maxMeteredFunction, maxMeteredCode = 2 * maxFunctionSize, 128 << 20
 	// maxTypes bounds the entry stubs, of which the compiler makes one per type.
 	maxTypes = 10_000
 	// maxArity bounds parameters, and results: a call moves them all for one price.

@@ -2,6 +2,7 @@ package meter
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/tetratelabs/wazero"
 
 	w "github.com/wasmactor/wasmactor/host/internal/meter/wasmtest"
+	"github.com/wasmactor/wasmactor/internal/fuzz"
 )
 
 type refusal struct {
@@ -66,6 +68,9 @@ func refusals() map[string]refusal {
 		"locals in all":   {w.Module{Funcs: slices.Repeat([]w.Func{{Locals: maxLocals}}, 41)}.Bytes(), "locals in all"},
 		"many parameters": {w.Module{Funcs: []w.Func{{Params: strings.Repeat("i", maxArity+1)}}}.Bytes(), "parameters"},
 		"large table":     {section(sectionTable, w.Vector("\x70\x00"+w.U(maxTableSize+1))), "entries in a table"},
+		"many functions":  {section(sectionFunction, repeat("\x00", maxFunctions+1)), "1000001 or more functions"},
+		"deep nesting":    {body(strings.Repeat(w.Block, maxNesting+1)), "blocks inside each other"},
+		"swells":          {body(strings.Repeat(w.MemoryGrow, maxMeteredFunction/10)), "once it is metered"},
 		"many tables":     {section(sectionTable, repeat("\x70\x00\x00", maxTables+1)), "9 tables"},
 		"many globals":    {section(sectionGlobal, repeat("\x7f\x01"+w.I32(0)+w.End, maxMutableGlobals+1)), "mutable globals"},
 	}
@@ -95,14 +100,21 @@ func FuzzRewrite(f *testing.F) {
 	f.Add(everyFeature().Bytes())
 	for seed := range uint64(4) {
 		f.Add(randomProgram(seed, 2).Bytes())
+		f.Add(w.Random{Seed: seed}.Bytes())
 	}
 	for _, tc := range refusals() {
-		f.Add(tc.wasm)
+		if len(tc.wasm) < 4096 {
+			f.Add(tc.wasm)
+		}
 	}
 	f.Fuzz(func(t *testing.T, wasm []byte) {
-		out, err := Rewrite(wasm)
-		if err != nil {
+		var out *Module
+		var err error
+		if fuzz.InProportion(t, len(wasm), func() { out, err = Rewrite(wasm) }); err != nil {
 			return
+		}
+		if code, _ := out.Detach(); validate(code) != nil && validate(out.Wasm) == nil {
+			t.Errorf("taking its data out made a valid module invalid: %v", validate(code))
 		}
 		// The original's custom sections are unchecked, and wazero would trust their counts.
 		if err := validate(out.Wasm); err != nil && validate(withoutCustomSections(wasm)) == nil {
@@ -111,11 +123,16 @@ func FuzzRewrite(f *testing.F) {
 	})
 }
 
-func validate(wasm []byte) error {
+func validate(wasm []byte) (err error) {
+	defer func() {
+		if r := recover(); r != nil { // wazero's validator trusts some indexes.
+			err = fmt.Errorf("%v", r)
+		}
+	}()
 	ctx := context.Background()
 	r := wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfigInterpreter())
 	defer func() { _ = r.Close(ctx) }()
-	_, err := r.CompileModule(ctx, wasm)
+	_, err = r.CompileModule(ctx, wasm)
 	return err
 }
 

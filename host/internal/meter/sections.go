@@ -19,6 +19,7 @@ type module struct {
 	locals      uint64
 	bodies      int
 	usesData    bool // Some instruction names a data segment.
+	byGo        bool
 
 	vectors [sectionTag]vector // The sections that are changed.
 	copied  [sectionTag][]byte // The others.
@@ -36,6 +37,7 @@ type signature struct {
 func (m *module) read(wasm []byte) error {
 	r := &reader{buf: wasm, pos: len(header)}
 	allowed := sectionOrder
+	m.byGo = madeByGo(*r)
 	for r.more() {
 		id := r.byte()
 		switch i := slices.Index(allowed, id); {
@@ -59,6 +61,17 @@ func (m *module) read(wasm []byte) error {
 		r.fail(errors.New("it has no linear memory; define one and export it as \"memory\""))
 	}
 	return r.err
+}
+
+// madeByGo looks ahead for the note that Go's linker leaves.
+func madeByGo(r reader) bool {
+	for r.more() {
+		id, section := r.byte(), reader{buf: r.bytes()}
+		if id == sectionCustom && string(section.bytes()) == "producers" {
+			return bytes.Contains(section.buf, []byte("Go cmd/compile"))
+		}
+	}
+	return false
 }
 
 func (m *module) readSection(id byte, r *reader) {
@@ -124,7 +137,7 @@ func (m *module) readCustom(r *reader) {
 		rest.sized(func(r *reader) {
 			r.each(func() {
 				index, name := r.u32(), r.bytes()
-				if name = name[:min(len(name), maxNameLength)]; r.err == nil && utf8.Valid(name) {
+				if name = name[:min(len(name), maxNameLength)]; r.err == nil && utf8.Valid(name) && m.names.count < maxFunctions {
 					m.names.add(code(nil).u32(index).sized(name))
 				}
 			})
@@ -162,6 +175,7 @@ func (m *module) readImport(r *reader) {
 
 func (m *module) readFunction(r *reader) {
 	m.functions = append(m.functions, r.index("type", len(m.types)))
+	r.limit("or more functions", uint64(len(m.functions)), maxFunctions)
 }
 
 // readTable gives every table a maximum, as the memory limit does not cover tables.
