@@ -42,6 +42,17 @@ func (c *cache) open(wasm []byte) cacheEntry {
 	return cacheEntry{dir: filepath.Join(c.dir, hex.EncodeToString(hash[:])), unlock: lock.Unlock}
 }
 
+// has reports whether the module has been compiled, and is still there.
+func (c *cache) has(wasm []byte) bool {
+	if c.dir == "" {
+		return false
+	}
+	entry := c.open(wasm)
+	defer entry.unlock()
+	_, err := os.Stat(filepath.Join(entry.dir, checksumFile))
+	return err == nil
+}
+
 // prune removes the entries used longest ago.
 func (c *cache) prune() error {
 	files, err := os.ReadDir(c.dir)

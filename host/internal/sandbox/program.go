@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"syscall"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
@@ -46,7 +47,10 @@ func (p *program) build(ctx context.Context, wasm []byte) (err error) {
 		return err
 	}
 	defer func() {
-		if r := recover(); r != nil { // wazero's validator trusts some indexes.
+		r := recover()
+		if errno, ok := r.(syscall.Errno); ok { // wazero panics when it cannot map its code.
+			err = fmt.Errorf("there is no room for the module's code: %w; give the host more memory", errno)
+		} else if r != nil { // Its validator trusts some indexes.
 			err = fmt.Errorf("%w: the compiler failed on it: %v; check it with wasm-validate", ErrInvalidModule, r)
 		}
 	}()

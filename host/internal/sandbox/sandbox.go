@@ -67,13 +67,29 @@ func (r *Runtime) Close() error {
 }
 
 // Compile validates, meters and compiles wasm. The module's own faults wrap
-// [ErrInvalidModule]; trouble with the cache only costs time.
+// [ErrInvalidModule]; trouble with the cache only costs time. It is for a module that has been admitted before.
 func (r *Runtime) Compile(ctx context.Context, wasm []byte) (*Module, error) {
+	return r.load(ctx, wasm, nil)
+}
+
+// Admit is [Runtime.Compile] for anybody's module. It refuses one that would crash
+// the compiler, or cost it time or memory out of all proportion.
+func (r *Runtime) Admit(ctx context.Context, wasm []byte) (*Module, error) {
+	return r.load(ctx, wasm, budgetFor)
+}
+
+// load first tries new code within the budget that allow gives, unless that is nil.
+func (r *Runtime) load(ctx context.Context, wasm []byte, allow func(size int) budget) (*Module, error) {
 	metered, err := meter.Rewrite(wasm)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrInvalidModule, err)
 	}
 	code, image := metered.Detach()
+	if allow != nil && !r.cache.has(code) {
+		if err := r.try(ctx, code, allow(len(code))); err != nil {
+			return nil, err
+		}
+	}
 	p, err := r.compile(ctx, code)
 	if err != nil {
 		return nil, err

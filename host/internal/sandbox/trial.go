@@ -1,0 +1,135 @@
+package sandbox
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"strings"
+	"time"
+)
+
+// wazero's compiler takes time and memory that grow with the square of some shapes, such as locals times blocks, so
+// that a module of 100 KB can need gigabytes. It cannot be stopped inside a function, and a panic in one of its
+// workers ends the process. So a new module is first compiled by a copy of this program, which fills the cache.
+
+// budget is what compiling a module may take.
+type budget struct {
+	CPU    time.Duration // Not time on the clock, so that a busy machine refuses nothing.
+	Memory int64
+}
+
+// budgetFor takes the size of the code. The largest of the SDKs', Python's, needs under half of its memory and a twentieth of its time.
+func budgetFor(size int) budget {
+	return budget{CPU: min(10*time.Second+time.Duration(size)*25*time.Microsecond, 5*time.Minute), Memory: 512<<20 + 48*int64(size)}
+}
+
+// trial is a job for the copy. The code follows on its input.
+type trial struct {
+	budget
+	CacheDir string
+	Size     int
+}
+
+const (
+	trialVariable = "WASMACTOR_TRIAL"
+	// trialBegun is the copy's first line. Any other says what it ran out of.
+	trialBegun = "compiling\n"
+	// trialStack is a quarter of Go's limit, so what passes here cannot overflow in the host.
+	trialStack = 250 << 20
+)
+
+// A program that embeds the host becomes the copy before its main runs.
+func init() {
+	var t trial
+	if json.Unmarshal([]byte(os.Getenv(trialVariable)), &t) == nil {
+		t.serve()
+	}
+}
+
+// try leaves it to the host's own compiling to say whether the code is valid.
+func (r *Runtime) try(ctx context.Context, code []byte, b budget) error {
+	verdict, err := trial{b, r.cache.dir, len(code)}.run(ctx, code)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil:
+		r.logger.Warn("cannot start a process to try a new module in, so nothing bounds what compiling it costs the host; "+
+			"let the host run its own executable", "error", err)
+	case verdict != "":
+		return fmt.Errorf("%w: %s; split its largest functions, or build it with less inlining", ErrInvalidModule, verdict)
+	}
+	return nil
+}
+
+// run returns why the code is refused, if it is, or else an error if it could not be tried.
+func (t trial) run(ctx context.Context, code []byte) (verdict string, err error) {
+	self := "/proc/self/exe" // This very program, even if its file has been replaced.
+	if runtime.GOOS != "linux" {
+		if self, err = os.Executable(); err != nil {
+			return "", err
+		}
+	}
+	job, _ := json.Marshal(t) // Text and numbers cannot fail.
+	var said, crash strings.Builder
+	cmd := exec.CommandContext(ctx, self)
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), trialVariable+"="+string(job), "GOTRACEBACK=none"), &said, &crash
+	in, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return "", err
+	}
+	_, _ = in.Write(code) // If the copy has ended, Wait says how.
+	err = cmd.Wait()
+	_, excess, begun := strings.Cut(said.String(), trialBegun)
+	if !begun || err == nil {
+		return "", err
+	}
+	cause, _, _ := strings.Cut(crash.String(), "\n")
+	return cmp.Or(excess, "the compiler died of it: "+clip(cmp.Or(cause, err.Error()+", perhaps for lack of memory"), maxDetail)), nil
+}
+
+// serve is all that the copy does.
+func (t trial) serve() {
+	code, in := make([]byte, t.Size), bufio.NewReader(os.Stdin)
+	if _, err := io.ReadFull(in, code); err != nil {
+		os.Exit(1)
+	}
+	go func() {
+		_, _ = in.ReadByte() // It returns when the host has gone.
+		os.Exit(1)
+	}()
+	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0) // On Linux, this is killed before the host is.
+	debug.SetMemoryLimit(t.Memory / 4 * 3)                          // So that garbage does not count.
+	debug.SetMaxStack(trialStack)
+	fmt.Print(trialBegun)
+	go t.enforce()
+	if r, err := New(context.Background(), Config{CacheDir: t.CacheDir}); err == nil {
+		_, _ = r.compile(context.Background(), code) // The host gets the same error.
+	}
+	os.Exit(0)
+}
+
+func (b budget) enforce() {
+	memory := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	for range time.Tick(10 * time.Millisecond) {
+		switch metrics.Read(memory); {
+		case int64(memory[0].Value.Uint64()-memory[1].Value.Uint64()) > b.Memory:
+			fmt.Printf("compiling it takes more than the %d MiB of memory that a module of its size is allowed", b.Memory>>20)
+		case cpuTime() > b.CPU:
+			fmt.Printf("compiling it takes more than the %v of CPU time that a module of its size is allowed", b.CPU.Round(time.Second))
+		default:
+			continue
+		}
+		os.Exit(1)
+	}
+}
