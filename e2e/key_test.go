@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"testing"
 
 	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
@@ -32,17 +33,25 @@ func TestAKeyReusedForAnotherRequestIsAConflict(t *testing.T) {
 	a.Logs(int64(9007199254740992))
 }
 
+// Callers that wait together share one answer even if their message is stored many times. So in
+// each round the repeats go on until after the turn, and the count is asked for behind all the mail.
 func TestRacingRepeatsCountOnce(t *testing.T) {
 	Parallel(t)
+	const rounds, racers = 5, 16
 	a := shared.TypeOf(t, counter).Fresh()
-	var answers []func() Response
-	for range 32 {
-		answers = append(answers, a.AskLater("add", `{"by":1}`, Key("k")))
+	for round := 1; round <= rounds; round++ {
+		key := Key(fmt.Sprint(round))
+		var asks, tells []func() Response
+		for range racers {
+			asks, tells = append(asks, a.AskLater("add", `{"by":1}`, key)), append(tells, a.AskLater("add", `{"by":1}`, key, Async))
+		}
+		for i := range racers {
+			asks[i]().Replies(Value(round))
+			tells[i]().Is(202)
+			a.Ask("add", `{"by":1}`, key).Replies(Value(round))
+		}
 	}
-	for _, answer := range answers {
-		answer().Replies(Value(1))
-	}
-	a.Get("").Has(`{"seq":1}`)
+	a.Ask("add", `{"by":1}`).Replies(Value(rounds + 1))
 }
 
 func TestAnAskThatTimedOutStaysQueuedAndARepeatWaitsForIt(t *testing.T) {
