@@ -78,10 +78,12 @@ func TestAfterAnUnsettledLineThatActorsLaterLinesAreRefused(t *testing.T) {
 
 	// The other actor's lines put a long way between the refusal and the last line.
 	filler := slices.Repeat([]Object{With(other.Mail("add", `{"by":1}`), "tell", true)}, 3000)
-	got := Statuses(shared.Batch(t, Lines(tell(full, "fits"), tell(full, "too many"))+Lines(filler...)+Lines(tell(full, "last"))))
-	Equal(t, "after a 429", got, slices.Concat([]int{202, 429}, slices.Repeat([]int{202}, len(filler)), []int{429}))
+	answers := shared.Batch(t, Lines(tell(full, "fits"), tell(full, "too many"))+Lines(filler...)+Lines(tell(full, "last")))
+	Equal(t, "after a 429", Statuses(answers), slices.Concat([]int{202, 429}, slices.Repeat([]int{202}, len(filler)), []int{429}))
+	// The mailbox is still full, so only the code shows that the line would not have passed the other.
+	Equal(t, "the code after a 429", Decode[Problem](answers[len(answers)-1]).Code, "earlier_line_unsettled")
 
-	got = Statuses(shared.Batch(t, Lines(slow.Mail("append", Value("timed out")), tell(slow, "next"), tell(k.Fresh(), 1)), Param("timeout", "100ms")))
+	got := Statuses(shared.Batch(t, Lines(slow.Mail("append", Value("timed out")), tell(slow, "next"), tell(k.Fresh(), 1)), Param("timeout", "100ms")))
 	Equal(t, "after a 504", got, []int{504, 503, 202})
 
 	for a, accepted := range map[Actor]string{full: "fits", slow: "timed out"} {

@@ -38,6 +38,15 @@ func startTraced(t *testing.T, h *Host, files, fault string) string {
 	return trace
 }
 
+// quiet returns when no fsync is under way, which would pass for the next request's own. A host that answers
+// early is still syncing after a command, so reads follow it: each waits for the commit before, and needs no fsync.
+func quiet(a Actor) {
+	a.Ask("echo", Value(1)).Is(200)
+	for range 3 {
+		a.Get("/mailbox").Is(200)
+	}
+}
+
 func TestNoAnswerLeavesBeforeItsFsyncReturns(t *testing.T) {
 	Parallel(t)
 	const delay = 500 * time.Millisecond
@@ -64,14 +73,14 @@ func TestNoAnswerLeavesBeforeItsFsyncReturns(t *testing.T) {
 		"a cancellation":    func() { withdrawn.Cancel().Is(204) },
 		"a new setting":     func() { probes.Set(`{"max_mailbox":77}`) },
 	} {
-		a.Ask("echo", Value("nothing else is in flight")).Is(200)
+		quiet(a)
 		start := time.Now()
 		request()
 		waited(what, start)
 	}
 
 	// Others watch one order being created. Nothing may give it away before it is on disk.
-	a.Ask("echo", Value("nothing else is in flight")).Is(200)
+	quiet(a)
 	o, start := orders.Fresh(), time.Now()
 	created := o.AskLater("create", anOrder, Key("k"))
 	var watchers sync.WaitGroup

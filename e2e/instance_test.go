@@ -51,8 +51,8 @@ func TestAFailureCountsOnlyOnceItIsRepeatedAlone(t *testing.T) {
 // The instance has applied the turn's event by the time that the host finds it cancelled.
 func TestATurnThatIsCancelledWhileItRunsLeavesNothingInItsInstance(t *testing.T) {
 	Parallel(t)
-	k := ownType(t, grinder, `{}`)
-	for rounds := 20_000_000; ; rounds *= 2 {
+	k := ownType(t, grinder, `{"fuel":1000000000000}`) // So that it stays in the shared instance.
+	for rounds := 50_000_000; ; rounds *= 2 {
 		a := k.Fresh()
 		a.Ask("grind", `{"rounds":1}`).Replies(`{"value":1}`)
 		if cancelled := a.Tell("grind", ToJSON(Object{"rounds": rounds})).Cancel(); cancelled.Status != 409 { // Or the turn won the race.

@@ -34,7 +34,7 @@ func TestNoFeedOrCallShowsATurnBeforeItsFsyncReturns(t *testing.T) {
 	h.Do(t, "PUT", "/v1/subscriptions/pushed", ToJSON(Object{"source": ofProbes, "sink": Object{"webhook": Object{"url": receiver(pushed)}}})).Is(201)
 	h.Do(t, "PUT", "/v1/subscriptions/pulled", ToJSON(Object{"source": ofProbes, "sink": Object{"pull": Object{}}})).Is(201)
 	startTraced(t, h, "P0/msgs/*.blk", fmt.Sprint("delay_exit=", delay.Microseconds()))
-	a.Ask("echo", Value("the module is loaded, and nothing else is in flight")).Is(200)
+	quiet(a)
 
 	waited := func(what string, since time.Time, seen chan time.Time) {
 		select {
@@ -65,7 +65,7 @@ func TestNoFeedOrCallShowsATurnBeforeItsFsyncReturns(t *testing.T) {
 	waited("a watch's event", start, watched)
 	appended().Is(200)
 
-	a.Ask("echo", Value("nothing else is in flight")).Is(200)
+	quiet(a)
 	start = time.Now()
 	a.Ask("fetch", `{"endpoint":"bank","method":"POST","path":""}`).Is(200)
 	waited("a fetch", start, fetched)
