@@ -93,7 +93,7 @@ func (op *Op[Q, A]) Within(ctx context.Context, m *Mesh, slot entry.Slot, q Q, t
 		switch route := t.routes.At(slot); {
 		case route == nil:
 			return none, refuse(t.noRoute())
-		case route.Owner == "":
+		case route.Owner == "" || spent.Owner != "" && route.ID < spent.ID: // A half has had an owner, so the report of its parent is stale.
 			away = true
 		case *route == spent && !away:
 		case uncertain && route.ID == spent.ID && route.Epoch <= spent.Epoch: // The first try could still arrive there.
