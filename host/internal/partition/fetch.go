@@ -72,4 +72,7 @@ func (p *Partition) Fetched(f Fetch, outcome entry.Outcome, again bool) {
 	if l.behind() && l.out <= maxLoad/2 {
 		p.catchUp(f.address.Type)
 	}
+	if l.out == 0 && !l.behind() { // A guest may name any endpoint.
+		delete(p.loads, f.address.Type)
+	}
 }

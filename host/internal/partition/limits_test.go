@@ -101,6 +101,24 @@ func TestAnEventKeepsTheTimeThatItsApplierWasGiven(t *testing.T) {
 	}
 }
 
+func TestEndpointsThatAGuestInventsAreNotRemembered(t *testing.T) {
+	r := newRig(t)
+	r.configure(catalog.EnableFeeds())
+	var fetches []abi.Effect
+	for n := range 100 {
+		fetches = append(fetches, abi.Effect{Kind: abi.EffectFetch, Key: fmt.Sprint("invented", n), Name: "GET ", Then: "do"})
+	}
+	r.ask("a", nil)
+	r.finish(decided(fetches...))
+	started := r.TakeCommit(partition.Commit{}, false).Fetches
+	for _, f := range started {
+		r.Fetched(f, entry.Outcome{Status: problem.Rejected, Code: "unknown_endpoint"}, false)
+	}
+	if len(started) != len(fetches) || r.Loads() != 1 {
+		t.Errorf("after %d fetches it keeps the loads of %d names; want %d, and the one type's", len(started), r.Loads(), len(fetches))
+	}
+}
+
 func TestAFloodOfAsksLeavesRoomForTells(t *testing.T) {
 	r := newRig(t)
 	for id := range 5000 {

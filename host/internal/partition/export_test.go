@@ -1,0 +1,3 @@
+package partition
+
+func (p *Partition) Loads() int { return len(p.loads) }
