@@ -63,8 +63,8 @@
 - name: 4 a batch forgets a refusal between its groups
   edits:
     - file: host/internal/service/send.go
-      old: b.unsettled[c.To] = answers[i].Problem
-      new: _ = c
+      old: b.note(c, answers[i].Problem)
+      new: _, _ = i, c
   package: e2e
   test: TestAfterAnUnsettledLineThatActorsLaterLinesAreRefused
   says: after a 429

@@ -1,7 +1,9 @@
 package service
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"sync"
 	"time"
 
@@ -74,18 +76,26 @@ type Batch struct {
 	service   Service
 	caller    *access.Caller
 	timeout   time.Duration
-	unsettled map[abi.Address]*problem.Problem
+	groups    int
+	unsettled map[abi.Address]setback
+}
+
+// A setback is the first problem that holds an actor's commands back, and the last group in which one was.
+type setback struct {
+	cause *problem.Problem
+	group int
 }
 
 // NewBatch returns a batch in which each group has the given time to finish. With no caller, its commands have been admitted already.
 func (s Service) NewBatch(caller *access.Caller, timeout time.Duration) *Batch {
-	return &Batch{service: s, caller: caller, timeout: timeout, unsettled: map[abi.Address]*problem.Problem{}}
+	return &Batch{service: s, caller: caller, timeout: timeout, unsettled: map[abi.Address]setback{}}
 }
 
 // Send sends a group at once, and returns an answer for each command. A nil command is left out.
 func (b *Batch) Send(ctx context.Context, commands []*intake.Command) []engine.Answer {
 	answers := make([]engine.Answer, len(commands))
 	defer b.service.endRequests(b.service.beginRequests(commands), commands, answers)
+	b.groups++
 	var ended *problem.Problem
 	if b.caller != nil {
 		ended = b.service.Holds(ctx, b.caller)
@@ -97,8 +107,8 @@ func (b *Batch) Send(ctx context.Context, commands []*intake.Command) []engine.A
 		case c == nil:
 		case ended != nil:
 			answers[i].Problem = ended
-		case b.unsettled[c.To] != nil:
-			answers[i].Problem = partition.NotAfter(b.unsettled[c.To])
+		case b.unsettled[c.To].cause != nil:
+			answers[i].Problem = partition.NotAfter(b.unsettled[c.To].cause)
 		case ctx.Err() != nil:
 			answers[i].Problem = problem.New(problem.Unavailable, "unavailable", "the host is shutting down; this line was not accepted, so send it again")
 		default:
@@ -112,11 +122,21 @@ func (b *Batch) Send(ctx context.Context, commands []*intake.Command) []engine.A
 		continue
 	}
 	for i, c := range commands {
-		if answers[i].Problem.Unsettled() && b.unsettled[c.To] == nil {
-			b.unsettled[c.To] = answers[i].Problem
-		}
+		b.note(c, answers[i].Problem)
 	}
 	return answers
+}
+
+func (b *Batch) note(c *intake.Command, p *problem.Problem) {
+	if p.Unsettled() {
+		b.unsettled[c.To] = setback{cmp.Or(b.unsettled[c.To].cause, p), b.groups}
+	}
+}
+
+// Narrow is for a batch with no end. It goes on refusing only the actors that were refused in the last group, and reports whether there are any.
+func (b *Batch) Narrow() bool {
+	maps.DeleteFunc(b.unsettled, func(_ abi.Address, s setback) bool { return s.group != b.groups })
+	return len(b.unsettled) > 0
 }
 
 func (b *Batch) admit(c *intake.Command) *problem.Problem {
@@ -124,9 +144,7 @@ func (b *Batch) admit(c *intake.Command) *problem.Problem {
 		return nil
 	}
 	p := b.service.Admit(b.caller, c)
-	if p.Unsettled() {
-		b.unsettled[c.To] = p
-	}
+	b.note(c, p)
 	return p
 }
 
