@@ -71,7 +71,7 @@ type Host struct {
 }
 
 // Open recovers what the data directory holds, and starts its actors, timers and sources.
-// A host of a cluster joins it in the background, and refuses requests until then.
+// A host of a cluster joins it in the background, and refuses requests until then. So does any host while its disk is full.
 func Open(ctx context.Context, cfg Config) (*Host, error) {
 	h, err := open(ctx, cfg)
 	if err == nil {
@@ -123,7 +123,10 @@ func Convert(ctx context.Context, cfg Config, name string) error {
 		cfg.Cluster = nil
 		h, err := open(ctx, cfg)
 		if err == nil {
-			err = h.Close()
+			if !h.service.Ready() {
+				err = errors.New("there is no room to convert the directory, as the log says")
+			}
+			err = errors.Join(err, h.Close())
 		}
 		if err != nil {
 			return err

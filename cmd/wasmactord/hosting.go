@@ -11,10 +11,10 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/wasmactor/wasmactor/host"
+	"github.com/wasmactor/wasmactor/internal/machine"
 )
 
 // hosting holds the flags that serve and dev share.
@@ -145,8 +145,7 @@ func (f *opening) config(dataDir string) (host.Config, error) {
 
 // withHost opens a host, and closes it after use.
 func withHost(ctx context.Context, cfg host.Config, use func(*host.Host) error) error {
-	// Near a container's limit, garbage is collected sooner. What is left is for guests, whose memory is not Go's.
-	if _, err := memlimit.Set(memlimit.WithRatio(0.7)); err != nil {
+	if err := machine.LimitHeap(); err != nil {
 		cfg.Logger.Debug("no limit on memory is known", "cause", err)
 	}
 	h, err := host.Open(ctx, cfg)

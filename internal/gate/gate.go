@@ -32,11 +32,6 @@ type Limits struct {
 	Grace time.Duration
 }
 
-// Share returns a fraction of the descriptors that the process may have, up to most.
-func Share(fraction float64, most int) int {
-	return int(max(1, min(fraction*descriptors(), float64(most))))
-}
-
 // Gate accepts a listener's connections.
 type Gate struct {
 	Limits
@@ -69,8 +64,8 @@ type Pass struct {
 
 // Accept returns the next stranger. It is for one goroutine.
 func (g *Gate) Accept() (*Pass, error) {
-	conn, err := g.ln.Accept()
-	for ; scarce(err); conn, err = g.ln.Accept() {
+	conn, err := g.accept()
+	for ; scarce(err); conn, err = g.accept() {
 		g.warn("cannot accept connections; raise the limit on open files", "cause", err)
 		g.evict(1)
 		time.Sleep(pause)
@@ -86,6 +81,15 @@ func (g *Gate) Accept() (*Pass, error) {
 	p := &Pass{Conn: conn, gate: g, since: time.Now()}
 	p.stranger = g.strangers.PushBack(p)
 	return p, nil
+}
+
+func (g *Gate) accept() (net.Conn, error) {
+	conn, err := g.ln.Accept()
+	if err == nil && encroaches(conn, keptFiles()/2) {
+		_ = conn.Close()
+		return nil, syscall.EMFILE
+	}
+	return conn, err
 }
 
 func scarce(err error) bool {
@@ -126,9 +130,9 @@ func (g *Gate) warn(text string, args ...any) {
 
 // Admit notes that the connection has shown a token, whose holder is nil if unknown. It reports false if there is no room for it.
 func (p *Pass) Admit(holder any) bool {
-	g := p.gate
+	g, crowding := p.gate, encroaches(p.Conn, keptFiles())
 	g.mu.Lock()
-	full := g.admitted >= g.Admitted || holder != nil && g.held[holder] >= few && g.admitted >= g.Admitted-g.Admitted/reserved
+	full := crowding || g.admitted >= g.Admitted || holder != nil && g.held[holder] >= few && g.admitted >= g.Admitted-g.Admitted/reserved
 	if !full && p.stranger != nil {
 		g.strangers.Remove(p.stranger)
 		p.stranger, p.admitted, p.holder = nil, true, holder

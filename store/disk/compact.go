@@ -15,13 +15,14 @@ var compacting = make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))
 // that is open: Pebble's Open waits for the compactions that it has begun, which can take seconds.
 type scheduler struct {
 	db            pebble.DBForCompaction
+	rest          func() error // Comes before each compaction. After an error there are no more.
 	wanted, done  chan struct{}
 	stop, stopped chan struct{}
 	busy          chan struct{} // Full during a compaction, or a pause.
 }
 
-func newScheduler() *scheduler {
-	return &scheduler{wanted: make(chan struct{}, 1), done: make(chan struct{}, 1), stop: make(chan struct{}), busy: make(chan struct{}, 1)}
+func newScheduler(rest func() error) *scheduler {
+	return &scheduler{rest: rest, wanted: make(chan struct{}, 1), done: make(chan struct{}, 1), stop: make(chan struct{}), busy: make(chan struct{}, 1)}
 }
 
 func (s *scheduler) start() {
@@ -46,6 +47,9 @@ func (s *scheduler) await(c chan struct{}) bool {
 // compact takes turns until the database has nothing left to compact, or is closing.
 func (s *scheduler) compact() (open bool) {
 	for {
+		if s.rest() != nil {
+			return false
+		}
 		for _, turn := range []chan struct{}{s.busy, compacting} {
 			select {
 			case turn <- struct{}{}:

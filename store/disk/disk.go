@@ -5,10 +5,12 @@
 package disk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,6 +20,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/wasmactor/wasmactor/internal/machine"
 	"github.com/wasmactor/wasmactor/internal/yield"
 	"github.com/wasmactor/wasmactor/store/entry"
 	"github.com/wasmactor/wasmactor/store/record"
@@ -39,12 +42,17 @@ const (
 	packedBlock = 16 << 10
 	// Values of this size, which are mostly topics' chunks, lie in files of their own that compactions leave alone.
 	largeValue = 24 << 10
+	// Writes stall behind so many memtables, or layers in the top level.
+	stopMemtables, stopLayers = 4, 60
+	// leastMemtable holds even on the smallest machine.
+	leastMemtable = 2 << 20
 )
 
 // tuning suits a database to its use.
 type tuning struct {
 	cacheSize         int64
 	memtable          uint64
+	openFiles         int // Pebble raises it to its own minimum.
 	readOnly, filling bool
 }
 
@@ -64,14 +72,19 @@ type DB struct {
 	cache       *pebble.Cache
 	compactions *scheduler
 
-	damage atomic.Pointer[error]
-	points points
+	damage   atomic.Pointer[error]
+	setbacks setbacks
+	points   points
 }
 
 // Open opens or creates the database in dir. fs is nil for the real file system.
 func Open(dir string, fs vfs.FS, span entry.Range, log *slog.Logger) (*DB, error) {
 	width := int64(span.Width())
-	return open(dir, fs, tuning{cacheSize: ownCache + sharedCache/entry.Slots*width, memtable: uint64(ownMemtable + sharedMemtable/entry.Slots*width)}, log)
+	memtable := max(machine.Scale(ownMemtable+sharedMemtable/entry.Slots*width), leastMemtable)
+	return open(dir, fs, tuning{
+		cacheSize: max(machine.Scale(ownCache+sharedCache/entry.Slots*width), 3*memtable), memtable: uint64(memtable),
+		openFiles: min(max(int(int64(machine.Files()/8)*width/entry.Slots), machine.Files()/64), 1000),
+	}, log)
 }
 
 // OpenToFill creates a database that is to be given its rows in order, and then closed.
@@ -99,20 +112,22 @@ func (d *DB) open() (err error) {
 	d.cache = pebble.NewCache(d.cacheSize)
 	defer d.cache.Unref() // The database holds it from here on.
 	opts := &pebble.Options{
-		FS:                          yieldingFS{d.fs},
+		FS:                          carefulFS{yieldingFS{d.fs}, &d.setbacks},
+		MaxOpenFiles:                max(d.openFiles, 1),
 		ReadOnly:                    d.readOnly,
 		DisableWAL:                  true,
 		FormatMajorVersion:          pebble.FormatValueSeparation,
 		Cache:                       d.cache,
 		MemTableSize:                d.memtable,
-		MemTableStopWritesThreshold: 4,
+		MemTableStopWritesThreshold: stopMemtables,
 		L0CompactionThreshold:       16, // Eight layers of files, which are then merged in one pass.
-		L0StopWritesThreshold:       60,
-		Logger:                      logger{d.log},
-		// Pebble's default is to end the process.
-		EventListener: &pebble.EventListener{DataCorruption: func(info pebble.DataCorruptionInfo) {
-			d.damage.Store(new(fmt.Errorf("%s is damaged", info.Path)))
-		}},
+		L0StopWritesThreshold:       stopLayers,
+		Logger:                      logger{d},
+		EventListener: &pebble.EventListener{
+			// Pebble's default is to end the process.
+			DataCorruption:  func(info pebble.DataCorruptionInfo) { d.damage.Store(new(fmt.Errorf("%s is damaged", info.Path))) },
+			BackgroundError: func(err error) { d.setbacks.note(err, d.log) },
+		},
 	}
 	for level := range opts.TargetFileSizes {
 		opts.TargetFileSizes[level] = tableSize
@@ -129,7 +144,7 @@ func (d *DB) open() (err error) {
 	opts.Experimental.ValueSeparationPolicy = func() pebble.ValueSeparationPolicy {
 		return pebble.ValueSeparationPolicy{Enabled: true, MinimumSize: largeValue, MaxBlobReferenceDepth: 1000, RewriteMinimumAge: time.Minute, TargetGarbageRatio: 0.25}
 	}
-	d.compactions = newScheduler()
+	d.compactions = newScheduler(d.setbacks.pause)
 	opts.Experimental.CompactionScheduler = d.compactions
 	if d.db, err = pebble.Open(d.dir, opts); err == nil {
 		d.compactions.start()
@@ -150,7 +165,7 @@ func (d *DB) use(work func() error) error {
 // Damage returns a [state.Failure] if Pebble has met a bad file. No read may
 // ever touch it, yet compactions would fail on it until writes stall.
 func (d *DB) Damage() error {
-	if err := d.damage.Load(); err != nil {
+	if err := cmp.Or(d.setbacks.fatal.Load(), d.damage.Load()); err != nil {
 		return state.Failure{Err: *err}
 	}
 	return nil
@@ -215,6 +230,9 @@ func (d *DB) Write(g *state.Generation, mark record.Mark) error {
 
 // write stores the changes to the keys that are wanted, or to all.
 func (d *DB) write(g *state.Generation, mark record.Mark, wanted func(key []byte) bool) error {
+	if err := d.wouldStall(); err != nil {
+		return err
+	}
 	batch := d.db.NewBatchWithSize(g.Size(), pebble.WithMaxRetainedSizeBytes(ownMemtable/2))
 	var pacer yield.Pacer
 	put := func(key, value []byte) {
@@ -243,8 +261,24 @@ func (d *DB) Flush() (done <-chan struct{}, _ error) {
 	return d.startFlush()
 }
 
-// Flushed waits for a [DB.Flush]. It can give up, since on a full disk Pebble tries for ever.
-func (d *DB) Flushed(ctx context.Context) error { return await(ctx, d.Flush) }
+// Flushed waits for a [DB.Flush]. It gives up at a setback, since Pebble tries for ever.
+func (d *DB) Flushed(ctx context.Context) error {
+	before := d.setbacks.last.Load()
+	done, err := d.Flush()
+	for err == nil {
+		select {
+		case <-done:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(setbackPause / 10):
+		}
+		if last := d.setbacks.last.Load(); last != before {
+			err = last.err
+		}
+	}
+	return err
+}
 
 func (d *DB) startFlush() (done <-chan struct{}, _ error) {
 	err := d.use(func() (err error) {
@@ -283,18 +317,6 @@ func (d *DB) Size() (size uint64) {
 	return size
 }
 
-// Free is the bytes left on the file system that holds dir.
-func Free(dir string) (uint64, error) {
-	usage, err := vfs.Default.GetDiskUsage(dir)
-	return usage.AvailBytes, err
-}
-
-// Capacity is the size of the file system that holds dir and the bytes left there, or zeros if it will not say.
-func Capacity(dir string) (size, free uint64) {
-	usage, _ := vfs.Default.GetDiskUsage(dir)
-	return usage.TotalBytes, usage.AvailBytes
-}
-
 // Close closes the database, without flushing.
 func (d *DB) Close() error {
 	d.using.Lock()
@@ -312,7 +334,7 @@ func (d *DB) close() error {
 	return db.Close()
 }
 
-type logger struct{ log *slog.Logger }
+type logger struct{ *DB }
 
 func (l logger) Infof(format string, args ...any) {
 	l.log.Debug("pebble", "says", fmt.Sprintf(format, args...))
@@ -322,7 +344,11 @@ func (l logger) Errorf(format string, args ...any) {
 	l.log.Error("pebble", "says", fmt.Sprintf(format, args...))
 }
 
-// Fatalf must not return.
+// Fatalf returns only from a failure to write the manifest. Pebble then passes that on, and a panic on its goroutine would end the process.
 func (l logger) Fatalf(format string, args ...any) {
-	panic(state.Failure{Err: fmt.Errorf(format, args...)})
+	err := fmt.Errorf(format, args...)
+	if !strings.Contains(err.Error(), "MANIFEST") || len(args) != 1 {
+		panic(state.Failure{Err: err})
+	}
+	l.setbacks.fatal.Store(&err)
 }

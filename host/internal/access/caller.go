@@ -26,13 +26,14 @@ func (t *Token) Expired(now time.Time) bool { return !t.Expires.IsZero() && !now
 type Caller struct {
 	Token
 	*Usage
+	now     func() time.Time
 	revoked context.Context
 	revoke  context.CancelFunc
 }
 
 // NewCaller takes a token whose grant has been checked.
 func NewCaller(t Token) *Caller {
-	c := &Caller{Token: t, Usage: &Usage{meter: newMeter(t.MaxRate)}}
+	c := &Caller{Token: t, now: time.Now, Usage: &Usage{meter: newMeter(t.MaxRate)}}
 	c.revoked, c.revoke = context.WithCancel(context.Background())
 	return c
 }
@@ -55,7 +56,7 @@ func (c *Caller) Ended() *problem.Problem {
 	switch {
 	case c.revoked.Err() != nil:
 		return Unauthorized("the token %q no longer holds, since it was revoked or replaced; connect with a current one", c.Name)
-	case !c.Expires.IsZero() && c.Expired(time.Now()):
+	case !c.Expires.IsZero() && c.Expired(c.now()):
 		return Unauthorized("the token %q expired at %s; get a new one", c.Name, c.Expires.UTC().Format(time.RFC3339))
 	}
 	return nil
@@ -67,7 +68,7 @@ func (c *Caller) AfterEnd(f func()) (cancel func()) {
 	if c.Expires.IsZero() {
 		return func() { stop() }
 	}
-	expiry := time.AfterFunc(time.Until(c.Expires)+time.Millisecond, f)
+	expiry := time.AfterFunc(c.Expires.Sub(c.now())+time.Millisecond, f)
 	return func() { stop(); expiry.Stop() }
 }
 

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -17,6 +18,9 @@ type hash = [sha256.Size]byte
 // Keyring is the tokens of the control journal, as this host last saw it. The zero value has none.
 // One goroutine updates it, while any may read.
 type Keyring struct {
+	// Now, if not nil, is the clock by which they expire.
+	Now func() time.Time
+
 	callers atomic.Pointer[map[hash]*Caller]
 }
 
@@ -71,7 +75,11 @@ func (k *Keyring) read(name string, value []byte) (h hash, _ *Caller) {
 	if err != nil || json.Unmarshal(value, &t, json.RejectUnknownMembers(true)) != nil {
 		return h, nil
 	}
-	return h, NewCaller(t)
+	caller := NewCaller(t)
+	if k.Now != nil {
+		caller.now = k.Now
+	}
+	return h, caller
 }
 
 // stored yields a catalog's tokens, with the names of their settings.

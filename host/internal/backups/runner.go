@@ -34,11 +34,11 @@ func Start(host service.Service, logger *slog.Logger) (stop func()) {
 	running.Go(func() {
 		for nudge.Sleep(ctx, lookEvery, nil) {
 			control := host.Mesh.Route(mesh.ControlSlot).Local()
-			if control == nil || !host.Ready() {
+			if control == nil || !host.Working() {
 				continue
 			}
 			for name, setting := range All(control.Catalog()) {
-				if s := load(setting); s == nil || !s.due(time.Now().UnixMilli()) {
+				if s := load(setting); s == nil || !s.due(host.Engine.Now().UnixMilli()) {
 					continue
 				}
 				if _, already := busy.LoadOrStore(name, true); !already {

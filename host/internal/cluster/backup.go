@@ -107,7 +107,7 @@ func (n *Node) Backup(ctx context.Context, out io.Writer, after *backup.Manifest
 // StartBackup is the part of [Node.Backup] that comes before any byte.
 func (n *Node) StartBackup(ctx context.Context, after *backup.Manifest) (_ *Backup, p *problem.Problem) {
 	b := &Backup{stop: func() {}, Manifest: &backup.Manifest{
-		Format: backup.Format, DataFormat: datadir.Format, ID: strings.ToLower(rand.Text()[:16]), Time: time.Now().UTC().Truncate(time.Millisecond),
+		Format: backup.Format, DataFormat: datadir.Format, ID: strings.ToLower(rand.Text()[:16]), Time: n.Engine.Now().UTC().Truncate(time.Millisecond),
 	}}
 	if b.run, p = n.run.Load(), n.NeedFeeds(); p != nil {
 		return nil, p

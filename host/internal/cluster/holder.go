@@ -14,6 +14,7 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/nudge"
 	"github.com/wasmactor/wasmactor/host/internal/replica"
 	"github.com/wasmactor/wasmactor/host/internal/topology"
+	"github.com/wasmactor/wasmactor/internal/machine"
 	"github.com/wasmactor/wasmactor/store/journal"
 	"github.com/wasmactor/wasmactor/store/record"
 	"github.com/wasmactor/wasmactor/store/state"
@@ -143,6 +144,8 @@ func (h *holder) after(err error) time.Duration {
 	switch {
 	case h.ctx.Err() != nil:
 		return 0
+	case machine.Shortage(err): // The folder is not at fault, and a new one would fare no better.
+		h.run.end(err)
 	case h.rebuilt && errors.Is(err, state.ErrMismatch):
 		h.run.end(fmt.Errorf("%w: %w", record.ErrDamaged, err))
 	case h.rebuilt && !h.run.clustered() && errors.Is(err, journal.ErrTrimmed):

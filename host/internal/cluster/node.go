@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -18,9 +19,12 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/engine"
 	"github.com/wasmactor/wasmactor/host/internal/mesh"
+	"github.com/wasmactor/wasmactor/host/internal/nudge"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/topology"
+	"github.com/wasmactor/wasmactor/internal/machine"
 	"github.com/wasmactor/wasmactor/store/datadir"
+	"github.com/wasmactor/wasmactor/store/disk"
 	"github.com/wasmactor/wasmactor/store/entry"
 	"github.com/wasmactor/wasmactor/store/journal"
 	"github.com/wasmactor/wasmactor/store/record"
@@ -57,6 +61,8 @@ type Node struct {
 	control atomic.Pointer[control]
 	lease   lease
 	leaving atomic.Bool
+	full    atomic.Bool  // Its disk.
+	starved atomic.Bool  // It has had to wait for room.
 	sharing atomic.Int64 // Tokens that other hosts have yet to hear of.
 	backups atomic.Int64 // Under way through this host.
 
@@ -68,22 +74,26 @@ type Node struct {
 	err     error
 }
 
-// Open starts a node. A standalone one can serve when it returns; one of a cluster joins in the background.
+// Open starts a node. A standalone one can serve when it returns, unless it is waiting for room; one of a cluster joins in the background.
 func Open(ctx context.Context, cfg Config) (_ *Node, err error) {
 	n := &Node{cluster: cfg.Cluster, clock: newClock(), logger: cfg.Logger, started: make(chan struct{}), done: make(chan struct{})}
 	n.compacting = make(chan struct{}, 1)
-	if cfg.Now = time.Now; n.clustered() {
+	if err := checkFileLimit(); err != nil {
+		return nil, err
+	}
+	if n.clustered() {
 		if err := cfg.Cluster.Check(); err != nil {
 			return nil, err
 		}
-		if cfg.Now = n.clock.now; len(cfg.Cluster.Secret) < shortSecret {
+		if len(cfg.Cluster.Secret) < shortSecret {
 			n.logger.Warn("the cluster's secret is short, and whoever guesses it can read and write everything; use 32 random characters")
 		}
 	}
 	if n.dir, err = datadir.Open(cfg.DataDir, cfg.Name); err != nil {
 		return nil, err
 	}
-	cfg.Logger = actorlog.Keeping(cfg.Logger)
+	keepTime := n.chooseClock(&cfg.Config)
+	cfg.Logger, cfg.Known = actorlog.Keeping(cfg.Logger), n.KnownCatalog
 	if n.Engine, err = engine.New(ctx, cfg.Config); err != nil {
 		return nil, errors.Join(err, n.dir.Close())
 	}
@@ -92,18 +102,35 @@ func Open(ctx context.Context, cfg Config) (_ *Node, err error) {
 	running, n.stop = context.WithCancel(context.WithoutCancel(ctx))
 	go func() {
 		defer close(n.done)
-		n.err = n.shut(n.keep(running))
+		var timekeeper sync.WaitGroup
+		timekeeper.Go(func() { keepTime(running) })
+		cause := n.keep(running)
+		n.stop()
+		timekeeper.Wait()
+		n.err = n.shut(cause)
 	}()
 	go func() {
 		defer close(n.started)
 		starting, cancel := context.WithTimeout(running, startPatience)
 		defer cancel()
-		n.await(starting, n.serving)
+		n.await(starting, func() bool { return n.serving() || n.starved.Load() })
 	}()
-	if !n.clustered() && !n.await(ctx, n.Ready) {
+	if !n.clustered() && !n.await(ctx, func() bool { return n.Working() || n.starved.Load() }) {
 		return nil, errors.Join(ctx.Err(), n.Close())
 	}
 	return n, nil
+}
+
+// chooseClock gives the engine and the tokens their time, and returns what must run beside them.
+func (n *Node) chooseClock(cfg *engine.Config) (keep func(context.Context)) {
+	if n.clustered() {
+		cfg.Now, cfg.Reached, keep = n.clock.now, func(time.Time) {}, func(context.Context) {}
+	} else {
+		lone := newLoneClock(n.dir.Path, n.logger, machine.Uptime)
+		cfg.Now, cfg.Reached, keep = lone.now, lone.reached, func(ctx context.Context) { lone.keep(ctx, n.serving) }
+	}
+	n.Tokens.Now = cfg.Now
+	return keep
 }
 
 func (n *Node) clustered() bool { return n.cluster != nil }
@@ -124,24 +151,40 @@ func (n *Node) await(ctx context.Context, done func() bool) bool {
 
 // keep starts the journal's server again after each failure, until ctx ends or the journal cannot be trusted.
 func (n *Node) keep(ctx context.Context) error {
+	var waiting spell
 	for served := false; ; {
 		began := time.Now()
-		ready, cause := n.runOnce(ctx, served)
+		ready, cause := false, n.roomToRun()
+		tried := cause == nil
+		if tried {
+			ready, cause = n.runOnce(ctx, served || n.starved.Load())
+		}
 		if c := n.control.Load(); ready && errors.Is(cause, journal.ErrRefused) && c.partitions.Wishes[n.dir.Name] == topology.Remove {
 			n.logger.Info("this host has been removed from the cluster, and its data directory may be deleted")
 			return nil
 		}
-		if served = served || ready; ctx.Err() != nil || hopeless(cause) || !served && !n.clustered() {
+		short := machine.Shortage(cause)
+		if served = served || ready; !short && (ctx.Err() != nil || hopeless(cause) || !served && !n.clustered()) {
 			return cause
 		}
-		n.Mesh.Down(cause)
-		n.logger.Error("commands are refused until the host has recovered from its journal", "cause", cause)
-		select {
-		case <-ctx.Done():
+		if n.down(cause); tried || waiting.worthALine() || !n.starved.Load() {
+			n.logger.Error("commands are refused until the host has recovered from its journal", "cause", cause)
+		}
+		n.starved.Store(short)
+		switch {
+		case nudge.Sleep(ctx, recoveryPause-time.Since(began), nil):
+		case short: // Nothing is amiss with the data.
+			return nil
+		default:
 			return cause
-		case <-time.After(recoveryPause - time.Since(began)):
 		}
 	}
+}
+
+// down refuses all work for that cause.
+func (n *Node) down(cause error) {
+	n.full.Store(machine.OutOfSpace(cause))
+	n.Mesh.Down(cause)
 }
 
 func hopeless(err error) bool {
@@ -183,7 +226,10 @@ func (n *Node) AwaitStart() {
 }
 
 // Ready reports whether this host should be sent commands.
-func (n *Node) Ready() bool { return !n.leaving.Load() && n.sharing.Load() == 0 && n.serving() }
+func (n *Node) Ready() bool { return n.Working() && !n.DiskFull() }
+
+// Working is [Node.Ready], or that but for a full disk.
+func (n *Node) Working() bool { return !n.leaving.Load() && n.sharing.Load() == 0 && n.serving() }
 
 func (n *Node) serving() bool {
 	r, c := n.run.Load(), n.control.Load()
@@ -204,6 +250,9 @@ func (n *Node) serving() bool {
 
 // PutModule stores a module for every host.
 func (n *Node) PutModule(ctx context.Context, wasm []byte) *problem.Problem {
+	if err := disk.Leaves(n.dir.Path, disk.Reserve, uint64(len(wasm))); err != nil {
+		return noRoom(err)
+	}
 	err := errors.New("the journal is not open")
 	if r := n.run.Load(); r != nil {
 		err = r.server.PutModule(ctx, wasm)

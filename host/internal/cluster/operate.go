@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -10,6 +11,8 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/topology"
 	"github.com/wasmactor/wasmactor/host/internal/view"
+	"github.com/wasmactor/wasmactor/internal/machine"
+	"github.com/wasmactor/wasmactor/store/disk"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 
@@ -35,6 +38,9 @@ var wish = mesh.Define(mesh.Op[hostWish, uint64]{
 
 // Split starts to split a partition.
 func (n *Node) Split(ctx context.Context, id int) *problem.Problem {
+	if err := cmp.Or(disk.Leaves(n.dir.Path, disk.Reserve, 0), machine.SpareFiles(2*runFiles+4*partitionFiles)); err != nil {
+		return noRoom(err)
+	}
 	revision, p := split.At(ctx, n.Mesh, mesh.ControlSlot, id)
 	if p == nil {
 		_, p = n.Catalog(ctx, revision)

@@ -11,6 +11,7 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/mesh"
 	"github.com/wasmactor/wasmactor/host/internal/nudge"
+	"github.com/wasmactor/wasmactor/internal/machine"
 	"github.com/wasmactor/wasmactor/store/journal"
 )
 
@@ -54,7 +55,7 @@ func (n *Node) runOnce(ctx context.Context, again bool) (ready bool, err error) 
 		if ctx.Err() != nil {
 			err = nil
 		}
-		return false, err
+		return false, n.excuse(err)
 	}
 	defer server.Close()
 	r := &run{Node: n, server: server, changed: nudge.New(), toPrepare: nudge.New(), toSteward: nudge.New()}
@@ -73,16 +74,17 @@ func (n *Node) runOnce(ctx context.Context, again bool) (ready bool, err error) 
 		r.note = n.clock.note
 		r.workers.Go(r.countMembers)
 	}
+	r.checkRoom()
 	n.run.Store(r)
 	defer n.run.Store(nil)
-	for _, loop := range []func(){r.prepareLoop, r.stewardLoop, r.tidyLoop, r.headroomLoop, r.sweepLoop} {
+	for _, loop := range []func(){r.prepareLoop, r.stewardLoop, r.garbageLoop, r.roomLoop, r.sweepLoop} {
 		r.workers.Go(loop)
 	}
 
 	pulse := time.NewTicker(r.pulse())
 	defer pulse.Stop()
 	for r.ctx.Err() == nil {
-		if r.watch(); !ready && n.Ready() {
+		if r.watch(); !ready && n.Working() {
 			if ready = true; again {
 				n.logger.Info("recovered")
 			} else if n.clustered() {
@@ -101,11 +103,14 @@ func (n *Node) runOnce(ctx context.Context, again bool) (ready bool, err error) 
 		n.Mesh.Down(errors.New("it is shutting down"))
 		err = nil
 	} else {
-		n.Mesh.Down(err)
+		err = n.excuse(err)
+		n.down(err)
 	}
 	r.workers.Wait()
 	for _, h := range r.all() {
-		err = errors.Join(err, h.stopErr)
+		if !machine.Shortage(h.stopErr) { // The journal has all that was answered for.
+			err = errors.Join(err, h.stopErr)
+		}
 	}
 	return ready, err
 }

@@ -70,7 +70,7 @@ func (n *Node) Stats(ctx context.Context) view.Stats {
 	ctx, cancel := context.WithTimeout(ctx, statsPatience)
 	defer cancel()
 	hosts := mesh.Survey(ctx, n.Mesh, statsSurvey, n.ownStats)
-	return view.Stats{Time: schedule.FormatTime(time.Now().UnixMilli()), LatencyBounds: metrics.Latencies.Bounds(), Hosts: hosts}
+	return view.Stats{Time: schedule.FormatTime(n.Engine.Now().UnixMilli()), LatencyBounds: metrics.Latencies.Bounds(), Hosts: hosts}
 }
 
 func (n *Node) ownStats() view.HostStats {

@@ -33,7 +33,7 @@ func (r *run) watch() {
 }
 
 func (r *run) report() (*topology.Host, map[int]*engine.Session) {
-	self := &topology.Host{Name: r.dir.Name, Format: datadir.Format, Time: wall().UnixNano(), Note: r.note, Shedding: r.leaving.Load()}
+	self := &topology.Host{Name: r.dir.Name, Format: datadir.Format, Time: wall().UnixNano(), Note: r.note, Shedding: r.leaving.Load() || r.DiskFull()}
 	if c := r.control.Load(); c != nil {
 		self.Revision = c.Revision
 		self.Shedding = self.Shedding || c.partitions != nil && c.partitions.Wishes[self.Name] != ""

@@ -10,20 +10,30 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/intake"
 	"github.com/wasmactor/wasmactor/host/internal/partition"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/internal/machine"
 )
 
-const (
-	// The requests inside the host may weigh this much together, each counting its
-	// body and about what else it holds. Beyond that, new ones get 429.
-	maxAdmitted   = 256 << 20
-	requestWeight = 4 << 10
+// A request weighs its body, and this for what else it holds.
+const requestWeight = 4 << 10
+
+type bounds struct {
+	// The requests inside the host may weigh this much together. Beyond that, new ones get 429.
+	most int64
 	// A type whose own requests weigh at most modestWeight may use modestRoom more, so that no other's flood shuts it out.
-	modestWeight = 8 << 20
-	modestRoom   = 64 << 20
-)
+	modestWeight, modestRoom int64
+	// stalled is the part for callers of actors that are stuck.
+	stalled int64
+}
+
+var fullBounds = bounds{most: 256 << 20, modestWeight: 8 << 20, modestRoom: 64 << 20, stalled: partition.MaxStalled}
+
+func (b bounds) scaled() bounds {
+	return bounds{machine.Scale(b.most), machine.Scale(b.modestWeight), machine.Scale(b.modestRoom), machine.Scale(b.stalled)}
+}
 
 // admission weighs the requests that wait.
 type admission struct {
+	bounds
 	total  atomic.Int64
 	byType [1024]atomic.Int64 // By the name's hash, since callers can invent names.
 }
@@ -36,7 +46,8 @@ type admitted struct {
 
 func (a *admission) enter(typ string, weight int64) (admitted, *problem.Problem) {
 	in := admitted{&a.total, &a.byType[xxhash.Sum64String(typ)%uint64(len(a.byType))], weight}
-	if total, own := in.total.Add(weight), in.own.Add(weight); total > maxAdmitted && own > modestWeight || total > maxAdmitted+modestRoom {
+	total, own := in.total.Add(weight), in.own.Add(weight)
+	if alone := total == weight; !alone && (total > a.most && own > a.modestWeight || total > a.most+a.modestRoom) {
 		in.leave()
 		return in, problem.New(problem.Overloaded, "overloaded", "the host has too many requests waiting; nothing was accepted, so try again shortly")
 	}
@@ -55,6 +66,20 @@ func (s *Session) admit(typ string, weight int64) (admitted, *problem.Problem) {
 	}
 	return s.engine.admission.enter(typ, weight)
 }
+
+// admitInput is admit for requests that add to the disk.
+func (s *Session) admitInput(typ string, weight int64) (admitted, *problem.Problem) {
+	if refusal := s.engine.InputRefusal(); refusal != nil {
+		return admitted{}, refusal
+	}
+	return s.admit(typ, weight)
+}
+
+// RefuseInput gives that answer to all commands and messages from outside, until it is called with nil.
+func (e *Engine) RefuseInput(refusal *problem.Problem) { e.refusal.Store(refusal) }
+
+// InputRefusal is what [Engine.RefuseInput] was last given.
+func (e *Engine) InputRefusal() *problem.Problem { return e.refusal.Load() }
 
 // fullTypes are those whose queues are too long. Asking takes no lock, so a refusal waits for nothing.
 type fullTypes struct{ names atomic.Pointer[[]string] }

@@ -10,7 +10,7 @@ import (
 )
 
 func TestOneTypesFloodLeavesRoomForAnother(t *testing.T) {
-	var a admission
+	a := admission{bounds: fullBounds}
 	fill := func(typ string) (all []admitted) {
 		for {
 			in, refusal := a.enter(typ, 1<<20)

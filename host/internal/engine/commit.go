@@ -89,7 +89,9 @@ func (s *Session) store(c *commit) error {
 		return err
 	}
 	s.count(c, time.Since(began))
-	s.engine.committed.Add(int64(len(c.Entries)))
+	if size := int64(len(c.Entries)); s.engine.committed.Add(size)%growthStep < size {
+		s.engine.Grown.Send()
+	}
 	r := s.term.Replica
 	changed := s.catalog.Swap(c.catalog) != c.catalog || r.Progress().Configured != c.progress.Configured || c.checkpoint
 	c.progress.Closed = false // Not before the disk has all of it, for the halves to copy.

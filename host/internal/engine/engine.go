@@ -16,7 +16,10 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/metrics"
+	"github.com/wasmactor/wasmactor/host/internal/nudge"
+	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/sandbox"
 	"github.com/wasmactor/wasmactor/host/internal/trace"
 	"github.com/wasmactor/wasmactor/internal/yield"
@@ -26,6 +29,8 @@ import (
 const (
 	// tidyPause lets one collection serve several modules that are loaded together.
 	tidyPause = 250 * time.Millisecond
+
+	growthStep = 512 << 10
 
 	warningsPerSecond = 5
 	warningBurst      = 50
@@ -37,6 +42,8 @@ type Config struct {
 	Retention       time.Duration // Of finished messages and their keys.
 	CheckpointAfter uint64        // The least tail of a journal, in bytes, that is worth a checkpoint.
 	Now             func() time.Time
+	Reached         func(time.Time)         // Hears how far the time has come in each journal that is taken over.
+	Known           func() *catalog.Catalog // The control journal's, as this host has it, or nil.
 	Logger          *slog.Logger
 	Tracer          *trace.Tracer // Nil unless spans are exported.
 }
@@ -46,6 +53,8 @@ type Engine struct {
 	Config
 	IDs     *entry.Minter
 	Metrics *metrics.Host
+	// Grown is nudged each time that the journals have taken another growthStep.
+	Grown nudge.Chan
 
 	sandbox   *sandbox.Runtime
 	modules   modules
@@ -54,6 +63,7 @@ type Engine struct {
 	tidy      *time.Timer   // Reset it to give back what compiling has left.
 	warnings  *rate.Limiter // Of what actors cause.
 	admission admission
+	refusal   atomic.Pointer[problem.Problem] // Of all input.
 	committed atomic.Int64
 	retiring  sync.WaitGroup
 }
@@ -62,6 +72,7 @@ type Engine struct {
 func New(ctx context.Context, cfg Config) (_ *Engine, err error) {
 	e := &Engine{
 		Config: cfg, IDs: entry.NewMinter(rand.Uint32(), uint64(time.Now().UnixNano())), Metrics: metrics.New(),
+		Grown: nudge.New(), admission: admission{bounds: fullBounds.scaled()},
 		modules: modules{loaded: map[string]*module{}}, warnings: rate.NewLimiter(warningsPerSecond, warningBurst),
 	}
 	if e.sandbox, err = sandbox.New(ctx, sandbox.Config{CacheDir: cfg.CacheDir, Logger: cfg.Logger}); err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/pool"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/sandbox"
+	"github.com/wasmactor/wasmactor/internal/machine"
 	"github.com/wasmactor/wasmactor/store/entry"
 	"github.com/wasmactor/wasmactor/store/journal"
 )
@@ -30,7 +31,7 @@ type modules struct {
 	loaded map[string]*module
 	// preparing is held for a new module, whose compiling takes every core and many times its size in memory.
 	preparing sync.Mutex
-	ranAt     atomic.Int64 // When a guest last finished a job.
+	ranAt     atomic.Int64 // The engine's age when a guest last finished a job.
 	idle      pool.Budget
 }
 
@@ -63,9 +64,15 @@ func (e *Engine) borrow(ctx context.Context, hash string, fetch func() ([]byte, 
 	return m.compiled, func() { e.giveBack(hash, m) }, nil
 }
 
+// ranWithin reports whether a guest has finished a job in the last so long.
+func (e *Engine) ranWithin(length time.Duration) bool {
+	at := time.Duration(e.modules.ranAt.Load())
+	return at != 0 && time.Since(e.Metrics.Started)-at < length
+}
+
 func (e *Engine) giveBack(hash string, m *module) {
-	if time.Since(time.Unix(0, e.modules.ranAt.Load())) < linger {
-		time.AfterFunc(linger, func() { e.release(hash, m) })
+	if e.ranWithin(linger) {
+		time.AfterFunc(machine.Scale(linger), func() { e.release(hash, m) })
 	} else {
 		e.release(hash, m)
 	}

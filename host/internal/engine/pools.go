@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"sync"
 	"time"
 
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
@@ -10,11 +11,12 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/sandbox"
 	"github.com/wasmactor/wasmactor/host/internal/turn"
+	"github.com/wasmactor/wasmactor/internal/machine"
 	"github.com/wasmactor/wasmactor/store/state"
 )
 
 // maxUncommitted is how far turns may run ahead of the disk.
-const maxUncommitted = 16 << 20
+var maxUncommitted = sync.OnceValue(func() int { return max(machine.Scale(16<<20), 4<<20) })
 
 // typePools has a pool for each version that runs some of a type's actors.
 type typePools struct {
@@ -64,11 +66,11 @@ func (s *Session) finish(jobs []*turn.Job, counters *metrics.Type) {
 			s.engine.warn("a behaviour failed", "actor", job.Actor.String(), "code", job.Problem.Code, "detail", job.Problem.Detail)
 		}
 	}
-	s.engine.modules.ranAt.Store(time.Now().UnixNano())
+	s.engine.modules.ranAt.Store(int64(time.Since(s.engine.Metrics.Started)))
 	defer s.engine.yields.Every(2 * time.Millisecond) // Actors that keep each other busy leave no core idle.
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for s.err == nil && s.partition.Uncommitted() > maxUncommitted {
+	for s.err == nil && s.partition.Uncommitted() > maxUncommitted() {
 		s.room.Wait()
 	}
 	s.doLocked(func(p *partition.Partition) {

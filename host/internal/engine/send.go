@@ -63,7 +63,7 @@ func (s *Session) Accept(ctx context.Context, size int, work func(*partition.Par
 	if refusal := s.NeedFeeds(ctx); refusal != nil {
 		return refusal
 	}
-	in, refusal := s.admit(entry.Topics, weight)
+	in, refusal := s.admitInput(entry.Topics, weight)
 	if refusal != nil {
 		return refusal
 	}
@@ -96,7 +96,7 @@ func (s *Session) exchange(ctx context.Context, timeout time.Duration, all []*pa
 	for _, r := range all {
 		weight += r.Weight
 	}
-	in, refusal := s.admit(all[0].Message.To.Type, weight)
+	in, refusal := s.admitInput(all[0].Message.To.Type, weight)
 	if refusal != nil {
 		return refusal
 	}

@@ -86,10 +86,11 @@ func (e *Engine) Own(term Term) (*Session, error) {
 		generations: make(chan generation, maxUnwritten), ended: make(chan struct{}), forced: make(chan chan error),
 	}
 	s.durable.Store(term.Replica.State.Position())
+	e.Reached(time.UnixMilli(term.Replica.State.Time()))
 	var err error
 	failure := state.Guard(func() {
 		s.partition, err = partition.New(term.Replica.State, partition.Config{
-			Range: term.Replica.Range, IDs: e.IDs, Retention: e.Retention.Milliseconds(), Tracer: e.Tracer, Full: s.full.set,
+			Range: term.Replica.Range, IDs: e.IDs, Retention: e.Retention.Milliseconds(), Tracer: e.Tracer, Full: s.full.set, Stalled: e.admission.stalled,
 			Rand: rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())),
 		})
 	})

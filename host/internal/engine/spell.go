@@ -33,7 +33,7 @@ func (s *Session) InSpell(ctx context.Context, step func() (more bool, _ *proble
 		if p != nil {
 			return p
 		}
-		if more && time.Since(time.Unix(0, s.engine.modules.ranAt.Load())) < busyWithin {
+		if more && s.engine.ranWithin(busyWithin) {
 			nudge.Sleep(ctx, min(restFactor*time.Since(began), Spell), nil)
 		}
 		if !more || time.Now().After(end) || ctx.Err() != nil {

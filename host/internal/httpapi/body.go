@@ -10,6 +10,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/internal/machine"
 )
 
 const (
@@ -100,7 +101,8 @@ func (c *call) receive(from io.Reader, size, limit int) ([]byte, error) {
 func (c *call) reserve(size int) bool {
 	more := int64(size) - c.reserved
 	c.reserved = int64(size)
-	return c.buffered.Add(more) <= maxBuffered
+	held := c.buffered.Add(more)
+	return held <= machine.Scale[int64](maxBuffered) || held == c.reserved // However small the machine, one at a time fits.
 }
 
 // pacedBody fails when its sender falls too far behind.

@@ -66,7 +66,7 @@ func (c *call) seat() *problem.Problem {
 	}
 	c.SetConnectionClose()
 	return problem.New(problem.Overloaded, "too_many_connections",
-		"this host is at its limit of %d connections, or too near it for a token that has many; nothing was accepted, so use fewer, or another host", c.connections.Admitted)
+		"this host is at its limit of %d connections or of open files, or too near it for a token that has many; nothing was accepted, so use fewer, or another host", c.connections.Admitted)
 }
 
 func (l *link) Read(b []byte) (int, error) {

@@ -16,6 +16,7 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/schema"
 	"github.com/wasmactor/wasmactor/host/internal/service"
+	"github.com/wasmactor/wasmactor/internal/machine"
 )
 
 const (
@@ -63,7 +64,7 @@ func (s *socket) read() (*socketCommand, error) {
 		return parseMessage(text), nil
 	}
 	defer s.buffered.Add(-maxMessage)
-	if s.buffered.Add(maxMessage) > maxBuffered {
+	if s.buffered.Add(maxMessage) > machine.Scale[int64](maxBuffered) {
 		// It cannot be refused alone: nobody knows its actor, whose later commands must not pass it.
 		p := problem.New(problem.Overloaded, "overloaded", "the host is receiving too many large bodies; reconnect shortly, and send what is unanswered again")
 		s.end(p)

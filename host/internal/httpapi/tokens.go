@@ -3,7 +3,6 @@ package httpapi
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/valyala/fasthttp"
 
@@ -50,7 +49,9 @@ func outline(t access.Token) access.Token {
 }
 
 func (c *call) tokens() *problem.Problem {
-	return listNamed(c, func(now *catalog.Catalog) map[string]*access.Token { return c.service.Tokens.List(now, time.Now()) },
+	return listNamed(c, func(now *catalog.Catalog) map[string]*access.Token {
+		return c.service.Tokens.List(now, c.service.Engine.Now())
+	},
 		func(_ string, t *access.Token) *access.Token { return t })
 }
 

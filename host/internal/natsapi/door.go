@@ -16,6 +16,7 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/access"
 	"github.com/wasmactor/wasmactor/host/internal/connect/natssink"
 	"github.com/wasmactor/wasmactor/host/internal/service"
+	"github.com/wasmactor/wasmactor/internal/machine"
 )
 
 // door admits the tokens that HTTP does, each to a room of its own.
@@ -147,7 +148,7 @@ func (d *door) crowded() bool {
 	for _, r := range d.all() {
 		weight += r.untaken()
 	}
-	return weight > maxUnheard
+	return weight > machine.Scale[int64](maxUnheard)
 }
 
 // flush sends clients the answers that they have yet to get.

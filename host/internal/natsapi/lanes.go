@@ -18,6 +18,7 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/intake"
 	"github.com/wasmactor/wasmactor/host/internal/problem"
 	"github.com/wasmactor/wasmactor/host/internal/service"
+	"github.com/wasmactor/wasmactor/internal/machine"
 )
 
 const (
@@ -88,7 +89,7 @@ func (l *lanes) queue(r *request) *problem.Problem {
 	switch {
 	case l.draining:
 		return problem.New(problem.Unavailable, "unavailable", "the host is shutting down; nothing was accepted, so send it again")
-	case l.held+r.weight() > maxHeld:
+	case l.held+r.weight() > machine.Scale[int64](maxHeld):
 		return problem.New(problem.Overloaded, "overloaded", "too many requests over NATS are waiting; nothing was accepted, so try again shortly")
 	}
 	earlier, busy := l.waiting[r.To]

@@ -33,6 +33,8 @@ type Config struct {
 	Tracer    *trace.Tracer // Nil if no spans are wanted. Its Export is for the owner.
 	// Door is how many callers' jobs a type takes in at a time, or 0 for the usual number.
 	Door int
+	// Stalled is what the callers of stuck actors may weigh together, or 0 for [MaxStalled].
+	Stalled int64
 	// Full, if not nil, hears when a type's asks and reads should be refused for the length of its queue, and when no longer.
 	Full func(typ string, full bool)
 }

@@ -1,6 +1,7 @@
 package partition
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/wasmactor/wasmactor/host/internal/problem"
@@ -36,7 +37,7 @@ type Request struct {
 // Callers that are likely to wait long may together weigh only so much, so that
 // stuck actors cannot use up the host's room for everybody else's requests.
 const (
-	maxStalled  = 64 << 20
+	MaxStalled  = 64 << 20
 	deepMailbox = 16 << 10
 )
 
@@ -130,7 +131,7 @@ func (p *Partition) stall(r *Request) bool {
 	for held := r; held != nil; held = held.Next {
 		weight += held.Weight
 	}
-	if p.stalled+weight > maxStalled {
+	if p.stalled+weight > cmp.Or(p.Stalled, MaxStalled) {
 		p.respond(r, nil, p.unlessKept(r, problem.New(problem.Overloaded, "overloaded",
 			"too many callers already wait for actors that are stuck or far behind, as %s is; try again later, or tell instead of asking", r.Message.To)))
 		return false

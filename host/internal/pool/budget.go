@@ -3,13 +3,38 @@ package pool
 import (
 	"cmp"
 	"container/list"
+	"runtime/debug"
 	"sync"
 
+	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/sandbox"
+	"github.com/wasmactor/wasmactor/internal/machine"
 )
 
 // defaultLimit follows the machine, since a type that has lost its instance answers a hundred times more slowly once.
 var defaultLimit = sync.OnceValue(func() int64 { return hostMemory() / 4 })
+
+// hostMemory is the most that this process is meant to use. An operator can lower it with GOMEMLIMIT.
+func hostMemory() int64 { return min(machine.Memory(), debug.SetMemoryLimit(-1)) }
+
+// On a small machine, instances with work are bounded too: there is a seat for one in each seatMemory, and
+// none may have more than half of what the host does not need for itself.
+const seatMemory, ownMemory = 64 << 20, 128 << 20
+
+var seats = sync.OnceValue(func() chan struct{} {
+	if !machine.Small() {
+		return nil
+	}
+	return make(chan struct{}, max(machine.Memory()/seatMemory, 2))
+})
+
+// memoryLimit is an instance's, in bytes.
+func memoryLimit(s *catalog.Settings) int64 {
+	if !machine.Small() {
+		return s.MemoryMB << 20
+	}
+	return min(s.MemoryMB, max((machine.Memory()-ownMemory)/2>>20, 32)) << 20
+}
 
 // Budget bounds the memory that lanes with nothing to do hold, over all the pools that share it.
 // Lanes that have work never wait for it, so no type can shut another out. The zero value is ready.

@@ -41,7 +41,7 @@ type guest struct {
 
 // start leaves it to the first call to fail if there can be no instance: that is one type's trouble, not the host's.
 func (g *guest) start(module *sandbox.Module) {
-	g.module, g.memoryLimit, g.memorySize, g.unborn = module, g.settings.MemoryMB<<20, 0, nil
+	g.module, g.memoryLimit, g.memorySize, g.unborn = module, memoryLimit(g.settings), 0, nil
 	var err error
 	if g.instance, err = module.Instantiate(g.memoryLimit); err != nil && !errors.As(err, &g.unborn) {
 		g.unborn = &sandbox.Fault{Code: sandbox.CodeOutOfMemory, Detail: err.Error()}
@@ -117,6 +117,9 @@ func (g *guest) advice(code string) string {
 	case sandbox.CodeOutOfFuel:
 		return fmt.Sprintf("\nIf the work is meant to take this long, raise the type's fuel from %d.", g.settings.Fuel)
 	case sandbox.CodeOutOfMemory:
+		if g.memoryLimit < g.settings.MemoryMB<<20 {
+			return fmt.Sprintf("\nThis host has memory for instances of only %d MiB. If the work is meant to take more, give the host more.", g.memoryLimit>>20)
+		}
 		return fmt.Sprintf("\nIf the work is meant to take this much, raise the type's memory_mb from %d.", g.settings.MemoryMB)
 	}
 	return ""

@@ -102,6 +102,9 @@ func (l *lane) work() {
 		if done := l.sort(g, batch, death); len(done) > 0 {
 			p.Done(done)
 		}
+		if seats() != nil {
+			<-seats()
+		}
 		if clear(batch); backlog {
 			pacer.Step()
 		}
@@ -113,9 +116,11 @@ func (l *lane) take(batch []*turn.Job, size int, g *guest, runner *turn.Runner, 
 	p := l.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if !l.await(g, idle) {
-		l.alive = false
-		return nil
+	for seated := false; !seated; seated = l.takeSeat(g) {
+		if !l.await(g, idle) {
+			l.alive = false
+			return nil
+		}
 	}
 	l.running, l.began = min(size, len(l.queue)), p.beat
 	for _, w := range l.queue[:l.running] {
@@ -147,18 +152,13 @@ func (l *lane) await(g *guest, idle *time.Timer) bool {
 		timedOut, dismissed := false, p.closing
 		if !dismissed {
 			idle.Reset(wait)
-			if l.rest = (rest{lane: l, module: g.module}); g.instance != nil {
-				l.rest.memory = g.instance.MemorySize()
-			}
-			p.mu.Unlock()
-			p.Budget.begin(&l.rest)
-			select {
-			case <-l.wake:
-			case <-idle.C:
-				timedOut = true
-			}
-			dismissed = p.Budget.end(&l.rest)
-			p.mu.Lock()
+			dismissed = l.restUntil(g, func() {
+				select {
+				case <-l.wake:
+				case <-idle.C:
+					timedOut = true
+				}
+			})
 		}
 		if (timedOut || dismissed) && len(l.queue) == 0 {
 			p.evictAll(l)
@@ -171,9 +171,60 @@ func (l *lane) await(g *guest, idle *time.Timer) bool {
 	return true
 }
 
+// takeSeat waits for one on a small machine, letting go of the pool's lock, and meanwhile counts as idle. It returns
+// false, with no seat, if the lane has lost its work by then.
+func (l *lane) takeSeat(g *guest) bool {
+	if seats() == nil {
+		return true
+	}
+	select {
+	case seats() <- struct{}{}:
+		return true
+	default:
+	}
+	p := l.pool
+	for seated := false; !seated; {
+		dismissed := l.restUntil(g, func() {
+			select {
+			case seats() <- struct{}{}:
+				seated = true
+			case <-l.wake:
+			}
+		})
+		if dismissed && !seated {
+			p.evictAll(l)
+			g.close()
+			g.module, l.warm = nil, false
+			p.mu.Unlock()
+			p.addUsers(-1)
+			seats() <- struct{}{}
+			p.addUsers(1)
+			p.mu.Lock()
+			seated = true
+		}
+	}
+	if len(l.queue) == 0 {
+		<-seats()
+	}
+	return len(l.queue) > 0
+}
+
+// restUntil lets go of the pool's lock while it waits, and reports whether the budget wants the lane's memory.
+func (l *lane) restUntil(g *guest, wait func()) (dismissed bool) {
+	p := l.pool
+	if l.rest = (rest{lane: l, module: g.module}); g.instance != nil {
+		l.rest.memory = g.instance.MemorySize()
+	}
+	p.mu.Unlock()
+	defer p.mu.Lock()
+	p.Budget.begin(&l.rest)
+	wait()
+	return p.Budget.end(&l.rest)
+}
+
 func (l *lane) run(g *guest, runner *turn.Runner, batch []*turn.Job) error {
 	p := l.pool
-	if g.settings = &batch[0].Type.Settings; g.instance != nil && g.memoryLimit != g.settings.MemoryMB<<20 {
+	if g.settings = &batch[0].Type.Settings; g.instance != nil && g.memoryLimit != memoryLimit(g.settings) {
 		return &turn.Death{} // Its limit was changed, which takes a new one.
 	}
 	if g.instance == nil {

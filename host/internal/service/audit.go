@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"strconv"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -54,7 +53,7 @@ func (s Service) Audit(ctx context.Context, a Audited) *problem.Problem {
 	if p := s.NeedFormat(tokensFormat); p != nil {
 		return p
 	}
-	a.Time, a.Host = schedule.FormatTime(time.Now().UnixMilli()), s.Name()
+	a.Time, a.Host = schedule.FormatTime(s.Engine.Now().UnixMilli()), s.Name()
 	record, err := json.Marshal(a, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return problem.From(err)

@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"github.com/wasmactor/wasmactor/host/internal/access"
 	"github.com/wasmactor/wasmactor/host/internal/mesh"
@@ -32,7 +31,7 @@ type IssuedToken struct {
 
 // IssueToken makes the token that a request describes, and returns once it holds on every host that is in touch.
 func (s Service) IssueToken(ctx context.Context, request []byte) (issued IssuedToken, _ *problem.Problem) {
-	secret, token, setting, err := access.Issue(request, time.Now())
+	secret, token, setting, err := access.Issue(request, s.Engine.Now())
 	if err != nil {
 		return issued, problem.New(problem.Invalid, "invalid_body", "%v", err)
 	}
@@ -40,7 +39,7 @@ func (s Service) IssueToken(ctx context.Context, request []byte) (issued IssuedT
 	if p = cmp.Or(p, s.NeedFormat(tokensFormat)); p != nil {
 		return issued, p
 	}
-	changes, p := s.Tokens.Adding(now, setting, time.Now())
+	changes, p := s.Tokens.Adding(now, setting, s.Engine.Now())
 	if p != nil {
 		return issued, p
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/connect/secret"
 	"github.com/wasmactor/wasmactor/host/internal/trace"
+	"github.com/wasmactor/wasmactor/internal/gate"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 
@@ -33,8 +34,8 @@ var client = &http.Client{
 // NewTransport returns a pool of connections that uses no proxy.
 func NewTransport() *http.Transport {
 	return &http.Transport{
-		DialContext: (&net.Dialer{Timeout: dialTimeout}).DialContext, TLSHandshakeTimeout: dialTimeout,
-		MaxIdleConnsPerHost: maxIdle, IdleConnTimeout: time.Minute, MaxResponseHeaderBytes: 256 << 10,
+		DialContext: (&gate.Dialer{Dialer: net.Dialer{Timeout: dialTimeout}}).DialContext, TLSHandshakeTimeout: dialTimeout,
+		MaxIdleConnsPerHost: maxIdle, MaxIdleConns: gate.Share(1.0/32, 1<<16), IdleConnTimeout: time.Minute, MaxResponseHeaderBytes: 256 << 10,
 		ForceAttemptHTTP2: true, HTTP2: &http.HTTP2Config{SendPingTimeout: dialTimeout},
 	}
 }

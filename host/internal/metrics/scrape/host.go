@@ -25,6 +25,7 @@ func (p *page) ofHost(port Port) {
 	disk, used := p.host.DiskUsage(), p.gauge("disk_used_bytes", "Size of the files in a folder of the data directory.", "folder")
 	used(float64(disk.Journal), "journal")
 	used(float64(disk.State), "state")
+	p.flag("disk_full", "1 while commands are refused for want of space or inodes.")(p.host.DiskFull())
 	if disk.Size > 0 {
 		p.gauge("disk_size_bytes", "Size of the file system that holds the data directory.")(float64(disk.Size))
 		p.gauge("disk_free_bytes", "Room left on the file system that holds the data directory.")(float64(disk.Free))

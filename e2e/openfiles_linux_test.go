@@ -1,0 +1,116 @@
+package e2e
+
+import (
+	"bufio"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
+)
+
+func hostWithFiles(t *testing.T, limit int) *Host {
+	h := NewHost(t)
+	h.Wrapper = []string{"sh", "-c", `ulimit -n "$0" && exec "$@"`, fmt.Sprint(limit)}
+	return h
+}
+
+// limitFiles changes the limit of a running host, and returns the way back.
+func limitFiles(t *testing.T, h *Host, to uint64) (restore func()) {
+	var before unix.Rlimit
+	Check(t, unix.Prlimit(h.Pid(), unix.RLIMIT_NOFILE, nil, &before))
+	Check(t, unix.Prlimit(h.Pid(), unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: to, Max: before.Max}, nil))
+	return func() { Check(t, unix.Prlimit(h.Pid(), unix.RLIMIT_NOFILE, &before, nil)) }
+}
+
+func TestAHostWithTooFewFilesSaysSoAndDoesNotStart(t *testing.T) {
+	Parallel(t)
+	hostWithFiles(t, 40).RefusesToStart(t, "open files is 40", "ulimit -n")
+}
+
+func TestConnectionsAndCallsLeaveTheHostItsOwnFiles(t *testing.T) {
+	Parallel(t)
+	const limit, calls = 200, 300
+	h := hostWithFiles(t, limit)
+	h.Args = append(h.Args, "--checkpoint-after", "64KiB")
+	h.Start(t)
+	h.Deploy(t, probe.Name, probe.Wasm)
+	probes := h.TypeOf(t, probe)
+	own := &http.Client{Transport: new(http.Transport)} // One connection, which it has before the crowd comes.
+	h.Client = own
+	ask := func(a Actor, command, body string) { a.Ask(command, body).Is(200) }
+
+	var waiting atomic.Int64
+	answer := make(chan struct{})
+	slow := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		waiting.Add(1)
+		select {
+		case <-answer:
+		case <-t.Context().Done():
+		}
+		fmt.Fprint(w, 1)
+	}))
+	t.Cleanup(slow.Close)
+	caller := probes.Fresh()
+	for n := range calls {
+		name := fmt.Sprint("slow", n%3)
+		if n < 3 {
+			h.Do(t, "PUT", "/v1/endpoints/"+name, ToJSON(Object{"url": slow.URL})).Has(`{}`)
+		}
+		ask(caller, "fetch", ToJSON(Object{"endpoint": name, "method": "GET", "path": "/", "timeout_ms": Patience.Milliseconds()}))
+	}
+	Eventually(t, func() error { return Unless(waiting.Load() >= limit/4, "%d calls are open", waiting.Load()) })
+
+	var crowd []net.Conn
+	for status := 200; status == 200; {
+		conn, err := net.Dial("tcp", strings.TrimPrefix(*h.URL.Load(), "http://"))
+		Check(t, err)
+		t.Cleanup(func() { _ = conn.Close() })
+		fmt.Fprintf(conn, "GET /v1/whoami HTTP/1.1\r\nHost: host\r\nAuthorization: Bearer %s\r\n\r\n", h.Token)
+		res, err := http.ReadResponse(bufio.NewReader(conn), nil)
+		Check(t, err)
+		Check(t, res.Body.Close())
+		if status, crowd = res.StatusCode, append(crowd, conn); status != 200 {
+			Equal(t, "the status of one connection too many", status, 429)
+		}
+	}
+	// All of these open files.
+	h.Deploy(t, counter.Name, counter.Wasm)
+	ask(h.TypeOf(t, counter).Fresh(), "add", `{"by":1}`)
+	h.Do(t, "POST", "/v1/compact", "").Is(200)
+
+	close(answer)
+	caller.AwaitEntries(calls)
+	if log := caller.Get("").Body + h.Output.String(); strings.Contains(log, `"error"`) || strings.Contains(log, "too many open files") {
+		t.Fatalf("beside %d connections, something failed: %.3000s", len(crowd), log)
+	}
+}
+
+func TestAHostOutlivesALimitOnFilesThatIsLoweredUnderIt(t *testing.T) {
+	Parallel(t)
+	h := NewHost(t)
+	h.Args = append(h.Args, "--checkpoint-after", "64KiB")
+	h.Start(t)
+	h.Deploy(t, probe.Name, probe.Wasm)
+	tr, r := startTraffic(t, 4, 16<<10, h.TypeOf(t, probe)), Random(t)
+	rounds(t, func(n int) {
+		tr.gets(&tr.accepted, 20+r.Int64N(100), h)
+		restore := limitFiles(t, h, uint64(3+n%8*5))
+		tr.gets(&tr.refused, 100, h) // At the latest when the journal needs its next file.
+		restore()
+		tr.gets(&tr.accepted, 20, h)
+	})
+	tr.check(h)
+	log := h.Output.String()
+	if Mentions(t, log, "too many open files"); strings.Contains(log, "rebuilt from the journal") {
+		t.Fatal("the host took a lack of files for a damaged state folder")
+	}
+	h.Crash(t)
+	tr.check(h)
+}

@@ -1,0 +1,8 @@
+//go:build !unix
+
+package machine
+
+import "math"
+
+// Files has no limit here.
+func Files() int { return math.MaxInt32 }
