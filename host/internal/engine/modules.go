@@ -41,7 +41,9 @@ type module struct {
 	compiled *sandbox.Module
 }
 
-func (e *Engine) borrow(ctx context.Context, hash string, fetch func() ([]byte, error)) (_ *sandbox.Module, giveBack func(), err error) {
+type compiler func(context.Context, []byte) (*sandbox.Module, error)
+
+func (e *Engine) borrow(ctx context.Context, hash string, compile compiler, fetch func() ([]byte, error)) (_ *sandbox.Module, giveBack func(), err error) {
 	e.modules.mu.Lock()
 	m := cmp.Or(e.modules.loaded[hash], new(module))
 	e.modules.loaded[hash] = m
@@ -54,7 +56,7 @@ func (e *Engine) borrow(ctx context.Context, hash string, fetch func() ([]byte, 
 		defer e.tidy.Reset(tidyPause)
 		var wasm []byte
 		if wasm, err = fetch(); err == nil {
-			m.compiled, err = e.sandbox.Compile(ctx, wasm)
+			m.compiled, err = compile(ctx, wasm)
 		}
 	}
 	if err != nil {
@@ -91,7 +93,7 @@ func (e *Engine) release(hash string, m *module) {
 }
 
 func (e *Engine) borrowStored(ctx context.Context, from *journal.Server, t *catalog.Type) (*sandbox.Module, func(), error) {
-	compiled, giveBack, err := e.borrow(ctx, t.SHA256, func() ([]byte, error) { return from.Module(ctx, t.SHA256) })
+	compiled, giveBack, err := e.borrow(ctx, t.SHA256, e.sandbox.Compile, func() ([]byte, error) { return from.Module(ctx, t.SHA256) })
 	if err != nil {
 		err = fmt.Errorf("loading version %d of %s: %w", t.Version, t.Name, err)
 	}
@@ -122,7 +124,7 @@ func (e *Engine) Inspect(ctx context.Context, wasm []byte, within *catalog.Setti
 	e.modules.preparing.Lock()
 	defer e.modules.preparing.Unlock()
 	hash := journal.ModuleHash(wasm)
-	compiled, giveBack, err := e.borrow(ctx, hash, func() ([]byte, error) { return wasm, nil })
+	compiled, giveBack, err := e.borrow(ctx, hash, e.sandbox.Admit, func() ([]byte, error) { return wasm, nil })
 	if errors.Is(err, sandbox.ErrInvalidModule) {
 		return nil, InvalidModule(err)
 	} else if err != nil {

@@ -47,7 +47,7 @@ func (s *Session) Rehearse(ctx context.Context, candidate *catalog.Type, wasm []
 	r.ctx, r.fail = context.WithCancelCause(ctx)
 	defer r.close()
 	borrow := func() (*sandbox.Module, func(), error) {
-		return s.engine.borrow(r.ctx, candidate.SHA256, func() ([]byte, error) { return wasm, nil })
+		return s.engine.borrow(r.ctx, candidate.SHA256, s.engine.sandbox.Admit, func() ([]byte, error) { return wasm, nil })
 	}
 	r.pools[fromEvents], r.pools[fromSnapshot] = r.newPool(folding{r}, borrow), r.newPool(r, borrow)
 	again, most := false, math.MaxInt
