@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
 	"github.com/wasmactor/wasmactor/e2e/internal/netns"
@@ -29,6 +30,7 @@ type cluster struct {
 	members  []*member      // Every host that was ever made.
 	network  *netns.Network // Nil on loopback.
 	program  string         // If not the usual binary.
+	leisure  time.Duration  // What its loads add to each pause.
 	timeline []string
 }
 

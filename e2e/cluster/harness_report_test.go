@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 
@@ -53,9 +52,8 @@ func (c *cluster) close() {
 
 func (c *cluster) report() {
 	c.note("failed")
-	timeline := strings.Join(c.timeline, "\n") + "\n"
-	c.keep("timeline.txt", timeline)
-	c.t.Logf("the timeline:\n%s", timeline)
+	c.keep("timeline.txt", oneALine(c.timeline))
+	c.t.Logf("the timeline ends:\n%s", oneALine(c.timeline[max(0, len(c.timeline)-200):]))
 	for _, m := range c.members {
 		if m.Output != nil {
 			r := m.peek("/v1/cluster")

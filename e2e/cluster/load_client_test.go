@@ -23,10 +23,18 @@ type request struct {
 	method, path, body string
 	options            []Option
 	waits              bool // It takes ?timeout=.
+	slow               bool // Even a hasty client waits for it.
 }
 
-func ask(path, body string) request  { return request{"POST", path, body, nil, true} }
-func tell(path, body string) request { return request{"POST", path, body, []Option{Async}, false} }
+func ask(path, body string) request {
+	return request{method: "POST", path: path, body: body, waits: true}
+}
+
+func tell(path, body string) request {
+	return request{method: "POST", path: path, body: body, options: []Option{Async}}
+}
+
+func plain(method, path, body string) request { return request{method: method, path: path, body: body} }
 
 // outcome is a request's last answer, and the span in which it may have taken effect.
 type outcome struct {
@@ -44,7 +52,7 @@ func (o outcome) String() string {
 func (c *client) try(via *member, req request, retries int) outcome {
 	const grace = 500 * time.Millisecond
 	wait := Patience
-	if c.temper == hasty {
+	if c.temper == hasty && !req.slow {
 		wait = time.Duration(1+c.r.IntN(6)+retries) * (longestWait - grace) / 6
 	}
 	ctx, cancel := context.WithTimeout(c.ctx, wait+grace)
@@ -90,7 +98,7 @@ func (c *client) insist(req request) outcome {
 }
 
 func (c *client) keyed(req request) request {
-	req.options = append(req.options, Key(fmt.Sprint("k", c.serial.Add(1))))
+	req.options = append(req.options, Key(c.id(c.serial.Add(1))))
 	return req
 }
 

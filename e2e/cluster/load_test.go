@@ -93,7 +93,7 @@ func (c *cluster) startLoad(r *rand.Rand, temper temper) *load {
 }
 
 func (l *load) spawn(home *member, r *rand.Rand, pause time.Duration, step func(*client)) {
-	cl := &client{l, home, r}
+	cl, pause := &client{l, home, r}, pause+l.c.leisure
 	l.running.Go(func() {
 		for range mostSteps {
 			select {
