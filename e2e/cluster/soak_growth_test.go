@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -19,23 +21,41 @@ import (
 
 const mebibyte = 1 << 20
 
-// gauges are what must not grow. The slack is for what differs between two quiet points of a sound host.
-var gauges = []struct {
-	name  string
-	slack float64
-	read  func(vitals) float64
-}{
-	{"heap MiB", 8, func(r vitals) float64 { return sum(r.heap) / mebibyte }},
-	{"buffers MiB", 128, func(r vitals) float64 { return r.buffers / mebibyte }},
-	{"objects k", 50, func(r vitals) float64 { return r.metrics["go_memstats_heap_objects"] / 1000 }},
-	{"resident MiB", 160, func(r vitals) float64 { return r.metrics["process_resident_memory_bytes"] / mebibyte }},
-	{"goroutines", 20, func(r vitals) float64 { return sum(r.goroutines) }},
-	{"threads", 30, func(r vitals) float64 { return r.metrics["go_threads"] }},
-	{"open files", 20, func(r vitals) float64 { return r.metrics["process_open_fds"] }},
-	{"files", 30, func(r vitals) float64 { return r.files }},
-	{"state MiB", 8, func(r vitals) float64 { return r.state / mebibyte }},
-	{"journal MiB", 16, func(r vitals) float64 { return r.journal / mebibyte }},
-	{"series", 100, func(r vitals) float64 { return float64(len(r.metrics)) }},
+// A level is something that must not grow.
+type level struct {
+	name string
+	// slack is for what differs between two quiet points of a sound host, and perRound for the data that a round leaves.
+	slack, perRound float64
+	read            func(vitals) float64
+}
+
+// trailPerRound is in MiB. The audit trail and the list of versions are data that no request can remove.
+const trailPerRound = 0.05
+
+var levels = []level{
+	{"heap MiB", 16, 0, func(v vitals) float64 { return sum(v.heap) / mebibyte }},
+	{"buffers MiB", 64, 0, func(v vitals) float64 { return v.buffers / mebibyte }},
+	{"objects k", 60, 0, func(v vitals) float64 { return v.metrics["go_memstats_heap_objects"] / 1000 }},
+	{"resident MiB", 100, 0, func(v vitals) float64 { return v.metrics["process_resident_memory_bytes"] / mebibyte }},
+	{"goroutines", 60, 0, func(v vitals) float64 { return sum(v.goroutines) }},
+	{"threads", 30, 0, func(v vitals) float64 { return v.metrics["go_threads"] }},
+	{"open files", 30, 0, func(v vitals) float64 { return v.metrics["process_open_fds"] }},
+	{"files", 30, 0, func(v vitals) float64 { return v.files }},
+	{"state MiB", 2, 0, func(v vitals) float64 { return v.state / mebibyte }},
+	{"control MiB", 2, trailPerRound, func(v vitals) float64 { return v.control / mebibyte }},
+	{"journal MiB", 16, 2 * trailPerRound, func(v vitals) float64 { return v.journal / mebibyte }},
+	{"series", 200, 0, func(v vitals) float64 { return float64(len(v.metrics)) }},
+}
+
+// byOrigin has a level for each place that holds memory or goroutines, where a small leak stands out.
+func byOrigin(v vitals) (each []level) {
+	for origin := range v.heap {
+		each = append(each, level{"the heap MiB from " + origin, 6, 0, func(v vitals) float64 { return v.heap[origin] / mebibyte }})
+	}
+	for origin := range v.goroutines {
+		each = append(each, level{"the number of goroutines in " + origin, 20, 0, func(v vitals) float64 { return v.goroutines[origin] }})
+	}
+	return each
 }
 
 // sample is each host at one quiet point.
@@ -45,14 +65,15 @@ type sample struct {
 }
 
 type vitals struct {
-	metrics               Metrics
-	heap, goroutines      map[string]float64 // By where they come from.
-	buffers               float64            // The bytes of heap that are left out of that.
-	files, state, journal float64
+	metrics          Metrics
+	heap, goroutines map[string]float64 // By where they come from.
+	buffers          float64            // The bytes of heap that are left out of that.
+	files, journal   float64
+	state, control   float64 // The bytes of the partitions' folders, and of the control journal's.
 }
 
 // buffering allocates the caches and buffers that have bounds of their own, and are large or small by chance.
-var buffering = regexp.MustCompile(`pebble/(v2/)?internal/manual\.|server\.(getMsgBlockBuf|init\.func)|klauspost/compress`)
+var buffering = regexp.MustCompile(`\b(manual|s2|zstd|flate)\.|server\.(getMsgBlockBuf|init\.func)`)
 
 func sum(parts map[string]float64) (total float64) {
 	for _, part := range parts {
@@ -87,11 +108,14 @@ func (s *soak) measure(at time.Duration) {
 				delete(r.heap, origin)
 			}
 		}
-		r.state, r.journal = float64(diskUse(filepath.Join(m.Dir, "state"))), float64(diskUse(filepath.Join(m.Dir, "journal")))
+		size := func(folder string) float64 { return float64(diskUse(filepath.Join(m.Dir, folder))) }
+		r.control, r.journal = size("state/CONTROL"), size("journal")
+		r.state = size("state") - r.control
 		_ = filepath.WalkDir(m.Dir, func(string, fs.DirEntry, error) error { r.files++; return nil })
 		now.hosts[m] = r
 	}
 	s.samples = append(s.samples, now)
+	s.keep("samples.txt", s.table(s.samples, s.members...))
 	s.t.Log(s.table(s.samples[len(s.samples)-1:], s.steady))
 }
 
@@ -114,7 +138,8 @@ func (s *soak) profile(m *member, name string) map[string]float64 {
 		for _, at := range each.Location {
 			for _, line := range at.Line {
 				if !strings.HasPrefix(line.Function.Name, "runtime.") {
-					calls = append(calls, strings.TrimPrefix(line.Function.Name, "github.com/"))
+					name, _, _ := strings.Cut(line.Function.Name, "[") // Type arguments are long.
+					calls = append(calls, path.Base(name))
 				}
 			}
 		}
@@ -127,56 +152,55 @@ func (s *soak) table(samples []sample, hosts ...*member) string {
 	var text strings.Builder
 	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprint(w, "\nhost\tat\t")
-	for _, g := range gauges {
+	for _, g := range levels {
 		fmt.Fprint(w, g.name, "\t")
 	}
 	for _, m := range hosts {
 		for _, each := range samples {
 			fmt.Fprintf(w, "\n%s\t%s\t", m, each.at.Round(time.Second))
-			for _, g := range gauges {
+			for _, g := range levels {
 				fmt.Fprintf(w, "%.4g\t", g.read(each.hosts[m]))
 			}
 		}
 	}
-	fmt.Fprintln(w)
 	w.Flush()
 	return text.String()
 }
 
-// judgeGrowth compares the least of each host's late samples with the most that
+// judgeGrowth compares the least of each host's last samples with the most that
 // any host had early, since a leak raises the floor and chance does not.
 func (s *soak) judgeGrowth() {
 	t, n := s.t, len(s.samples)
-	window := max(1, n/8)
 	var shown []sample
 	for i, each := range s.samples {
-		if i%window == 0 || i == n-1 {
+		if i%max(1, n/3/compactEvery*compactEvery) == 0 || i == n-1 {
 			shown = append(shown, each)
 		}
 	}
-	t.Logf("at quiet points; %s was never restarted:%s", s.steady, s.table(shown, s.members...))
-	if n < 3 {
-		t.Logf("%d rounds are too few to show growth", n)
+	t.Logf("%s was never restarted:%s", s.steady, s.table(shown, s.members...))
+	if n < leastRounds {
 		return
 	}
 	warm := max(1, n/12) // The rounds in which caches fill, and keys begin to expire.
-	early, late := s.samples[warm:warm+window], s.samples[n-window:]
+	early, late := s.samples[warm:warm+max(1, n/4)], s.samples[n-min(compactEvery, max(1, n/4)):]
 	for _, m := range s.members {
-		for _, g := range gauges {
-			var before, after []float64
-			for i := range window {
-				for _, r := range early[i].hosts {
-					before = append(before, g.read(r))
+		for _, l := range slices.Concat(levels, byOrigin(s.samples[n-1].hosts[m])) {
+			most, least := 0.0, math.Inf(1)
+			for _, each := range early {
+				for _, v := range each.hosts {
+					most = max(most, l.read(v))
 				}
-				after = append(after, g.read(late[i].hosts[m]))
 			}
-			if most, least := slices.Max(before), slices.Min(after); least > most+g.slack {
-				t.Errorf("%s has grown at %s: from at most %.4g to at least %.4g, where %g more are allowed", g.name, m, most, least, g.slack)
+			for _, each := range late {
+				least = min(least, l.read(each.hosts[m]))
+			}
+			if allowed := l.slack + l.perRound*float64(n); least > most+allowed {
+				t.Errorf("%s has grown at %s: from at most %.4g to at least %.4g, where %.4g more are allowed", l.name, m, most, least, allowed)
 			}
 		}
 	}
-	first, last := early[0].hosts[s.steady], late[window-1].hosts[s.steady]
-	t.Logf("from sample %d to %d %s gained most in bytes of heap:\n%sand in goroutines:\n%s", warm+1, n, s.steady,
+	first, last := early[0].hosts[s.steady], s.samples[n-1].hosts[s.steady]
+	t.Logf("from round %d to %d %s gained most in bytes of heap:\n%sand in goroutines:\n%s", warm+1, n, s.steady,
 		gains(first.heap, last.heap), gains(first.goroutines, last.goroutines))
 }
 

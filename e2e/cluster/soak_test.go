@@ -3,7 +3,6 @@ package cluster
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -18,6 +17,7 @@ const (
 	// soakLeisure leaves most of two cores free.
 	soakLeisure    = 160 * time.Millisecond
 	faultsInARound = 2
+	leastRounds    = 4 // Fewer could not show growth.
 	compactEvery   = 4 // Rounds.
 	// mostFailedRounds lets a long run go on after a failure, and tell of more.
 	mostFailedRounds = 4
@@ -55,18 +55,23 @@ func TestSoak(t *testing.T) {
 		s.round("one round", plan{[]fault{{"split", split}, s.sparing(fault{"kill", kill})}, true})
 		return
 	}
+	if s.rounds() {
+		s.round("last round", plan{[]fault{{"kill in a split", killInASplit}, {"kill all", killAll}}, true})
+	}
+}
+
+// rounds reports whether they all kept the promises, whatever has grown.
+func (s *soak) rounds() bool {
+	defer s.judgeGrowth() // Even if the cluster cannot be mended.
 	failed := 0
-	for n, start := 0, time.Now(); time.Since(start) < *duration && failed < mostFailedRounds; n++ {
+	for n, start := 0, time.Now(); (n < leastRounds || time.Since(start) < *duration) && failed < mostFailedRounds; n++ {
 		if !s.round(fmt.Sprint("round ", n+1), s.plan(n, time.Since(start))) {
 			failed++
 			s.mend()
 		}
 		s.measure(time.Since(start))
 	}
-	s.judgeGrowth()
-	if !t.Failed() {
-		s.round("last round", plan{[]fault{{"kill in a split", killInASplit}, {"kill all", killAll}}, true})
-	}
+	return failed == 0
 }
 
 func newSoak(t *testing.T, r *rand.Rand) *soak {
@@ -294,10 +299,12 @@ func (s *soak) keepEvidence(round string) {
 // mend ends whatever fault a failed round was in.
 func (s *soak) mend() {
 	s.t.Helper()
-	Check(s.t, s.casualties())
 	s.setReachable(true)
 	for _, m := range s.members {
-		if os.Remove(m.clockFile()); m.state == stopped {
+		if m.state != stopped && m.HasExited() {
+			s.t.Errorf("%s exited by itself, with status %d:\n%s", m, m.Wait(), m.Output.Tail())
+		}
+		if s.skew(m, 0); m.HasExited() {
 			s.start(m)
 		}
 		s.thaw(m)

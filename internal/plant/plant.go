@@ -14,9 +14,12 @@ import (
 type Edit struct{ File, Old, New string }
 
 // Overlay writes the edited files to dir, and returns the file to give to go's
-// -overlay. The edits name their files from root.
+// -overlay. The edits name their files from root, and add to those of an overlay in GOFLAGS.
 func Overlay(dir, root string, edits ...Edit) (string, error) {
-	sources := map[string]string{}
+	sources, err := inherited()
+	if err != nil {
+		return "", err
+	}
 	for _, e := range edits {
 		file, err := filepath.Abs(filepath.Join(root, e.File))
 		if err != nil {
@@ -48,4 +51,29 @@ func Overlay(dir, root string, edits ...Edit) (string, error) {
 	}
 	overlay := filepath.Join(dir, "overlay.json")
 	return overlay, os.WriteFile(overlay, text, 0o600)
+}
+
+// inherited returns the sources of the overlay in GOFLAGS, which one on go's command line would replace.
+func inherited() (map[string]string, error) {
+	var overlay struct{ Replace map[string]string }
+	for flag := range strings.FieldsSeq(os.Getenv("GOFLAGS")) {
+		if path, found := strings.CutPrefix(flag, "-overlay="); found {
+			text, err := os.ReadFile(path)
+			if err == nil {
+				err = json.Unmarshal(text, &overlay)
+			}
+			if err != nil {
+				return nil, fmt.Errorf("the overlay in GOFLAGS: %w", err)
+			}
+		}
+	}
+	sources := map[string]string{}
+	for file, replacement := range overlay.Replace {
+		text, err := os.ReadFile(replacement)
+		if err != nil {
+			return nil, err
+		}
+		sources[file] = string(text)
+	}
+	return sources, nil
 }
