@@ -252,7 +252,7 @@ func TestAPreparedNameMeansOneStatementInEverySink(t *testing.T) {
 		note := fmt.Sprint("insert into names select name, statement from pg_prepared_statements limit ", 100+i)
 		Check(t, kind.Open(t, Settings{"url": d.url, "statements": Settings{"*": note, "paid": note}}, epoch(1)).Deliver(t.Context(), ones(i, i)))
 	}
-	d.holds("select count(distinct name), count(distinct statement) from names where statement like 'insert into names%'", "(2,2)")
+	d.holds("select count(distinct name), count(distinct (name, statement)) from names where statement like 'insert into names%'", "(2,2)")
 }
 
 func TestOpeningNamesWhatIsWrong(t *testing.T) {
