@@ -75,14 +75,14 @@ func (m *Manifest) Read(name string, data []byte) (op, misfit string) {
 	}
 	for _, r := range readers {
 		if len(readers) > 1 {
-			if _, p := r.Check(data); p == nil {
+			if r.Takes(data) == nil {
 				return r.op, ""
 			}
 		}
 	}
 	for _, r := range readers {
-		_, p := check(r.lenient, data)
-		if p == nil || p.Code == "malformed_json" { // A guest may store what a caller could not send, such as deep nesting.
+		p := checkStored(r.lenient, data)
+		if p == nil || p.Code == "malformed_json" { // A guest may store what a caller could not send, such as a very long number.
 			return r.op, ""
 		} else if misfit == "" {
 			misfit = Misfit(p)
@@ -102,7 +102,7 @@ func (m *Manifest) Vetter(earlier *Manifest) func(name string, data []byte) (mis
 	return func(name string, data []byte) string {
 		op, misfit := m.Read(name, data)
 		if misfit == "" && op == name && wary[name] != nil {
-			if _, p := check(wary[name], data); p != nil && p.Code == "invalid_body" {
+			if p := checkStored(wary[name], data); p != nil && p.Code == "invalid_body" {
 				return Misfit(p)
 			}
 		}

@@ -25,12 +25,15 @@ func TestTheHostChoosesHowAStoredEventIsRead(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	deep := strings.Repeat("[", 1023) + strings.Repeat("]", 1023)
 	for _, c := range []struct{ name, data, op, misfit string }{
 		{"paid", `{"cents":1}`, "paid", ""},
 		{"paid", `{"euros":1.5}`, "paid@1", ""},
 		{"paid", `{"cents":1,"vat":2}`, "paid@2", ""},
 		{"paid", `{"cents":1,"dropped":2}`, "paid", ""},
 		{"paid", `{"euros":1,"dropped":2}`, "paid@1", ""},
+		{"paid", `{"euros":1,"dropped":` + deep + `}`, "paid@1", ""},
+		{"paid", `{"cents":` + deep + `}`, "paid", "cents"},
 		{"paid", `{}`, "paid", ""},
 		{"paid", `{"cents":"1"}`, "paid", "cents"},
 		{"paid", `{"pence":1}`, "paid", "'pence'"},

@@ -67,22 +67,35 @@ func (t *Type) find(what, name string, among map[string]*Handler) (*Handler, *pr
 	return nil, problem.NoSuch("unknown_"+what, t.Name+" "+what, name, public)
 }
 
-// Check returns a body's fingerprint, and a problem unless it fits the handler's schema.
-func (h *Handler) Check(body []byte) (uint64, *problem.Problem) { return check(h.compiled, body) }
+// Check returns the fingerprint of a caller's body, and a problem unless it fits the handler's schema.
+func (h *Handler) Check(body []byte) (uint64, *problem.Problem) {
+	compiled, err := h.compiled()
+	if err != nil {
+		return 0, uncompiled(err)
+	}
+	return compiled.Check(body)
+}
 
-// Takes returns a problem unless the type has the command, and the body fits it.
+// Takes returns a problem unless a body from inside the host fits the handler's schema.
+func (h *Handler) Takes(body []byte) *problem.Problem { return checkStored(h.compiled, body) }
+
+// Takes returns a problem unless the type has the command, and a body from inside the host fits it.
 func (t *Type) Takes(name string, body []byte) *problem.Problem {
 	command, p := t.Command(name)
 	if p == nil {
-		_, p = command.Check(body)
+		p = command.Takes(body)
 	}
 	return p
 }
 
-func check(compile func() (*schema.Schema, error), body []byte) (uint64, *problem.Problem) {
+func checkStored(compile func() (*schema.Schema, error), body []byte) *problem.Problem {
 	compiled, err := compile()
 	if err != nil {
-		return 0, problem.New(problem.Failed, "invalid_schema", "the deployed schema no longer compiles: %v; deploy the module again", err)
+		return uncompiled(err)
 	}
-	return compiled.Check(body)
+	return compiled.CheckStored(body)
+}
+
+func uncompiled(err error) *problem.Problem {
+	return problem.New(problem.Failed, "invalid_schema", "the deployed schema no longer compiles: %v; deploy the module again", err)
 }

@@ -203,7 +203,7 @@ func checkChecker(types *catalog.Catalog, m *entry.Message) (refusal *problem.Pr
 	if refusal != nil {
 		return refusal
 	}
-	if _, misfit := command.Check(partition.CheckBackBody(m)); misfit != nil {
+	if misfit := command.Takes(partition.CheckBackBody(m)); misfit != nil {
 		return problem.New(problem.Invalid, "invalid_parameter", "%s %q cannot take a check-back: %s", t.Name, m.Hold.Command, misfit.Detail)
 	}
 	return nil

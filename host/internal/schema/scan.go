@@ -28,6 +28,7 @@ type scanner struct {
 	decoder jsontext.Decoder
 	text    []byte
 	bounds  []int64
+	deepest int
 	// shape is the body with each value replaced by all that a plain schema
 	// could notice of it, and runs of like array elements reduced to one.
 	shape     []byte
@@ -36,10 +37,10 @@ type scanner struct {
 
 var scanners = sync.Pool{New: func() any { return new(scanner) }}
 
-func (s *scanner) scan(body []byte, bounds []int64) (fingerprint uint64, err error) {
+func (s *scanner) scan(body []byte, bounds []int64, deepest int) (fingerprint uint64, err error) {
 	s.input = *bytes.NewBuffer(body)
 	s.decoder.Reset(&s.input)
-	s.bounds, s.shape, s.shapeless = bounds, s.shape[:0], false
+	s.bounds, s.deepest, s.shape, s.shapeless = bounds, deepest, s.shape[:0], false
 	if fingerprint, err = s.value(0); err != nil {
 		return 0, err
 	}
@@ -58,8 +59,8 @@ func mix(a, b uint64) uint64 {
 func (s *scanner) value(depth int) (uint64, error) {
 	kind := s.decoder.PeekKind()
 	if kind == '{' || kind == '[' {
-		if depth == MaxDepth {
-			return 0, fmt.Errorf("it is nested more than %d deep", MaxDepth)
+		if depth == s.deepest {
+			return 0, fmt.Errorf("it is nested more than %d deep", s.deepest)
 		}
 		return s.container(kind, depth+1)
 	}
@@ -132,10 +133,10 @@ func (s *scanner) number(raw []byte) error {
 		digits, s.shapeless = raw[:e], true
 		exponent, _ = strconv.Atoi(string(raw[e+1:])) // Out of range, it is the largest there is.
 	}
-	if len(digits) > maxNumber || exponent > maxNumber || exponent < -maxNumber {
+	whole, fraction, _ := bytes.Cut(digits, []byte{'.'})
+	if len(bytes.TrimPrefix(whole, []byte{'-'}))+len(fraction) > maxNumber || exponent > maxNumber || exponent < -maxNumber {
 		return fmt.Errorf("the number at %q has more than %d digits", s.decoder.StackPointer(), maxNumber)
 	}
-	whole, fraction, _ := bytes.Cut(digits, []byte{'.'})
 	n, err := strconv.ParseInt(string(whole), 10, 64)
 	rank, onBound := slices.BinarySearch(s.bounds, n)
 	class := byte('i')

@@ -117,9 +117,19 @@ func (s *Schema) survey(doc any) bool {
 // Check returns a problem unless body is JSON that fits. Whether it fits or
 // not, bodies that mean the same have the same fingerprint.
 func (s *Schema) Check(body []byte) (fingerprint uint64, _ *problem.Problem) {
+	return s.check(body, MaxDepth)
+}
+
+// CheckStored is for mail and events, which a guest may have nested deeper than a caller could.
+func (s *Schema) CheckStored(body []byte) *problem.Problem {
+	_, p := s.check(body, MaxReplyDepth)
+	return p
+}
+
+func (s *Schema) check(body []byte, deepest int) (fingerprint uint64, _ *problem.Problem) {
 	scan := scanners.Get().(*scanner)
 	defer scanners.Put(scan)
-	fingerprint, err := scan.scan(body, s.bounds)
+	fingerprint, err := scan.scan(body, s.bounds, deepest)
 	if err != nil {
 		return 0, malformed(body, err)
 	}

@@ -120,7 +120,7 @@ func checkOwn(job *Job, name string, body *[]byte) error {
 	if err := checkPayload("the command", body); err != nil {
 		return err
 	}
-	if _, p := command.Check(*body); p != nil {
+	if p := command.Takes(*body); p != nil {
 		return fmt.Errorf("%s: %w", name, p)
 	}
 	return nil
