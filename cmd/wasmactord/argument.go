@@ -3,17 +3,21 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/input"
 )
 
-// readObject reads JSON, @FILE or - as settings that flags may add to. Blank input has none.
+// readObject reads JSON, @FILE or - as settings that flags may add to. No argument gives none.
 func readObject(arg string) (map[string]any, error) {
 	text, err := input.JSON(arg, os.Stdin)
 	if err != nil {
 		return nil, err
+	}
+	if text == nil && strings.HasPrefix(arg, "@") { // As a failed export leaves it. An empty filter would match everything.
+		return nil, fmt.Errorf("%s is empty; for no settings, write {} in it", arg[1:])
 	}
 	var given map[string]json.RawMessage
 	if text != nil && json.Unmarshal(text, &given) != nil {

@@ -10,6 +10,8 @@ import (
 	"os"
 	"strings"
 
+	strict "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -42,6 +44,9 @@ func Text(arg string, stdin io.Reader) ([]byte, error) {
 	return text, nil
 }
 
+// File is [Text] for a file that a person may have written.
+func File(path string) ([]byte, error) { return Text("@"+path, nil) }
+
 const literal = "the argument"
 
 func nameOf(arg string) string {
@@ -53,7 +58,7 @@ func nameOf(arg string) string {
 	return literal
 }
 
-// JSON is [Text] that must be JSON. Blank input gives nil.
+// JSON is [Text] that must be JSON as a host takes it: in UTF-8, and with no key repeated. Blank input gives nil.
 func JSON(arg string, stdin io.Reader) (json.RawMessage, error) {
 	text, err := Text(arg, stdin)
 	if err != nil {
@@ -62,10 +67,14 @@ func JSON(arg string, stdin io.Reader) (json.RawMessage, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil, nil
 	}
-	var value json.RawMessage
-	if err := json.Unmarshal(text, &value); err != nil {
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			if before := bytes.Count(text[:max(syntax.Offset-1, 0)], []byte{'\n'}); before > 0 {
+	var value jsontext.Value
+	if err := strict.Unmarshal(text, &value); err != nil {
+		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+			err = syntax.Err
+			if errors.Is(err, jsontext.ErrDuplicateName) {
+				err = fmt.Errorf("the key %q is given twice", syntax.JSONPointer.LastToken())
+			}
+			if before := bytes.Count(text[:syntax.ByteOffset], []byte{'\n'}); before > 0 {
 				err = fmt.Errorf("line %d: %w", before+1, err)
 			}
 		}
@@ -74,5 +83,5 @@ func JSON(arg string, stdin io.Reader) (json.RawMessage, error) {
 		}
 		return nil, fmt.Errorf("%s is not JSON: %w", nameOf(arg), err)
 	}
-	return value, nil
+	return json.RawMessage(value), nil
 }

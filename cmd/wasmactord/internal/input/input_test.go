@@ -30,10 +30,13 @@ func TestFilesAndStdinInEveryEditorsEncoding(t *testing.T) {
 
 func TestErrorsNameTheSource(t *testing.T) {
 	for arg, want := range map[string]string{
-		"{by:1}":        "quote it for the shell",
-		"[\n1,\n]":      "line 3",
-		"-":             "standard input is not JSON",
-		"@missing.json": "missing.json",
+		"{by:1}":              "quote it for the shell",
+		"[\n1,\n]":            "line 3",
+		"{\"a\":1,\n\"a\":2}": `line 2: the key "a" is given twice`,
+		"{\"caf\xe9\":1}":     "UTF-8",
+		"{} {}":               "after top-level value",
+		"-":                   "standard input is not JSON",
+		"@missing.json":       "missing.json",
 	} {
 		if _, err := JSON(arg, strings.NewReader("{")); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q in it", arg, err, want)

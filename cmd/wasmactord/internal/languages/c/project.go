@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/input"
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/toolchain"
 )
 
@@ -29,11 +30,11 @@ func sources(dir string, extensions ...string) (names []string) {
 }
 
 func readFlags(dir string) (flags []string, _ error) {
-	text, err := os.ReadFile(filepath.Join(dir, flagsFile))
+	text, err := input.File(filepath.Join(dir, flagsFile))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
+	for line := range strings.Lines(string(text)) {
 		if flag := strings.TrimSpace(line); flag != "" {
 			flags = append(flags, flag)
 		}

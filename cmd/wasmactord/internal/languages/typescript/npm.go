@@ -15,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/input"
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/toolchain"
 )
 
@@ -71,11 +72,11 @@ type lockFile struct {
 }
 
 func readJSON(path string, into any) error {
-	text, err := os.ReadFile(path)
+	text, err := input.File(path)
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), into); err != nil {
+	if err := json.Unmarshal(text, into); err != nil {
 		return fmt.Errorf("%s: %w", filepath.Base(path), err)
 	}
 	return nil

@@ -1,0 +1,20 @@
+package c
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+)
+
+func TestFlagsAreReadAsEditorsSaveThem(t *testing.T) {
+	for _, text := range []string{"-g\n-w", "\ufeff-g\r\n\r\n -w\r\n", "\xff\xfe-\x00g\x00\r\x00\n\x00-\x00w\x00"} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, flagsFile), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := readFlags(dir); err != nil || !slices.Equal(got, []string{"-g", "-w"}) {
+			t.Errorf("%q gives %q, %v", text, got, err)
+		}
+	}
+}
