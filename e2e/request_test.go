@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -131,4 +132,25 @@ func TestABodyThatIsCutShortChangesNothing(t *testing.T) {
 func TestAListOfAnImpossibleTypeIsNotFoundOnAnyPage(t *testing.T) {
 	Parallel(t)
 	shared.Get(t, "/v1/actors/Z%C2%BB?cursor=zq").FailsAs(404, "unknown_type")
+}
+
+func TestWhatWouldBePassedOverIsRefused(t *testing.T) {
+	Parallel(t)
+	a := shared.TypeOf(t, probe).Fresh()
+	secondKey := func(r *http.Request) { r.Header.Add("Idempotency-Key", "b") }
+	a.Ask("append", Value(1), Key("a"), secondKey).Fails(400, "Idempotency-Key", "more than once")
+	for _, path := range []string{"", "/batch"} {
+		shared.Do(t, "POST", "/v1/topics/"+a.ID+path, `{"data":1}`, Key("a"), secondKey).Fails(400, "Idempotency-Key")
+	}
+	a.Ask("append", Value(1), Key("b"), secondKey).Replies(Count(1))
+	shared.Do(t, "GET", a.Path("/queries/count"), `{"of":1}`).Fails(400, "query string")
+	shared.Do(t, "POST", "/v1/backups/nightly/run", `{"full":true}`).Fails(400, "?full=true")
+}
+
+func TestAPreferenceIsFoundAmongOthers(t *testing.T) {
+	Parallel(t)
+	a := shared.TypeOf(t, probe).Fresh()
+	for header, status := range map[string]int{"wait=5,\trespond-async": 202, "Respond-Async; a=b": 202, "respond-async-later": 200} {
+		a.Ask("echo", Value(1), Header("Prefer", header)).Is(status)
+	}
 }

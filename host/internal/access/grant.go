@@ -64,7 +64,7 @@ func (g *Grant) Check() error {
 // decode reads JSON that holds a grant. A null, as from a template that lacked a value, must not pass for a list that was left out.
 func decode(text []byte, into any) error {
 	var fields map[string]jsontext.Value
-	if err := cmp.Or(json.Unmarshal(text, into, json.RejectUnknownMembers(true)), json.Unmarshal(text, &fields)); err != nil {
+	if err := cmp.Or(schema.ReadSettings(text, into), json.Unmarshal(text, &fields)); err != nil {
 		return errors.New(schema.Cause(err))
 	}
 	for _, list := range []string{"types", "ids", "topics", "subscriptions", "endpoints"} {

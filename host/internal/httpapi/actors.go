@@ -51,6 +51,11 @@ func (c *call) past() (past partition.Past, _ *problem.Problem) {
 
 // query takes ?args=JSON, or else one parameter for each field.
 func (c *call) query() *problem.Problem {
+	if size := c.Request.Header.ContentLength(); size > 0 || size == chunked {
+		if p := c.noBody("a query's arguments go in the query string, as ?args=JSON or a parameter for each field"); p != nil {
+			return p
+		}
+	}
 	q := &intake.Query{Actor: c.actor(), Named: true, Name: c.args[2]}
 	if parameters := c.QueryArgs(); parameters.Len() == 1 && parameters.Has("args") {
 		q.Args = bytes.Clone(parameters.Peek("args"))

@@ -1,6 +1,8 @@
 package httpapi
 
 import (
+	"cmp"
+
 	"github.com/valyala/fasthttp"
 
 	"github.com/wasmactor/wasmactor/host/internal/backups"
@@ -50,7 +52,7 @@ func onBackupSchedule(action backups.Action) func(*call) *problem.Problem {
 
 func (c *call) runBackupSchedule() *problem.Problem {
 	full, p := c.flag("full")
-	if p != nil {
+	if p = cmp.Or(p, c.noBody("to ask for a full backup, put ?full=true in the query string")); p != nil {
 		return p
 	}
 	action := backups.Run

@@ -101,11 +101,8 @@ func (c *call) deadLetters() *problem.Problem {
 
 func disposeAll(action partition.DeadLetterAction) func(*call) *problem.Problem {
 	return func(c *call) *problem.Problem {
-		// A filter sent as a body would otherwise be ignored, and select them all.
-		if body, p := c.jsonBody(); p != nil {
+		if p := c.noBody("filters go in the query string, as in ?type=order&code=panic"); p != nil {
 			return p
-		} else if !isEmptyObject(body) {
-			return badParameter("filters go in the query string, as in ?type=order&code=panic, not in the body")
 		}
 		filter, p := c.filter()
 		if p != nil {

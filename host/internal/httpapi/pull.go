@@ -24,14 +24,12 @@ func (c *call) pull() *problem.Problem {
 	var wait time.Duration
 	q := partition.Taking{Name: c.args[0]}
 	text, _ := c.parameter("lease")
-	body, unread := c.jsonBody()
+	unread := c.noBody("max, wait and lease go in the query string, as in ?max=100&wait=20s")
 	var badMax, badLease *problem.Problem
 	q.Max, badMax = c.limit("max")
 	q.Lease, badLease = lease(text)
 	if p := cmp.Or(unread, badMax, badLease, c.duration("wait", &wait, 0)); p != nil {
 		return p
-	} else if !isEmptyObject(body) {
-		return badParameter("max, wait and lease go in the query string, as in ?max=100&wait=20s, not in the body")
 	}
 	ctx, cancel := c.whileConnected()
 	defer context.AfterFunc(c.streams.ctx, cancel)() // A shutdown need not wait for it.

@@ -15,8 +15,9 @@ import (
 )
 
 func (c *call) send() (p *problem.Problem) {
-	command := intake.Command{
-		To: c.actor(), Name: c.args[2], Key: c.idempotencyKey(), Tell: c.prefersAsync(), Trace: c.trace(),
+	command := intake.Command{To: c.actor(), Name: c.args[2], Tell: c.prefersAsync(), Trace: c.trace()}
+	if command.Key, p = c.idempotencyKey(); p != nil {
+		return p
 	}
 	timeout := engine.DefaultTimeout
 	if len(c.URI().QueryString()) > 0 {
@@ -42,7 +43,17 @@ func (c *call) send() (p *problem.Problem) {
 	return c.raw(problem.OK, answer.Reply)
 }
 
-func (c *call) idempotencyKey() string { return string(c.Request.Header.Peek("Idempotency-Key")) }
+// idempotencyKey refuses two that differ, since a repeat might come with only the other.
+func (c *call) idempotencyKey() (key string, _ *problem.Problem) {
+	for i, given := range c.Request.Header.PeekAll("Idempotency-Key") {
+		if i == 0 {
+			key = string(given)
+		} else if key != string(given) {
+			return "", problem.New(problem.Invalid, "invalid_key", "the header Idempotency-Key is given more than once; give it one value")
+		}
+	}
+	return key, nil
+}
 
 func (c *call) accepted(id entry.ID) *problem.Problem {
 	c.Response.Header.Set("Location", "/v1/messages/"+id.String())
@@ -55,7 +66,7 @@ func appendReceipt(b []byte, id entry.ID) []byte {
 
 func (c *call) prefersAsync() bool {
 	for _, header := range c.Request.Header.PeekAll("Prefer") {
-		for preference := range bytes.FieldsFuncSeq(header, func(r rune) bool { return r == ',' || r == ';' || r == ' ' }) {
+		for preference := range bytes.FieldsFuncSeq(header, func(r rune) bool { return r == ',' || r == ';' || r == ' ' || r == '\t' }) {
 			if bytes.EqualFold(preference, []byte("respond-async")) {
 				return true
 			}

@@ -15,14 +15,15 @@ import (
 // socket is a watch as a WebSocket.
 type socket struct {
 	*server
-	conn    *websocket.Conn
-	writing sync.Mutex
+	conn      *websocket.Conn
+	handshake *heldHandshake
+	writing   sync.Mutex
 	// answering is full from sending a group of commands until it has been answered.
 	answering chan struct{}
 	caller    *access.Caller
 }
 
-func (s *socket) begin() error { return nil } // The upgrade has answered.
+func (s *socket) begin() error { return s.handshake.release() }
 
 func (s *socket) send(frames []service.Frame) error {
 	var b []byte

@@ -28,7 +28,8 @@ func (c *call) upgrade(s *stream) (_ outlet, p *problem.Problem) {
 	for name, value := range c.Request.Header.All() {
 		request.Header.Add(string(name), string(value))
 	}
-	conn, err := upgrader.Upgrade(hijackable{conn: s.conn}, request, nil)
+	held := &heldHandshake{Conn: s.conn}
+	conn, err := upgrader.Upgrade(hijackable{conn: held}, request, nil)
 	switch {
 	case p != nil:
 		return nil, p
@@ -36,7 +37,28 @@ func (c *call) upgrade(s *stream) (_ outlet, p *problem.Problem) {
 		return nil, problem.From(err)
 	}
 	conn.SetReadLimit(maxMessage)
-	return &socket{server: c.server, conn: conn, answering: make(chan struct{}, 1), caller: s.caller}, nil
+	return &socket{server: c.server, conn: conn, handshake: held, answering: make(chan struct{}, 1), caller: s.caller}, nil
+}
+
+// heldHandshake keeps the upgrade's answer back, since fasthttp may have yet to send those to earlier requests.
+type heldHandshake struct {
+	net.Conn
+	answer   []byte
+	released bool
+}
+
+func (h *heldHandshake) Write(b []byte) (int, error) {
+	if h.released {
+		return h.Conn.Write(b)
+	}
+	h.answer = append(h.answer, b...)
+	return len(b), nil
+}
+
+func (h *heldHandshake) release() error {
+	_, err := h.Conn.Write(h.answer)
+	h.answer, h.released = nil, true
+	return err
 }
 
 // hijackable is all of a response that an upgrade uses.

@@ -22,8 +22,9 @@ const maxPosts = 1_000_000
 
 func (c *call) publish() (p *problem.Problem) {
 	key, _ := c.parameter("key")
-	command := (&intake.Command{Key: c.idempotencyKey(), Trace: c.trace()}).ToTopic(c.args[0], key)
-	if p := c.holdBack(command); p != nil {
+	command := (&intake.Command{Trace: c.trace()}).ToTopic(c.args[0], key)
+	command.Key, p = c.idempotencyKey()
+	if p := cmp.Or(p, c.holdBack(command)); p != nil {
 		return p
 	}
 	if p := c.service.Admit(c.caller, command); p != nil {
@@ -40,9 +41,10 @@ func (c *call) publish() (p *problem.Problem) {
 }
 
 func (c *call) publishBatch() *problem.Problem {
-	topic, key := c.args[0], c.idempotencyKey()
+	topic := c.args[0]
+	key, unclear := c.idempotencyKey()
 	body, p := c.body("a batch", maxBatch)
-	if p = cmp.Or(p, intake.Topic(topic, ""), intake.Key(key), schema.NotUTF8(body)); p != nil {
+	if p = cmp.Or(p, unclear, intake.Topic(topic, ""), intake.Key(key), schema.NotUTF8(body)); p != nil {
 		return p
 	}
 	posts, reader := make([]service.Post, 0, min(bytes.Count(body, []byte{'\n'})+1, len(body)/len(`{"data":1}`), maxPosts)), new(postReader)

@@ -96,7 +96,14 @@ func (c *call) jsonBody() ([]byte, *problem.Problem) {
 	return body, p
 }
 
-func isEmptyObject(valid []byte) bool { return len(bytes.Trim(valid, "{} \t\r\n")) == 0 }
+// noBody refuses a body that says anything, which would otherwise be passed over. instead says where that belongs.
+func (c *call) noBody(instead string) *problem.Problem {
+	body, p := c.jsonBody()
+	if p == nil && len(bytes.Trim(body, "{} \t\r\n")) > 0 {
+		return badParameter("%s, not in the body", instead)
+	}
+	return p
+}
 
 func (c *call) patchType() *problem.Problem {
 	patch, p := c.jsonBody()

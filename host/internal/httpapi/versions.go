@@ -87,13 +87,14 @@ func (c *call) rollout() *problem.Problem {
 }
 
 func (c *call) rollback() *problem.Problem {
+	const how = "to go back to a certain version, give its number in the query string, as in ?to=3"
 	to, given := c.parameter("to")
-	body, unread := c.jsonBody()
+	unread := c.noBody(how)
 	force, p := c.flag("force")
 	if p = cmp.Or(unread, p); p != nil {
 		return p
-	} else if given && to == "" || !isEmptyObject(body) {
-		return badParameter("to go back to a certain version, give its number in the query string, as in ?to=3")
+	} else if given && to == "" {
+		return badParameter(how)
 	}
 	d, p := c.service.Rollback(c.requests, c.args[0], to, force)
 	return c.deployed(problem.OK, d, p)

@@ -2,6 +2,7 @@ package intake
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -36,15 +37,31 @@ func Read(types *catalog.Catalog, q *Query) (*partition.Read, *problem.Problem) 
 	if refusal != nil {
 		return nil, refusal
 	}
-	args := Body(q.Args)
-	if len(q.Fields) > 0 {
-		args = object(handler, q.Fields)
-	}
-	_, refusal = handler.Check(args)
+	args, refusal := arguments(handler, q)
 	return &partition.Read{Actor: q.Actor, Query: q.Name, Args: args}, refusal
 }
 
-func object(query *catalog.Handler, fields []Field) []byte {
+func arguments(query *catalog.Handler, q *Query) ([]byte, *problem.Problem) {
+	for _, f := range q.Fields {
+		if !utf8.ValidString(f.Name) || !utf8.ValidString(f.Value) {
+			return nil, problem.New(problem.Invalid, "invalid_parameter", "the parameter %.100q is not UTF-8; percent-encode its text as that", f.Name)
+		}
+	}
+	args := Body(q.Args)
+	if len(q.Fields) > 0 {
+		args = object(query, q.Fields, false)
+	}
+	_, misfit := query.Check(args)
+	if misfit != nil && len(q.Fields) > 0 { // A reference or a union may stand for text that looks like a number.
+		asText := object(query, q.Fields, true)
+		if _, p := query.Check(asText); p == nil {
+			return asText, nil
+		}
+	}
+	return args, misfit
+}
+
+func object(query *catalog.Handler, fields []Field, untypedIsText bool) []byte {
 	var schema struct {
 		Properties map[string]jsontext.Value `json:"properties"`
 	}
@@ -56,7 +73,8 @@ func object(query *catalog.Handler, fields []Field) []byte {
 		}
 		_ = json.Unmarshal(schema.Properties[f.Name], &property)
 		args, _ = jsontext.AppendQuote(args, f.Name)
-		if args = append(args, ':'); bytes.Contains(property.Type, []byte(`"string"`)) || !jsontext.Value(f.Value).IsValid() {
+		isText := bytes.Contains(property.Type, []byte(`"string"`)) || untypedIsText && property.Type == nil
+		if args = append(args, ':'); isText || !jsontext.Value(f.Value).IsValid() {
 			args, _ = jsontext.AppendQuote(args, f.Value)
 		} else {
 			args = append(args, f.Value...)

@@ -3,8 +3,10 @@ package natsapi
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -71,7 +73,23 @@ func (r *request) header(name string) string {
 	return ""
 }
 
+// ambiguous reports whether a header has values that differ, of which [request.header] would pick one by chance.
+func (r *request) ambiguous(name string) bool {
+	one := r.header(name)
+	for given, values := range r.message.Header {
+		if strings.EqualFold(given, name) && slices.ContainsFunc(values, func(v string) bool { return v != one }) {
+			return true
+		}
+	}
+	return false
+}
+
 func (r *request) readHeaders() (err error) {
+	for _, name := range [...]string{"Idempotency-Key", nats.MsgIdHdr, "Timeout", "Delay", "At"} {
+		if r.ambiguous(name) {
+			return fmt.Errorf("the header %s is given more than once; give it one value", name)
+		}
+	}
 	r.Key = cmp.Or(r.header("Idempotency-Key"), r.header(nats.MsgIdHdr))
 	r.Trace = trace.Parse(r.header(trace.Parent), r.header(trace.State))
 	timeout, delay, at := r.header("Timeout"), r.header("Delay"), r.header("At")

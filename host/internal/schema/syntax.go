@@ -60,6 +60,10 @@ func kindOf(t reflect.Type) string {
 		return "a list"
 	case reflect.Zero(t).CanInt(), reflect.Zero(t).CanUint():
 		return "a whole number"
+	case reflect.Zero(t).CanFloat():
+		return "a number"
+	case t.Kind() == reflect.Bool:
+		return "true or false"
 	}
 	return "a " + t.Kind().String()
 }

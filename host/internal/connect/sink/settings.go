@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/wasmactor/wasmactor/host/internal/schema"
 )
 
@@ -14,7 +12,7 @@ const maxBatch = 10_000
 
 // Decode reads a sink's settings strictly. Its error shows their form, and quotes no value.
 func Decode(settings []byte, into any, form string) error {
-	if err := json.Unmarshal(settings, into, json.RejectUnknownMembers(true)); err != nil {
+	if err := schema.ReadSettings(settings, into); err != nil {
 		return fmt.Errorf("%s; the settings are %s", schema.Cause(err), form)
 	}
 	return nil
