@@ -162,7 +162,8 @@ func (l *lanes) send(group []*request, timeout time.Duration) {
 		commands[i] = &r.Command
 	}
 	var freed int64
-	for i, answer := range l.service.NewBatch(nil, timeout).Send(l.requests, commands) {
+	group, answers := l.withThoseBehind(group, l.service.NewBatch(nil, timeout).Send(l.requests, commands))
+	for i, answer := range answers {
 		r := group[i]
 		l.unheard.Add(-r.unheard())
 		r.caller.Leave()
