@@ -3,6 +3,7 @@ package sinks
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -124,4 +125,35 @@ func TestAMissingTableWaitsAndABrokenConstraintIsSetAside(t *testing.T) {
 	fresh.host.Do(t, "PUT", "/v1/subscriptions/"+s.name, ToJSON(Object{"source": Object{"topic": s.name}, "sink": Object{"postgres": d.logSettings()}})).Is(201)
 	fresh.publish("a", 5)
 	d.gets("select count(*) from log where value = 5", "(1)")
+}
+
+func TestARestoredHostGoesOnOnlyIfTheDatabaseIsNotAheadOfIt(t *testing.T) {
+	Parallel(t)
+	d, original := newDatabase(t, logTable), StartHost(t)
+	ahead, level := subscribe(t, original, "postgres", d.logSettings()), subscribe(t, original, "postgres", d.logSettings())
+	ahead.publish("ahead", 1)
+	level.publish("level", 1)
+	file, restored := filepath.Join(t.TempDir(), "backup"), NewHost(t)
+	Check(t, Run(Binary, "backup", file, "--server", *original.URL.Load(), "--token", original.Token))
+	ahead.publish("ahead", 2)
+	const log = "select key, value from log order by key, n"
+	d.gets(log, "(ahead,1) (ahead,2) (level,1)")
+	original.Terminate(t)
+
+	Check(t, Run(Binary, "restore", file, "--data", restored.Dir))
+	restored.Start(t)
+	act := func(s subscription, action, body string) {
+		restored.Insist(t, "POST", "/v1/subscriptions/"+s.name+"/"+action, body).Is(204)
+	}
+	ahead.host, level.host = restored, restored
+	ahead.publish("ahead", 3)
+	level.publish("level", 3)
+	act(ahead, "resume", "")
+	act(level, "resume", "")
+	ahead.reaches(`{"status":"failing"}`, "after the backup", "rewind")
+	level.catchesUp()
+
+	d.exec("delete from log where key = 'ahead'")
+	act(ahead, "rewind", `{"to":"start"}`)
+	d.gets(log, "(ahead,1) (ahead,3) (level,1) (level,3)")
 }

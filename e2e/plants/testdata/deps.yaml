@@ -78,3 +78,19 @@
   package: store/disk
   test: TestACloneHasWhatWasFlushedAndOutlastsItsOriginal
   says: the blob files
+- name: a restore is not noted
+  edits:
+    - file: host/internal/catalog/pause.go
+      old: strconv.AppendInt(nil, at, 10)
+      new: nil
+  package: e2e/sinks
+  test: TestARestoredHostGoesOnOnlyIfTheDatabaseIsNotAheadOfIt
+  says: after the backup
+- name: NATS requests overtake a refused one
+  edits:
+    - file: host/internal/natsapi/order.go
+      old: if !p.Unsettled() ||
+      new: if true ||
+  package: host/internal/natsapi
+  test: TestWhatWaitsDoesNotOvertakeARequestThatMustBeSentAgain
+  says: 1 are answered

@@ -64,13 +64,16 @@ func (s *Session) Trouble(subscription string) string {
 
 // open returns nil once the courier is stopped.
 func (c *courier) open() sink.Sink {
-	s := c.session
 	for {
 		var out sink.Sink
 		config, err := connect.Parse(c.Kind, c.Settings)
+		target, ok := c.target()
+		if !ok {
+			return nil
+		}
 		if err == nil {
 			ctx, cancel := context.WithTimeout(c.ctx, sinkPatience)
-			out, err = config.Open(ctx, sink.Target{Subscription: c.name, Epoch: c.Epoch, Hosts: s.term.Server.Conn()})
+			out, err = config.Open(ctx, target)
 			cancel()
 		}
 		if err == nil {
@@ -82,6 +85,19 @@ func (c *courier) open() sink.Sink {
 			return nil
 		}
 	}
+}
+
+// target reports false if the session has ended.
+func (c *courier) target() (_ sink.Target, ok bool) {
+	s := c.session
+	t := sink.Target{Subscription: c.name, Epoch: c.Epoch, Hosts: s.term.Server.Conn()}
+	if at := s.engine.Known().Restored(); at != 0 {
+		ok = s.do(func(p *partition.Partition) {
+			t.Restore = &sink.Restore{Time: at, Slots: p.Range, Own: p.FeedAt(c.Feed, at)}
+		})
+		return t, ok
+	}
+	return t, true
 }
 
 func (c *courier) succeeded() {
