@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/wasmactor/wasmactor/internal/durable"
 )
 
 // Convert turns a stopped standalone host's directory into that of the cluster
@@ -59,7 +61,7 @@ func (d *Dir) finishConverting() error {
 	if err := os.Rename(d.Journal(), d.SetAside()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := syncDir(d.Path); err != nil {
+	if err := durable.SyncFolder(d.Path); err != nil {
 		return err
 	}
 	s.Converting = false

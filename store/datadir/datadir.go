@@ -13,6 +13,8 @@ import (
 	"sync"
 
 	"github.com/gofrs/flock"
+
+	"github.com/wasmactor/wasmactor/internal/durable"
 )
 
 // Dir is a data directory that this process has to itself.
@@ -34,7 +36,7 @@ func Open(path, name string) (*Dir, error) {
 			return nil, err
 		}
 	}
-	if err := os.MkdirAll(path, 0o700); err != nil {
+	if err := durable.MkdirAll(path); err != nil {
 		return nil, fmt.Errorf("cannot use %s as the data directory: %w", path, err)
 	}
 	d, err := lock(path)
@@ -44,7 +46,16 @@ func Open(path, name string) (*Dir, error) {
 	if err := d.open(name); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
+	d.closeState()
 	return d, nil
+}
+
+// closeState keeps other users out of Pebble's files, which it makes readable to all. The directory itself may not be ours to change.
+func (d *Dir) closeState() {
+	// The host rebuilds a state folder that it cannot use, or says why not.
+	if os.MkdirAll(d.State(), 0o700) == nil {
+		_ = os.Chmod(d.State(), 0o700)
+	}
 }
 
 func lock(path string) (*Dir, error) {
@@ -98,7 +109,7 @@ func (d *Dir) create() error {
 	if err := d.writeStamp(s); err != nil {
 		return err
 	}
-	return syncDir(filepath.Dir(filepath.Clean(d.Path)))
+	return durable.SyncFolder(filepath.Dir(filepath.Clean(d.Path)))
 }
 
 // Release makes a directory that has never been in a cluster or held data free for another name or mode.

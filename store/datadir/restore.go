@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/wasmactor/wasmactor/internal/durable"
 )
 
 // leftovers are what a directory that holds nothing may have in it.
@@ -37,7 +39,7 @@ func Restore(path, name string, fill func(*Dir) error) error {
 		return err
 	}
 	_, missing := os.Lstat(path)
-	if err := os.MkdirAll(path, 0o700); err != nil {
+	if err := durable.MkdirAll(path); err != nil {
 		return fmt.Errorf("cannot use %s as the data directory: %w", path, err)
 	}
 	d, err := lock(path)
@@ -68,7 +70,7 @@ func (d *Dir) restore(name string, fill func(*Dir) error) error {
 	if err := fill(d); err != nil {
 		return err
 	}
-	if err := errors.Join(syncTree(d.Journal()), syncDir(d.Path), syncDir(filepath.Dir(filepath.Clean(d.Path)))); err != nil {
+	if err := errors.Join(durable.SyncTree(d.Journal()), durable.SyncFolder(d.Path), durable.SyncFolder(filepath.Dir(filepath.Clean(d.Path)))); err != nil {
 		return err
 	}
 	if name != "" {
@@ -100,19 +102,4 @@ func (d *Dir) abandon() error {
 		return err
 	}
 	return os.Remove(d.stampPath())
-}
-
-func syncTree(root string) error {
-	return filepath.WalkDir(root, func(path string, f fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		} else if f.IsDir() {
-			return syncDir(path)
-		}
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		return errors.Join(file.Sync(), file.Close())
-	})
 }

@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"runtime"
 
+	"github.com/wasmactor/wasmactor/internal/durable"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 
@@ -98,22 +98,9 @@ func (d *Dir) writeStamp(s stamp) error {
 	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(draft.Name(), d.stampPath()); err != nil {
-		return err
-	}
-	if err := syncDir(d.Path); err != nil {
+	if err := durable.Rename(draft.Name(), d.stampPath()); err != nil {
 		return err
 	}
 	d.stamp = s
 	return nil
-}
-
-func syncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil || runtime.GOOS == "windows" {
-		// Nothing more can be done for a folder that we may only pass through.
-		_ = dir.Close()
-		return nil
-	}
-	return errors.Join(dir.Sync(), dir.Close())
 }

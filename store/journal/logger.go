@@ -33,7 +33,7 @@ func (l logger) say(level slog.Level, format string, args []any) string {
 }
 
 func (l logger) Tracef(string, ...any)              {}
-func (l logger) Debugf(string, ...any)              {}
+func (l logger) Debugf(format string, args ...any)  { l.server.guardWhatStarts(format, args) }
 func (l logger) Noticef(format string, args ...any) { l.say(slog.LevelDebug, format, args) }
 func (l logger) Warnf(format string, args ...any)   { l.say(slog.LevelWarn, format, args) }
 

@@ -136,10 +136,12 @@ func (s *Server) run(opts *server.Options) error {
 	if s.account, err = s.nats.LookupAccount(account); err != nil {
 		return err
 	}
-	s.nats.SetLogger(logger{s}, false, false)
+	s.nats.SetLogger(logger{s}, s.cluster != nil, false)
 	s.nats.Start()
 	if s.cluster != nil {
 		s.cluster.restrain()
+	} else {
+		s.guardRecovered()
 	}
 	if err := context.Cause(s.broken); err != nil {
 		return err

@@ -84,6 +84,10 @@ func (s *Server) create(ctx context.Context, cfg jetstream.StreamConfig) error {
 		}
 		return err
 	})
+	if err == nil && s.cluster == nil {
+		s.guardStream(cfg.Name)
+		err = context.Cause(s.broken)
+	}
 	return doing("creating the stream "+cfg.Name, err)
 }
 

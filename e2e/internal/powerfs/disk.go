@@ -16,6 +16,9 @@ import (
 // ErrUnavailable means that this system or user cannot mount a disk.
 var ErrUnavailable = errors.New("FUSE cannot be mounted, which takes Linux and root")
 
+// ErrSkip, from a hook, fails an operation with no other effect, as if its process had been killed just before.
+var ErrSkip = errors.New("the operation was skipped")
+
 // Kind is a sort of operation.
 type Kind string
 

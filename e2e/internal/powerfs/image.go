@@ -100,6 +100,8 @@ func (i Image) Files() map[string]string {
 			}
 		}
 	}
-	walk("", i.root)
+	if i.root != nil {
+		walk("", i.root)
+	}
 	return files
 }

@@ -15,6 +15,8 @@ import (
 // cached is how long the kernel may trust an answer. Every change passes through it anyway.
 const cached = time.Hour
 
+const skipped = syscall.ECANCELED
+
 // server answers the kernel, which itself does locks and mappings, checks the kinds of files, and follows each O_SYNC write with a sync.
 type server struct {
 	fuse.RawFileSystem
@@ -51,7 +53,9 @@ func (s *server) alter(kind Kind, id uint64, name string, work func(*node) fuse.
 		s.mu.Unlock()
 		if err := (*hook)(op); err != nil {
 			errno := syscall.EIO
-			errors.As(err, &errno)
+			if errors.As(err, &errno); errors.Is(err, ErrSkip) {
+				errno = skipped
+			}
 			return fuse.Status(errno)
 		}
 	}
@@ -223,7 +227,7 @@ func (s *server) Fsync(_ interrupt, in *fuse.FsyncIn) fuse.Status {
 		n.sync()
 		return fuse.OK
 	})
-	if !status.Ok() {
+	if !status.Ok() && status != fuse.Status(skipped) {
 		s.mu.Lock()
 		lost := s.known[in.NodeId].forget()
 		s.mu.Unlock()

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode"
+
+	"github.com/wasmactor/wasmactor/internal/durable"
 )
 
 // Clean drops the white space and byte-order mark that editors and shells add.
@@ -64,5 +66,5 @@ func save(path, token string) error {
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), path)
+	return durable.Rename(file.Name(), path)
 }

@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/wasmactor/wasmactor/internal/durable"
 )
 
 // syncEvery keeps one long fsync at the end from holding up a journal on the same disk.
@@ -34,10 +36,7 @@ func Write(path string, fill func(io.Writer) error) (size int64, _ error) {
 	if err != nil {
 		return 0, errors.Join(err, os.Remove(file.Name()))
 	}
-	if folder, err := os.Open(filepath.Dir(path)); err == nil {
-		_, _ = folder.Sync(), folder.Close() // Not every system can sync a folder.
-	}
-	return d.size, nil
+	return d.size, durable.SyncFolder(filepath.Dir(path))
 }
 
 type draft struct {

@@ -1,0 +1,99 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/wasmactor/wasmactor/internal/durable"
+)
+
+// JetStream syncs a block's bytes, but neither its name nor those of the folders that lead to it, and a purge exchanges
+// whole folders unsynced. So each store, of a stream or of Raft's log, has its names synced before it acknowledges anything.
+
+// names keeps those of one store on disk.
+type names struct {
+	server *Server
+	store  hookedStore
+	node   server.RaftNode // Whose log it is, if any.
+
+	mu     sync.Mutex
+	block  any // The last when the names were synced.
+	failed error
+}
+
+// guard starts to keep a store's names on disk. It also syncs what a killed process may have left unsynced, which now passes for stored.
+func (s *Server) guard(store any, node server.RaftNode) {
+	n := &names{server: s, store: hooked(store), node: node}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.store.afterEachChange(n.changed)
+	n.block = n.store.lastBlock()
+	if blocks := blocksIn(n.store.blocksFolder()); len(blocks) > 0 {
+		n.note(durable.SyncFile(blocks[len(blocks)-1]))
+	}
+	n.syncUpTo(filepath.Dir(s.folder))
+}
+
+// changed is called before whoever changed the store learns the outcome.
+func (n *names) changed(messages int64) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if block := n.store.lastBlock(); block != n.block || messages < 0 {
+		n.block = block
+		n.syncUpTo(filepath.Dir(n.store.blocksFolder()))
+	}
+	if n.failed != nil && n.node != nil && messages > 0 {
+		silence(n.node) // There is no way to fail the call.
+	}
+}
+
+func (n *names) syncUpTo(top string) {
+	for folder := n.store.blocksFolder(); ; folder = filepath.Dir(folder) {
+		if n.note(durable.SyncFolder(folder)); folder == top || folder == filepath.Dir(folder) {
+			return
+		}
+	}
+}
+
+func (n *names) note(err error) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // Or it is being deleted.
+		n.failed = err
+		n.server.fail(fmt.Errorf("%w: %w", ErrWrite, err))
+		n.store.refuseWrites(err)
+	}
+}
+
+func (s *Server) guardStream(name string) {
+	if store := s.Stream(name).store(); store != nil && !s.unsynced {
+		s.guard(store, nil)
+	}
+}
+
+// guardRecovered is for a standalone host, whose streams take records only from this package.
+func (s *Server) guardRecovered() {
+	streams, _ := os.ReadDir(streamsFolder(s.folder)) // A new journal has none.
+	for _, stream := range streams {
+		s.guardStream(stream.Name())
+	}
+}
+
+// guardWhatStarts hears NATS's debugging, which is the only call that it makes between opening a cluster's
+// store and writing to it. A Raft node says something before it votes, leads or follows, and nothing in a steady state.
+func (s *Server) guardWhatStarts(format string, args []any) {
+	if strings.HasPrefix(format, "Starting stream monitor") {
+		s.guardStream(fmt.Sprint(args[1]))
+	} else if rest, ofRaft := strings.CutPrefix(format, "RAFT ["); ofRaft {
+		_, rest, _ = strings.Cut(rest, " - ")
+		group, _, _ := strings.Cut(rest, "]")
+		if node := lookupRaftNode(s.nats, group); node != nil && !hooked(raftLog(node)).hasHook() {
+			s.guard(raftLog(node), node)
+		}
+	}
+}
