@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/input"
 	"github.com/wasmactor/wasmactor/internal/durable"
 )
 
@@ -33,7 +34,7 @@ func Path(dataDir string) string { return filepath.Join(dataDir, "admin.token") 
 
 // LoadOrCreate returns the token in a file, which it makes if there is none.
 func LoadOrCreate(path string) (string, error) {
-	stored, err := os.ReadFile(path)
+	stored, err := input.File(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		token := rand.Text()
 		if err := save(path, token); err != nil {
