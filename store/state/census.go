@@ -26,8 +26,12 @@ func (b Backlog) Plus(other Backlog) Backlog {
 	return Backlog{b.Waiting + other.Waiting, b.Stashed + other.Stashed, b.Stuck + other.Stuck, b.Dead + other.Dead, b.Retrying + other.Retrying}
 }
 
+func (b *Backlog) counts() [5]*int64 {
+	return [...]*int64{&b.Waiting, &b.Stashed, &b.Stuck, &b.Dead, &b.Retrying}
+}
+
 func (b *Backlog) code(c *wire.Coder) {
-	for _, n := range [...]*int64{&b.Waiting, &b.Stashed, &b.Stuck, &b.Dead, &b.Retrying} {
+	for _, n := range b.counts() {
 		c.Int(n)
 	}
 }
@@ -38,7 +42,14 @@ type district struct {
 	slot entry.Slot
 }
 
+// A guest can send to types without end. So past this many districts, mail for those that are not deployed is counted under no name.
+const (
+	maxDistricts = 16 << 10
+	nameless     = ""
+)
+
 type census struct {
+	named   func(typ string) bool
 	counts  map[district]Backlog // None is zero.
 	changed map[district]Backlog // Since the last generation.
 	span    entry.Range          // Outside it there are none.
@@ -54,7 +65,28 @@ func (c *census) set(d district, b Backlog) {
 
 func (c *census) add(actor abi.Address, b Backlog) {
 	d := district{actor.Type, entry.SlotOf(actor)}
-	c.set(d, c.counts[d].Plus(b))
+	sum, counted := c.counts[d]
+	var rest Backlog
+	if !counted && len(c.counts) >= maxDistricts && !c.named(d.typ) {
+		rest = b
+	} else {
+		sum = sum.Plus(b)
+		for i, n := range sum.counts() {
+			if *n < 0 { // It came under no name.
+				*rest.counts()[i], *n = *n, 0
+			}
+		}
+		c.set(d, sum)
+	}
+	if d.typ = nameless; rest != (Backlog{}) {
+		c.set(d, c.counts[d].Plus(rest))
+	}
+}
+
+// named reports whether an operator has given the name.
+func (s *State) named(typ string) bool {
+	deployed, _ := s.get(append([]byte{tableModule}, typ...))
+	return deployed != nil || strings.HasPrefix(typ, entry.Subscriptions) || strings.HasPrefix(typ, entry.Sources)
 }
 
 // countRetry counts an actor as retrying by its failed message, since the actor's own row does not show that.
@@ -137,7 +169,7 @@ func (g *Generation) CensusWrites(write func(key, value []byte)) {
 }
 
 func (s *State) openCensus() {
-	s.census = census{counts: map[district]Backlog{}, changed: map[district]Backlog{}}
+	s.census = census{named: s.named, counts: map[district]Backlog{}, changed: map[district]Backlog{}}
 	var trueOf uint64
 	must(s.disk.Scan(censusKey, prefixEnd(censusKey), func(key, value []byte) bool {
 		if key = key[len(censusKey):]; len(key) == 0 {

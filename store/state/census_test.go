@@ -132,3 +132,33 @@ func TestAnEndpointsCallIsNoRetryingActor(t *testing.T) {
 		}
 	}
 }
+
+func TestTypesThatAGuestInventsAreCountedTogether(t *testing.T) {
+	const invented = 20_000
+	s, _ := open(t, state.Memory{})
+	s.Apply(&entry.Deploy{Type: "order"})
+	bury := func(typ string) entry.ID {
+		to := abi.Address{Type: typ, ID: "a"}
+		s.Apply(entry.Accept{Message: &entry.Message{ID: entry.KeyedID(to, "k"), To: to, Progress: entry.Progress{Place: entry.Dead}}})
+		return entry.KeyedID(to, "k")
+	}
+	var ids []entry.ID
+	for n := range invented {
+		ids = append(ids, bury("t"+strconv.Itoa(n)))
+	}
+	ids = append(ids, bury("order"), bury(entry.Subscriptions+"news"))
+	all, total := s.Backlogs(), state.Backlog{}
+	for _, b := range all {
+		total = total.Plus(b)
+	}
+	if len(all) >= invented || total.Dead != int64(len(ids)) || all["order"].Dead != 1 || all[entry.Subscriptions+"news"].Dead != 1 {
+		t.Errorf("it keeps %d names with %+v in all, %+v of them the deployed type's", len(all), total, all["order"])
+	}
+	s.Apply(&entry.Deploy{Type: "t" + strconv.Itoa(invented-1)})
+	for _, id := range ids {
+		s.Apply(&entry.Forget{ID: id})
+	}
+	if left := s.Backlogs(); len(left) > 0 {
+		t.Errorf("with no mail it still counts %v", left)
+	}
+}
