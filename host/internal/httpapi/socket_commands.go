@@ -99,20 +99,21 @@ func parseMessage(text []byte) *socketCommand {
 // answer sends whatever has come as one group. Commands that came before their client left are still sent.
 func (s *socket) answer(queue chan *socketCommand, room *semaphore.Weighted) {
 	var batch *service.Batch
+	var behind int // The commands that were waiting when the last group was answered.
 	for first := range queue {
+		if batch == nil {
+			batch, behind = s.service.NewBatch(s.caller, engine.DefaultTimeout), 1+len(queue)
+		}
 		group, size := []*socketCommand{first}, first.size
-		for range len(queue) {
+		for range behind - 1 {
 			c := <-queue
 			group, size = append(group, c), size+c.size
-		}
-		if batch == nil {
-			batch = s.service.NewBatch(s.caller, engine.DefaultTimeout)
 		}
 		s.answering <- struct{}{}
 		revoked := s.service.Holds(s.requests, s.caller)
 		answers := s.sendGroup(batch, group, revoked)
-		// A batch goes on refusing an actor once a command has to be sent again, so it lasts only while others wait behind that.
-		if len(queue) == 0 {
+		// A refusal holds only for the commands that wait behind it, or a busy socket could never send one again.
+		if behind = len(queue); behind == 0 || !batch.Narrow() {
 			batch = nil
 		}
 		for _, answer := range answers {
