@@ -70,9 +70,7 @@ func (s *Session) finish(jobs []*turn.Job, counters *metrics.Type) {
 	defer s.engine.yields.Every(2 * time.Millisecond) // Actors that keep each other busy leave no core idle.
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for s.err == nil && s.partition.Uncommitted() > maxUncommitted() {
-		s.room.Wait()
-	}
+	s.awaitRoom()
 	s.doLocked(func(p *partition.Partition) {
 		for _, job := range jobs {
 			s.finishJob(p, job, counters)

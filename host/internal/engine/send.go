@@ -58,7 +58,7 @@ func (s *Session) Send(ctx context.Context, commands []*intake.Command, timeout 
 }
 
 // Accept is [Session.Do] for work that stores input of that size in feeds or mailboxes.
-func (s *Session) Accept(ctx context.Context, size int, work func(*partition.Partition)) *problem.Problem {
+func (s *Session) Accept(ctx context.Context, size int, work func(*partition.Partition)) (outcome *problem.Problem) {
 	weight := requestWeight + int64(size)
 	if refusal := s.NeedFeeds(ctx); refusal != nil {
 		return refusal
@@ -67,7 +67,7 @@ func (s *Session) Accept(ctx context.Context, size int, work func(*partition.Par
 	if refusal != nil {
 		return refusal
 	}
-	defer in.leave()
+	defer func() { s.leave(in, outcome) }()
 	return s.Do(ctx, func(p *partition.Partition) *problem.Problem {
 		work(p)
 		return nil
@@ -91,7 +91,7 @@ func chain(all []*partition.Request) (firsts []*partition.Request) {
 	return firsts
 }
 
-func (s *Session) exchange(ctx context.Context, timeout time.Duration, all []*partition.Request) *problem.Problem {
+func (s *Session) exchange(ctx context.Context, timeout time.Duration, all []*partition.Request) (outcome *problem.Problem) {
 	var weight int64
 	for _, r := range all {
 		weight += r.Weight
@@ -100,7 +100,7 @@ func (s *Session) exchange(ctx context.Context, timeout time.Duration, all []*pa
 	if refusal != nil {
 		return refusal
 	}
-	defer in.leave()
+	defer func() { s.leave(in, outcome) }()
 	w := newWaiter(len(all))
 	for _, r := range all {
 		r.Release, r.Together = w.release, len(all)

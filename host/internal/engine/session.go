@@ -183,11 +183,14 @@ func (s *Session) tick() {
 		case <-s.tickDue:
 		}
 		var next int64
-		s.do(func(p *partition.Partition) {
+		s.mu.Lock()
+		s.awaitRoom()
+		s.doLocked(func(p *partition.Partition) {
 			p.Tick()
 			next = p.NextTick()
 			s.tickAt = next
 		})
+		s.mu.Unlock()
 		timer.Reset(min(time.UnixMilli(next).Sub(s.engine.Now()), longestSleep))
 	}
 }

@@ -59,6 +59,32 @@ func (s *Session) await(ctx context.Context, w *waiter, timeout time.Duration, a
 	return nil
 }
 
+// leave ends a caller's weight. One that gave up has left its work in the open commit,
+// and weighs until that is stored, or work would pile up behind a disk that has stalled.
+func (s *Session) leave(in admitted, outcome *problem.Problem) {
+	if outcome == nil || outcome.Status != problem.Unknown {
+		in.leave()
+		return
+	}
+	go func() {
+		defer in.leave()
+		stored := make(chan struct{})
+		if s.do(func(p *partition.Partition) { p.Barrier(&partition.Ticket{Release: func() { close(stored) }}) }) {
+			select {
+			case <-stored:
+			case <-s.ended:
+			}
+		}
+	}()
+}
+
+// awaitRoom holds back work that has no caller while the disk is far behind. It needs the session's lock.
+func (s *Session) awaitRoom() {
+	for s.err == nil && s.partition.Uncommitted() > maxUncommitted() {
+		s.room.Wait()
+	}
+}
+
 func (w *waiter) wait(timeout time.Duration, cancelled, ended <-chan struct{}) bool {
 	w.timer.Reset(timeout)
 	select {
