@@ -57,7 +57,8 @@ func (p *Partition) submit(r *Request) {
 	if r.Claim != nil && r.Refusal == nil && p.Range.Has(r.Claim.ID.Slot()) {
 		r.Refusal = p.Claim(r.Claim)
 	}
-	if first := p.earlier(r); first != nil {
+	first := p.earlier(r)
+	if first != nil && (r.Resent || !freesItsKey(first)) {
 		p.repeat(r, first)
 		return
 	}
@@ -67,6 +68,9 @@ func (p *Partition) submit(r *Request) {
 	}
 	if a := p.state.Actor(m.To); m.Asked && a != nil && (a.Mailbox.Count > deepMailbox || p.failedHead(m.To) != nil) && !p.stall(r) {
 		return
+	}
+	if first != nil { // Not before now, so that a refusal leaves it to be looked up.
+		p.emit(&entry.Forget{ID: first.ID})
 	}
 	p.admitTrace(&m.Trace)
 	due := r.At
@@ -99,12 +103,14 @@ func (p *Partition) earlier(r *Request) *state.Message {
 		return nil
 	}
 	first := p.state.Keyed(m.To, m.ID)
-	if first != nil && (p.expired(first) || !r.Resent && first.Place.Over() && first.Outcome.Status == problem.Failed) {
+	if first != nil && p.expired(first) {
 		p.emit(&entry.Forget{ID: first.ID})
 		return nil
 	}
 	return first
 }
+
+func freesItsKey(m *state.Message) bool { return m.Place.Over() && m.Outcome.Status == problem.Failed }
 
 func (p *Partition) repeat(r *Request, first *state.Message) {
 	m := &r.Message
