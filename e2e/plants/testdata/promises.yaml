@@ -69,6 +69,22 @@
   test: TestAfterAnUnsettledLineThatActorsLaterLinesAreRefused
   says: after a 429
 
+- name: 4 a delivery to another partition counts whatever came of it
+  edits:
+    - file: host/internal/cluster/courier.go
+      old: taken, p := receive.At(ctx, r.Mesh, d.To.Lo, d); p == nil && taken
+      new: _, _ = receive.At(ctx, r.Mesh, d.To.Lo, d); true
+    - file: host/internal/cluster/courier.go
+      old: "Name: \"receive\", Repeat: mesh.Freely"
+      new: "Name: \"receive\", Repeat: mesh.Never"
+    - &impatient
+      file: e2e/internal/harness/expect.go
+      old: 90 * time.Second
+      new: 20 * time.Second
+  package: e2e/events
+  test: TestAPipelineKeepsItsOrderThroughFailoversAndASplit
+  says: want \d+ entries|the (log|values) of|consumers have had
+
 - name: 5 a repeat is not recognised
   edits:
     - file: host/internal/partition/request.go
@@ -133,10 +149,7 @@
           if m := p.state.Message(id); m.To == address && m.Place == entry.Scheduled { return }
         }
         head := p.state.Head(a)
-    - &impatient
-      file: e2e/internal/harness/expect.go
-      old: 90 * time.Second
-      new: 20 * time.Second
+    - *impatient
   package: e2e/conformance
   test: TestConformance/go/rings
   flags: [-probe, guest-sdk/conformance/go]
