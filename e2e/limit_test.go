@@ -99,8 +99,8 @@ func staysSmall(t *testing.T, h *Host) {
 }
 
 func TestEachLimitAllowsTheMostAndRefusesOneMore(t *testing.T) {
-	Parallel(t)
 	Check(t, shared.Install(inflater))
+	Parallel(t)
 	h := StartHost(t, probe, inflater)
 	kept := tryLimits(t, h)
 	staysSmall(t, h)
@@ -132,4 +132,21 @@ func limitsAcrossHosts(t *testing.T) {
 	for _, h := range c {
 		staysSmall(t, h)
 	}
+}
+
+func TestABatchGetsRepliesFarLargerThanItself(t *testing.T) {
+	Check(t, shared.Install(inflater)) // Not in parallel, since it may build the module.
+	Parallel(t)
+	a := shared.TypeOf(t, inflater).Fresh()
+	var lines []Object
+	var want, got []int
+	for i := range 10 {
+		lines, want = append(lines, a.Mail("reply", ToJSON(Object{"bytes": mebibyte + i}))), append(want, mebibyte+i)
+	}
+	answers := shared.Batch(t, Lines(lines...)+"not JSON\n")
+	for _, r := range answers[:len(answers)-1] {
+		got = append(got, len(r.Is(200).Body))
+	}
+	Equal(t, "the replies' sizes", got, want)
+	Mentions(t, answers[len(lines)].Is(400).Body, "line 11")
 }

@@ -47,7 +47,12 @@ type batchRun struct {
 	rest  []byte
 	line  int
 	trace *entry.Trace // Of the lines that have none.
+	// The lines that have been sent, and whose answers have yet to be written.
+	commands []*intake.Command
+	answers  []engine.Answer
 }
+
+func (r *batchRun) finished() bool { return len(r.rest) == 0 && len(r.answers) == 0 }
 
 func (c *call) batch() *problem.Problem {
 	timeout := engine.DefaultTimeout
@@ -65,7 +70,7 @@ func (c *call) batch() *problem.Problem {
 	run := &batchRun{server: c.server, batch: c.service.NewBatch(c.caller, timeout), rest: body, trace: c.trace()}
 	answers := run.next(nil)
 	write(c.RequestCtx, problem.OK, jsonLines, answers)
-	if len(run.rest) == 0 {
+	if run.finished() {
 		return nil
 	}
 	reserved, leave := c.reserved, c.stay()
@@ -74,7 +79,7 @@ func (c *call) batch() *problem.Problem {
 		defer run.buffered.Add(-reserved)
 		defer leave()
 		for {
-			if _, err := w.Write(answers); err != nil || w.Flush() != nil || len(run.rest) == 0 {
+			if _, err := w.Write(answers); err != nil || w.Flush() != nil || run.finished() {
 				return
 			}
 			answers = run.next(answers[:0])
@@ -83,8 +88,18 @@ func (c *call) batch() *problem.Problem {
 	return nil
 }
 
-// next sends one group of lines, and appends their answers.
+// next appends some answers. Large replies go a few at a time, so that a group's are never held twice over.
 func (r *batchRun) next(out []byte) []byte {
+	if len(r.answers) == 0 {
+		r.sendGroup()
+	}
+	for ; len(r.answers) > 0 && len(out) < groupBytes; r.commands, r.answers = r.commands[1:], r.answers[1:] {
+		out, r.answers[0] = appendAnswer(out, &r.answers[0], r.commands[0]), engine.Answer{}
+	}
+	return out
+}
+
+func (r *batchRun) sendGroup() {
 	var commands []*intake.Command
 	var unreadable []*problem.Problem
 	for size := 0; len(r.rest) > 0 && len(commands) < groupLines && size < groupBytes; {
@@ -102,13 +117,12 @@ func (r *batchRun) next(out []byte) []byte {
 		}
 		commands, unreadable, size = append(commands, command), append(unreadable, p), size+len(line)
 	}
-	for i, answer := range r.batch.Send(r.requests, commands) {
-		if commands[i] == nil {
-			answer.Problem = unreadable[i]
+	r.commands, r.answers = commands, r.batch.Send(r.requests, commands)
+	for i, command := range commands {
+		if command == nil {
+			r.answers[i].Problem = unreadable[i]
 		}
-		out = appendAnswer(out, &answer, commands[i])
 	}
-	return out
 }
 
 func parseLine(text []byte) (_ *intake.Command, p *problem.Problem) {
