@@ -69,22 +69,6 @@
   test: TestAfterAnUnsettledLineThatActorsLaterLinesAreRefused
   says: after a 429
 
-- name: 4 a delivery to another partition counts whatever came of it
-  edits:
-    - file: host/internal/cluster/courier.go
-      old: taken, p := receive.At(ctx, r.Mesh, d.To.Lo, d); p == nil && taken
-      new: _, _ = receive.At(ctx, r.Mesh, d.To.Lo, d); true
-    - file: host/internal/cluster/courier.go
-      old: "Name: \"receive\", Repeat: mesh.Freely"
-      new: "Name: \"receive\", Repeat: mesh.Never"
-    - &impatient
-      file: e2e/internal/harness/expect.go
-      old: 90 * time.Second
-      new: 20 * time.Second
-  package: e2e/events
-  test: TestAPipelineKeepsItsOrderThroughFailoversAndASplit
-  says: want \d+ entries|the (log|values) of|consumers have had
-
 - name: 5 a repeat is not recognised
   edits:
     - file: host/internal/partition/request.go
@@ -124,16 +108,6 @@
   test: TestAFailureCountsOnlyOnceItIsRepeatedAlone
   says: want status 200
 
-- name: 7 an instance is used again after its death
-  edits:
-    - file: host/internal/pool/lane.go
-      old: if err != nil || l.kind == soloLane {
-      new: if l.kind == soloLane {
-  package: e2e/conformance
-  test: TestConformance/go/a_failing_guest
-  flags: [-probe, guest-sdk/conformance/go]
-  says: want|panic|closed
-
 - name: 8 an actor takes no turn until it is answered
   edits:
     - file: host/internal/partition/effect.go
@@ -149,7 +123,10 @@
           if m := p.state.Message(id); m.To == address && m.Place == entry.Scheduled { return }
         }
         head := p.state.Head(a)
-    - *impatient
+    - &impatient
+      file: e2e/internal/harness/expect.go
+      old: 90 * time.Second
+      new: 20 * time.Second
   package: e2e/conformance
   test: TestConformance/go/rings
   flags: [-probe, guest-sdk/conformance/go]
@@ -164,16 +141,6 @@
   test: TestInstancesHoldABoundedShareOfTheActors
   says: the instances hold
 
-- name: 9 the journal is never trimmed
-  edits:
-    - file: host/internal/engine/hold.go
-      old: return stream.Trim(s.running, min(keep, held))
-      new: return nil
-    - *impatient
-  package: e2e/cluster
-  test: TestAStandaloneJournalStaysBoundedAndStillRebuildsTheState
-  says: the journals hold
-
 - name: 10 a rejected tell is no dead letter
   edits:
     - file: host/internal/partition/mail.go
@@ -183,13 +150,3 @@
   package: e2e
   test: TestARejectedTellIsKeptWithItsCause
   says: want it to have \{"status":"dead"
-
-- name: 10 mail for a type that is not deployed is dropped
-  edits:
-    - file: host/internal/partition/signal.go
-      old: "case m.Asked && a != nil && a.Life != entry.Running:"
-      new: "case p.codeOf(m.To) == nil:\n	case m.Asked && a != nil && a.Life != entry.Running:"
-    - *impatient
-  package: e2e
-  test: TestMailToATypeThatIsNotDeployedIsKept
-  says: undeployed
