@@ -1,0 +1,98 @@
+package power
+
+import (
+	"fmt"
+	"strings"
+
+	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
+	"github.com/wasmactor/wasmactor/e2e/internal/powerfs"
+)
+
+// story is a site's life. The writers go on from the end of its first step.
+var story = []struct {
+	name string
+	do   func(*site)
+}{
+	{"founding", (*site).found},
+	{"appends", func(s *site) { s.write(3) }},
+	{"deploys", (*site).deploy},
+	{"tokens", (*site).grantAndRevoke},
+	{"churn", (*site).churn},
+	{"split", (*site).split},
+	{"compaction", (*site).eraseAndCompact},
+	{"restart", (*site).restart},
+}
+
+func (s *site) insist(method, path, body string) Response {
+	return s.hosts[0].Insist(s.t, method, path, body)
+}
+
+func (s *site) found() {
+	s.start()
+	s.insist("PUT", "/v1/types/probe/module", string(probe.Wasm)).Has(`{"version":1}`)
+	s.startWriters()
+}
+
+func (s *site) deploy() {
+	for i, wasm := range [][]byte{counter.Wasm, counter.Rebuilt} {
+		s.insist("PUT", "/v1/types/counter/module", string(wasm)).Has(`{"type":"counter"}`)
+		s.promise(func(s *site) {
+			version := Decode[struct{ Version int }](s.insist("GET", "/v1/types/counter", "").Is(200)).Version
+			Check(s.t, Unless(version > i, "a deploy was lost: the version is %d", version))
+			s.hosts[0].TypeOf(s.t, counter).Fresh().Insist("add", `{"by":1}`, Key("k")).Replies(Value(1))
+		})
+	}
+}
+
+func (s *site) grantAndRevoke() {
+	for _, status := range []int{200, 401} {
+		made := Decode[struct{ ID, Token string }](s.insist("POST", "/v1/tokens", ToJSON(Object{"name": Unique("t"), "role": "read"})).Is(201))
+		if status == 401 {
+			s.insist("DELETE", "/v1/tokens/"+made.ID, "") // A repeat gets 404.
+		}
+		s.promise(func(s *site) {
+			s.hosts[0].Insist(s.t, "GET", "/v1/types/probe", "", Header("Authorization", "Bearer "+made.Token)).Is(status)
+		})
+	}
+}
+
+// churn fills several of one journal's blocks with mail that leaves nothing behind, so that a checkpoint and a trim follow.
+func (s *site) churn() {
+	const size, total = 600 << 10, 18 << 20
+	for n := range total / size {
+		a := s.hosts[0].TypeOf(s.t, probe).Actor(writers[0].actor)
+		a.Insist("relay", ToJSON(Object{"to": noise(n, size), "hops": 0})).Is(200)
+	}
+	s.write(1)
+}
+
+func (s *site) split() {
+	count := len(s.hosts)
+	s.insist("POST", fmt.Sprintf("/v1/cluster/partitions/%d/split", s.hosts[0].Partitions(s.t, count)[0].ID), "").Is(202)
+	s.promise(func(s *site) { s.hosts[0].Partitions(s.t, count+1) })
+	s.hosts[0].Partitions(s.t, count+1)
+	s.write(1)
+}
+
+func (s *site) eraseAndCompact() {
+	a := s.hosts[0].TypeOf(s.t, probe).Fresh()
+	secret := noise(1<<15, 12) // Too short and random for a compressor to split.
+	a.Insist("append", Value(secret), Key("k")).Is(200)
+	s.insist("DELETE", a.Path(""), "").Is(204)
+	s.promise(func(s *site) { s.insist("GET", a.Path(""), "").Is(404) })
+	s.insist("POST", "/v1/compact", "").Is(200)
+	s.promise(func(s *site) {
+		for _, image := range powerfs.Images(powerfs.Loss{Keep: 1}, s.allDisks()...) {
+			for path, content := range image.Files() {
+				Check(s.t, Unless(!strings.Contains(content, secret), "what was erased is back in %s", path))
+			}
+		}
+	})
+	s.write(1)
+}
+
+func (s *site) restart() {
+	s.hosts[len(s.hosts)-1].Terminate(s.t)
+	s.start()
+	s.write(1)
+}
