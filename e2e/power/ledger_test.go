@@ -141,9 +141,11 @@ func (s *site) startWriters() {
 		running.Go(func() {
 			for try := i; ctx.Err() == nil; try++ {
 				began := time.Now()
-				if w.send(s.t, s.hosts[try%len(s.hosts)], s.ledger.now().acknowledged[i], Until(ctx), Param("timeout", "3s")) == nil {
+				once, end := context.WithTimeout(ctx, 5*time.Second) // Then another host is tried.
+				if w.send(s.t, s.hosts[try%len(s.hosts)], s.ledger.now().acknowledged[i], Until(once)) == nil {
 					s.ledger.note(func(p *promises) { p.acknowledged[i]++ })
 				}
+				end()
 				time.Sleep(50*time.Millisecond + min(3*time.Since(began), 500*time.Millisecond)) // So they do not crowd a slow machine.
 			}
 		})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,7 +36,15 @@ func (l logger) say(level slog.Level, format string, args []any) string {
 func (l logger) Tracef(string, ...any)              {}
 func (l logger) Debugf(format string, args ...any)  { l.server.guardWhatStarts(format, args) }
 func (l logger) Noticef(format string, args ...any) { l.say(slog.LevelDebug, format, args) }
-func (l logger) Warnf(format string, args ...any)   { l.say(slog.LevelWarn, format, args) }
+
+// unrepaired is a stream whose torn end could not be cut off. JetStream goes on without it, which would pass for its loss.
+var unrepaired = regexp.MustCompile(`Error recreating stream .*\b((sync|truncate|write) .*)`)
+
+func (l logger) Warnf(format string, args ...any) {
+	if found := unrepaired.FindStringSubmatch(l.say(slog.LevelWarn, format, args)); found != nil {
+		l.server.fail(fmt.Errorf("%w: %s", ErrWrite, found[1]))
+	}
+}
 
 // Errorf watches for a failed write, after which JetStream leaves its publisher unanswered.
 func (l logger) Errorf(format string, args ...any) {
