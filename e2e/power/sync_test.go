@@ -109,11 +109,9 @@ func TestNothingIsAcknowledgedWhileSyncsFailOrHang(t *testing.T) {
 			})
 			r := h.TypeOf(t, probe).Fresh().Ask("append", Value(1), Param("timeout", "300ms"))
 			Check(t, Unless(Unsettled(r.Status), "%s\nwant no success", r))
-			t.Log("DBG", how, r)
 			go func() {
 				time.Sleep(45 * time.Second)
 				if t.Context().Err() == nil {
-					t.Log("DBG", how, h.Output.Tail(), h.Try("POST", "/v1/actors/probe/x/append?timeout=300ms", Value(1)))
 				}
 			}()
 			if cause := map[string]string{"fail": "input/output error", "hang": "the disk has not answered"}[how]; how == "fail" || *long {
@@ -122,13 +120,10 @@ func TestNothingIsAcknowledgedWhileSyncsFailOrHang(t *testing.T) {
 					return Unless(r.Status == 503 && strings.Contains(r.Body, cause), "%s\nwant a refusal that says %q", r, cause)
 				})
 			}
-			t.Log("DBG refused", how)
 			s.outage(powerfs.Loss{}).recover(t, nil)
-			t.Log("DBG image ok", how)
 			s.hook.Store(nil)
 			close(mended)
 			s.write(2)
-			t.Log("DBG wrote", how)
 			s.checkAfterACut()
 		})
 	}

@@ -102,7 +102,7 @@ func (st *Stream) hand(ctx context.Context, m message) error {
 	_, before, _ := st.Extent()
 	header := strconv.AppendUint([]byte("NATS/1.0\r\n"+jetstream.ExpectedLastSeqHeader+": "), m.seq-1, 10)
 	// Nothing can interrupt a sync, but requests must stop piling up behind one that hangs.
-	defer time.AfterFunc(patience, func() { st.server.fail(fmt.Errorf("%w: the disk has not answered for %s", ErrWrite, patience)) }).Stop()
+	defer time.AfterFunc(patience, st.server.giveUpOnDisk).Stop()
 	err := stream.process(m.subject, append(header, "\r\n\r\n"...), m.data)
 	switch _, after, _ := st.Extent(); {
 	case st.server.broken.Err() != nil:
@@ -113,6 +113,12 @@ func (st *Stream) hand(ctx context.Context, m message) error {
 		return jetstream.ErrNoStreamResponse
 	}
 	return err
+}
+
+func (s *Server) giveUpOnDisk() {
+	err := fmt.Errorf("%w: the disk has not answered for %s", ErrWrite, patience)
+	s.log.Error("commands are refused until the disk answers", "cause", err)
+	s.fail(err)
 }
 
 // publish sends a record once. [ErrBehind] means that its sequence is taken.
