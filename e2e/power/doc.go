@@ -2,5 +2,5 @@
 //
 // Hosts run on [powerfs] disks, which takes Linux and root. To try many more moments than the usual few:
 //
-//	go test ./e2e/power -run AnyMoment -cuts 500 -timeout 1h
+//	go test ./e2e/power -cuts 200 -long -timeout 2h
 package power

@@ -24,7 +24,7 @@ func TestTheAdminTokenOutlastsACutAsSoonAsItIsAnnounced(t *testing.T) {
 	}
 }
 
-// backUp returns a disk that has a backup of the site, and has lost power just after. The site's writers end.
+// backUp writes a backup to a disk that then loses power. The site's writers end.
 func (s *site) backUp() (file string) {
 	s.ledger.stop()
 	to := emptySite(s.t, 1)
@@ -56,17 +56,13 @@ func TestABackupAndItsRestoreOutlastCuts(t *testing.T) {
 			promised.check(s)
 		})
 	}
+	if *cuts > 0 {
+		t.Run("conversion", func(t *testing.T) { convert(t, from.outage(powerfs.Loss{})) })
+	}
 }
 
-func TestAHostBecomesAClusterThroughCuts(t *testing.T) {
-	if *cuts == 0 {
-		return // The founding and the restore have most of its moments.
-	}
-	Parallel(t)
-	alone := busySite(t, 1)
-	alone.insist("POST", "/v1/compact", "").Is(200)
-	alone.ledger.stop()
-	before := alone.outage(powerfs.Loss{})
+// convert founds a cluster on a standalone host's data, and recovers from cuts along the way.
+func convert(t *testing.T, before outage) {
 	s, during := newSite(t, before.images[0], powerfs.Image{}, powerfs.Image{}), newMoments(Random(t))
 	s.ledger.promises = before.promises
 	Check(t, Run(Binary, "cluster", "convert", "--data", s.hosts[0].Dir, "--name", "a"))

@@ -74,6 +74,9 @@ func tell(t *testing.T, hosts int, random *rand.Rand) (during *moments, after ma
 	s, during, after := emptySite(t, hosts), newMoments(random), map[string]outage{}
 	s.before(func(_ int, op powerfs.Op) error { during.consider(s, op); return nil })
 	for _, step := range story {
+		if step.dear && hosts > 1 && *cuts == 0 {
+			continue
+		}
 		during.begin(step.name)
 		step.do(s)
 		if after[step.name] = s.outage(powerfs.Loss{}); step.name == *last {
@@ -93,9 +96,12 @@ func TestPowerCanFailAtAnyMoment(t *testing.T) {
 			Parallel(t)
 			random := Random(t)
 			during, after := tell(t, hosts, Fork(random))
-			count, steps := 4, slices.Sorted(maps.Keys(after))
+			count, steps := 4, []string{"churn", "compaction"}
 			if hosts > 1 { // Each recovery costs several seconds.
-				count, steps = 1, []string{cmp.Or(*last, "compaction")}
+				count, steps = 1, steps[1:]
+			}
+			if *last != "" {
+				steps = []string{*last}
 			}
 			for _, step := range steps {
 				t.Run("after "+step, func(t *testing.T) {

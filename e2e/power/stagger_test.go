@@ -7,7 +7,7 @@ import (
 	"github.com/wasmactor/wasmactor/e2e/internal/powerfs"
 )
 
-// The last two hosts of three hold different parts of what was acknowledged, and neither may have forgotten its own.
+// The cluster goes on with the host that fell first and one other, which alone has what was acknowledged in between.
 func TestHostsLosePowerOneAfterAnother(t *testing.T) {
 	Parallel(t)
 	random := Random(t)

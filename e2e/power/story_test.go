@@ -12,15 +12,16 @@ import (
 var story = []struct {
 	name string
 	do   func(*site)
+	dear bool // On three hosts, which go through it only with -cuts.
 }{
-	{"founding", (*site).found},
-	{"appends", func(s *site) { s.write(3) }},
-	{"deploys", (*site).deploy},
-	{"tokens", (*site).grantAndRevoke},
-	{"churn", (*site).churn},
-	{"split", (*site).split},
-	{"compaction", (*site).eraseAndCompact},
-	{"restart", (*site).restart},
+	{"founding", (*site).found, false},
+	{"appends", func(s *site) { s.write(3) }, false},
+	{"deploys", (*site).deploy, true},
+	{"tokens", (*site).grantAndRevoke, false},
+	{"churn", (*site).churn, true},
+	{"split", (*site).split, false},
+	{"compaction", (*site).eraseAndCompact, false},
+	{"restart", (*site).restart, true},
 }
 
 func (s *site) insist(method, path, body string) Response {

@@ -28,7 +28,7 @@ func compactOnce(s *site) { go s.hosts[0].Try("POST", "/v1/compact", "", Until(s
 
 var targets = map[string]target{
 	"journal":           {hosts: 1, ops: `^sync .*/P0/msgs/\d+.blk`, usual: true},
-	"journal's folder":  {hosts: 1, ops: `^sync-folder .*/P0/msgs`, provoke: compactOnce, usual: true},
+	"journal's folder":  {hosts: 1, ops: `^sync-folder .*/P0/msgs`, provoke: compactOnce},
 	"Pebble's table":    {hosts: 1, ops: `^sync .*/P0/\d+.sst`, provoke: compactOnce},
 	"Pebble's manifest": {hosts: 1, ops: `^sync .*/P0/MANIFEST`, provoke: compactOnce, usual: true},
 	"Pebble's folder":   {hosts: 1, ops: `^sync-folder .*state/P0$`, provoke: compactOnce},
