@@ -1,11 +1,11 @@
 package backup
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -34,19 +34,19 @@ type frames struct {
 	in     io.Reader
 	sum    *xxhash.Digest
 	offset int64
-	buffer []byte
+	buffer bytes.Buffer
 }
 
 func newFrames(in io.Reader) *frames { return &frames{in: in, sum: xxhash.New()} }
 
 // take returns the next n bytes, which last until the next call.
 func (f *frames) take(n int) ([]byte, error) {
-	f.buffer = slices.Grow(f.buffer[:0], n)[:n]
-	n, err := io.ReadFull(f.in, f.buffer)
-	if f.offset += int64(n); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	f.buffer.Reset()
+	got, err := io.CopyN(&f.buffer, f.in, int64(n)) // It takes room only for bytes that are there.
+	if f.offset += got; errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = fmt.Errorf("%w: it is cut short, after %d bytes", ErrDamaged, f.offset)
 	}
-	return f.buffer[:n], err
+	return f.buffer.Bytes(), err
 }
 
 // next returns the payload of a frame that must be of that kind. It lasts until the next call.

@@ -91,6 +91,13 @@ func ParseManifest(text []byte) (*Manifest, error) {
 	case m.Format < 1 || m.ID == "" || len(m.Streams) == 0:
 		return nil, errors.New("its manifest lacks a format, an id or the streams")
 	}
+	named := map[string]bool{}
+	for _, s := range m.Streams {
+		if named[s.Name] {
+			return nil, fmt.Errorf("%w: its manifest has %.80q twice", ErrDamaged, s.Name)
+		}
+		named[s.Name] = true
+	}
 	return m, nil
 }
 

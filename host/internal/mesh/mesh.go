@@ -116,8 +116,8 @@ func (m *Mesh) publish(subject string, value any) error {
 }
 
 func (m *Mesh) hear(data []byte, routes map[string]uint64) {
-	r := &report{at: time.Now()}
-	if !m.decode(data, &r.Host) || r.Name == m.name {
+	r := &report{Host: new(topology.Host), at: time.Now()}
+	if !m.decode(data, r.Host) || r.Name == m.name {
 		return
 	}
 	r.link = routes[r.Name]
