@@ -6,6 +6,8 @@ package preinit
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"runtime"
 
 	"github.com/tetratelabs/wazero"
@@ -50,7 +52,9 @@ func (e Engine) Run(ctx context.Context, cfg wazero.ModuleConfig, load func(api.
 		return nil, err
 	}
 	compiled, err := rt.CompileModule(experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)), e.Wasm)
-	if err != nil {
+	if err != nil && ctx.Err() == nil { // wazero neither replaces a damaged entry nor says where it is.
+		return nil, errors.Join(fmt.Errorf("compiling the engine: %w; its cache in %s has been emptied, so build again", err, dir), os.RemoveAll(dir))
+	} else if err != nil {
 		return nil, err
 	}
 	instance, err := rt.InstantiateModule(ctx, compiled, cfg.WithStartFunctions("_initialize"))

@@ -5,7 +5,10 @@ import (
 	"errors"
 	"maps"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tetratelabs/wazero"
@@ -100,5 +103,21 @@ func TestAFailedLoadMakesNoBehaviour(t *testing.T) {
 	wasm, err := engine.Run(t.Context(), wazero.NewModuleConfig(), func(api.Module) error { return broken })
 	if wasm != nil || !errors.Is(err, broken) {
 		t.Errorf("got %d bytes and %v, want only the load's error", len(wasm), err)
+	}
+}
+
+func TestADamagedCacheFailsOnlyOneBuild(t *testing.T) {
+	cache := t.TempDir()
+	t.Setenv(toolchain.CacheVariable, cache)
+	want := bake(t, func(api.Memory) {})
+	files, _ := filepath.Glob(filepath.Join(cache, "compiled", "*", "*"))
+	if len(files) != 1 || os.Truncate(files[0], 60) != nil {
+		t.Fatalf("the cache holds %q; want one file of code", files)
+	}
+	if _, err := engine.Run(t.Context(), wazero.NewModuleConfig(), nil); err == nil || !strings.Contains(err.Error(), "build again") {
+		t.Errorf("got %v; want the advice to build again", err)
+	}
+	if !bytes.Equal(bake(t, func(api.Memory) {}), want) {
+		t.Error("the next build differs")
 	}
 }
