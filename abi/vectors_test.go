@@ -23,7 +23,7 @@ type vector[T any] struct {
 	Value     T
 }
 
-func (v vector[T]) frame(t *testing.T) []byte {
+func (v vector[T]) frame(t testing.TB) []byte {
 	t.Helper()
 	b, err := hex.DecodeString(v.Hex)
 	if err != nil {
@@ -62,7 +62,7 @@ type (
 	}
 )
 
-func readVectors(t *testing.T) (v vectors) {
+func readVectors(t testing.TB) (v vectors) {
 	t.Helper()
 	data, err := os.ReadFile("testdata/vectors.json")
 	if err == nil {

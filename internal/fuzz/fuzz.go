@@ -2,7 +2,9 @@
 package fuzz
 
 import (
+	"encoding/binary"
 	"runtime/metrics"
+	"slices"
 	"testing"
 )
 
@@ -34,4 +36,13 @@ func allocated() uint64 {
 	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 	metrics.Read(sample)
 	return sample[0].Value.Uint64()
+}
+
+// WithNumber returns b with a varint in place of one byte, or unchanged if it has no byte there.
+// By itself the fuzzer seldom makes a large number and leaves the fields after it whole.
+func WithNumber(b []byte, at uint16, n uint64) []byte {
+	if int(at) >= len(b) {
+		return b
+	}
+	return slices.Concat(b[:at], binary.AppendUvarint(nil, n), b[int(at)+1:])
 }

@@ -2,6 +2,7 @@ package meter
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"hash/crc32"
 	"slices"
@@ -13,6 +14,8 @@ import (
 
 	w "github.com/wasmactor/wasmactor/host/internal/meter/wasmtest"
 )
+
+var modules = flag.Uint64("modules", 120, "how many random modules to compare; this gets through more of them than -fuzz")
 
 // story is all that a host could learn from an instance of a random module.
 type story struct {
@@ -104,7 +107,7 @@ func (s *stage) run(ctx context.Context, args ...uint64) error {
 // instructions ahead of it have run. The original then traps there too, though perhaps for another cause. The host is
 // not called in between, and never looks at an instance that has trapped.
 func FuzzRandomModules(f *testing.F) {
-	for seed := range uint64(120) {
+	for seed := range *modules {
 		f.Add(seed, []byte{})
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, choices []byte) {
@@ -133,12 +136,12 @@ func FuzzRandomModules(f *testing.F) {
 }
 
 func TestMostRandomModulesRunToTheirEnd(t *testing.T) {
-	const modules = 60
+	const count = 60
 	traps := map[string]int{}
-	for seed := range uint64(modules) {
+	for seed := range uint64(count) {
 		traps[newStage(t, wazero.NewRuntimeConfigInterpreter(), w.Random{Seed: seed}.Bytes(), Image{}).play(0, 0).trap]++
 	}
-	if traps[""] < modules/2 || len(traps) < 3 {
+	if traps[""] < count/2 || len(traps) < 3 {
 		t.Errorf("the traps are %v; want none in half of the modules, and several kinds in the rest", traps)
 	}
 }

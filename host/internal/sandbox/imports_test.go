@@ -21,6 +21,7 @@ func FuzzImports(f *testing.F) {
 	list := le.AppendUint64(le.AppendUint64(nil, 1<<16<<32), 5<<32|8)
 	for n := range uint8(len(imports)) {
 		f.Add(n, uint64(1), uint64(0), uint64(2), uint64(100), list)
+		f.Add(n, uint64(1), uint64(1<<16-4), uint64(2), uint64(0), list)
 		f.Add(n, uint64(0), uint64(8), uint64(1<<32-1), uint64(1<<16-1), list)
 	}
 	module := compile(f, behaviour(w.Unreachable))

@@ -95,7 +95,8 @@ func (t trial) run(ctx context.Context, code []byte) (verdict string, err error)
 		return "", err
 	}
 	cause, _, _ := strings.Cut(crash.String(), "\n")
-	return cmp.Or(excess, "the compiler died of it: "+clip(cmp.Or(cause, err.Error()+", perhaps for lack of memory"), maxDetail)), nil
+	cause = cmp.Or(cause, err.Error()+", as when the machine has too little memory for it")
+	return cmp.Or(excess, "the process that compiled it ended: "+clip(cause, maxDetail)), nil
 }
 
 // serve is all that the copy does.
