@@ -125,7 +125,7 @@ func (f *features) verifyChores() {
 	}
 }
 
-// verifyTracing expects the spans of one request at the collector.
+// verifyTracing expects the spans of a request at the collector. They are not durable, so it goes on asking.
 func (f *features) verifyTracing() {
 	s := f.soak
 	s.t.Helper()
@@ -133,8 +133,8 @@ func (f *features) verifyTracing() {
 	s.outside.mu.Lock()
 	s.traceID, s.traceSeen = id, false
 	s.outside.mu.Unlock()
-	s.must("POST", f.path(probe, "traced", "/echo"), Value(0), Header("traceparent", "00-"+hex.EncodeToString(id)+"-0000000000000001-01"))
 	s.eventually("a request's spans", func() error {
+		s.must("POST", f.path(probe, "traced", "/echo"), Value(0), Header("traceparent", "00-"+hex.EncodeToString(id)+"-0000000000000001-01"))
 		s.outside.mu.Lock()
 		defer s.outside.mu.Unlock()
 		return Unless(s.traceSeen, "the collector has none of the trace %x", id)

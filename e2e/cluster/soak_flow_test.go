@@ -155,14 +155,21 @@ func (l *lane) next() history.Entry {
 // do insists on a request, and expects one of the statuses.
 func (c *client) do(req request, statuses ...int) outcome {
 	o := c.insist(req)
-	c.expect(o, statuses...)
+	if c.expect(o, statuses...); Unsettled(o.Status) {
+		c.surprise("it was never settled: %s", o)
+	}
 	return o
 }
 
 // until repeats a GET until its answer has the fields.
 func (c *client) until(path, fields string) {
-	for c.ctx.Err() == nil && c.insist(plain("GET", path, "")).Lacks(fields) != nil {
-		time.Sleep(100 * time.Millisecond)
+	for err := c.insist(plain("GET", path, "")).Lacks(fields); err != nil; err = c.insist(plain("GET", path, "")).Lacks(fields) {
+		select {
+		case <-c.ctx.Done():
+			c.surprise("%v", err)
+			return
+		case <-time.After(100 * time.Millisecond):
+		}
 	}
 }
 

@@ -75,6 +75,8 @@ type vitals struct {
 // buffering allocates the caches and buffers that have bounds of their own, and are large or small by chance.
 var buffering = regexp.MustCompile(`\b(manual|s2|zstd|flate)\.|server\.(getMsgBlockBuf|init\.func)`)
 
+var typeArguments = regexp.MustCompile(`\[.*\]`)
+
 func sum(parts map[string]float64) (total float64) {
 	for _, part := range parts {
 		total += part
@@ -88,14 +90,15 @@ func (s *soak) measure(at time.Duration) {
 	for _, m := range s.members {
 		m.Client.CloseIdleConnections()
 	}
-	s.eventually("the hosts to be quiet", func() error {
-		for series, value := range Scrape(s.t, s.members[0].Host, s.members[1].Host, s.members[2].Host) {
-			if name, _, _ := strings.Cut(series, "{"); value != 0 && slices.Contains(backlogs, name) {
-				return fmt.Errorf("%s is %g", series, value)
-			}
+	for overdue := time.Now().Add(Patience); !s.restless; time.Sleep(200 * time.Millisecond) {
+		err := s.quiet()
+		if err == nil {
+			break
 		}
-		return nil
-	})
+		if s.restless = time.Now().After(overdue); s.restless {
+			s.t.Error(err)
+		}
+	}
 	now := sample{at, map[*member]vitals{}}
 	for _, m := range s.members {
 		var r vitals
@@ -125,6 +128,17 @@ var backlogs = []string{
 	"wasmactor_retrying_actors", "wasmactor_dead_letters",
 }
 
+func (s *soak) quiet() error {
+	for _, m := range s.members {
+		for series, value := range Scrape(s.t, m.Host) {
+			if name, _, _ := strings.Cut(series, "{"); value != 0 && slices.Contains(backlogs, name) {
+				return fmt.Errorf("after a round %s is still %g at %s", series, value, m)
+			}
+		}
+	}
+	return nil
+}
+
 // profile returns the bytes in use, or the goroutines, by the last few calls of their stacks.
 func (s *soak) profile(m *member, name string) map[string]float64 {
 	s.t.Helper()
@@ -138,8 +152,7 @@ func (s *soak) profile(m *member, name string) map[string]float64 {
 		for _, at := range each.Location {
 			for _, line := range at.Line {
 				if !strings.HasPrefix(line.Function.Name, "runtime.") {
-					name, _, _ := strings.Cut(line.Function.Name, "[") // Type arguments are long.
-					calls = append(calls, path.Base(name))
+					calls = append(calls, path.Base(typeArguments.ReplaceAllString(line.Function.Name, "")))
 				}
 			}
 		}
@@ -163,8 +176,9 @@ func (s *soak) table(samples []sample, hosts ...*member) string {
 			}
 		}
 	}
+	fmt.Fprintln(w)
 	w.Flush()
-	return text.String()
+	return strings.TrimRight(text.String(), "\n")
 }
 
 // judgeGrowth compares the least of each host's last samples with the most that

@@ -28,13 +28,14 @@ const (
 type soak struct {
 	*ordeal
 	*outside
-	long    bool
-	steady  *member  // It is not restarted before the last round, since that would hide its leaks.
-	probes  []string // The probe's type in each language.
-	outlets []*outlet
-	paid    int64 // Into the purse that lasts.
-	samples []sample
-	counts  tally
+	long     bool
+	steady   *member  // It is not restarted before the last round, since that would hide its leaks.
+	probes   []string // The probe's type in each language.
+	outlets  []*outlet
+	paid     int64 // Into the purse that lasts.
+	samples  []sample
+	restless bool // A backlog has failed to end.
+	counts   tally
 }
 
 // A plan is what one round does besides the load.
@@ -218,16 +219,20 @@ func (s *soak) round(name string, p plan) bool {
 		defer func() {
 			if t.Failed() && s.long {
 				t.Logf("the round's timeline:\n%s", oneALine(s.timeline[from:]))
+				s.load.record(func() {
+					t.Logf("wrong answers:\n%.8000sthe last refusals:\n%s", oneALine(s.load.surprises), oneALine(s.load.refusals[max(0, len(s.load.refusals)-5):]))
+				})
 				s.keepEvidence(strings.ReplaceAll(name, " ", "-"))
 			}
 		}()
+		s.load = new(load) // In case none starts.
 		s.load = s.startLoad(s.r, hasty)
 		f := s.startFeatures(p.compacts)
 		for _, fault := range p.faults {
 			s.note("-- %s", fault.name)
 			victim, before := s.choose()
 			fault.cause(s.ordeal, victim, before)
-			s.recovered()
+			s.counts.add("changes of owner, by fault", fault.name, claims(before, s.recovered()))
 			s.load.progresses()
 			s.counts.add("faults", fault.name, 1)
 		}
@@ -243,6 +248,15 @@ func (s *soak) round(name string, p plan) bool {
 		s.settle(caughtUp)
 		s.counts.add("rounds", "passed", 1)
 	})
+}
+
+// claims counts how often partitions were taken over between two views.
+func claims(before, after view) (n int) {
+	for _, p := range after.Partitions {
+		old, _ := before.partition(p.ID)
+		n += int(p.Epoch - old.Epoch)
+	}
+	return n
 }
 
 func (s *soak) countLoad() {
@@ -320,4 +334,7 @@ func (s *soak) mend() {
 	s.must("POST", "/v1/dead-letters/drop", "")
 	s.clearUp()
 	s.settle(caughtUp)
+	if r := s.steady.Insist(s.t, "GET", thePurse, ""); r.Status == 200 { // The last payment may or may not have been made.
+		s.paid = Decode[struct{ Seq int64 }](r).Seq
+	}
 }
