@@ -130,13 +130,13 @@ func (f *features) verifyTracing() {
 	s := f.soak
 	s.t.Helper()
 	id := []byte(rand.Text()[:16])
-	s.outside.mu.Lock()
+	s.mu.Lock()
 	s.traceID, s.traceSeen = id, false
-	s.outside.mu.Unlock()
+	s.mu.Unlock()
 	s.eventually("a request's spans", func() error {
 		s.must("POST", f.path(probe, "traced", "/echo"), Value(0), Header("traceparent", "00-"+hex.EncodeToString(id)+"-0000000000000001-01"))
-		s.outside.mu.Lock()
-		defer s.outside.mu.Unlock()
+		s.mu.Lock()
+		defer s.mu.Unlock()
 		return Unless(s.traceSeen, "the collector has none of the trace %x", id)
 	})
 	s.counts.add("chores", "traces seen", 1)

@@ -19,7 +19,7 @@
         go func() { select {} }()
   package: e2e/cluster
   test: TestSoak
-  flags: [-for, 1m, -timeout, "0"]
+  flags: [-for, 2m, -timeout, "0"]
   says: goroutines in .*fetch.* has grown
 - name: each takeover leaks a buffer
   edits:
