@@ -75,6 +75,9 @@ type vitals struct {
 // buffering allocates the caches and buffers that have bounds of their own, and are large or small by chance.
 var buffering = regexp.MustCompile(`\b(manual|s2|zstd|flate)\.|server\.(getMsgBlockBuf|init\.func)`)
 
+// idleWorker is where the HTTP server's spare goroutines wait. After a crowd of connections they take 20 s to end.
+const idleWorker = "fasthttp.(*workerPool).workerFunc"
+
 var typeArguments = regexp.MustCompile(`\[.*\]`)
 
 func sum(parts map[string]float64) (total float64) {
@@ -105,6 +108,7 @@ func (s *soak) measure(at time.Duration) {
 		s.profile(m, "heap") // Pooled buffers survive one collection.
 		r.heap = s.profile(m, "heap")
 		r.metrics, r.goroutines = Scrape(s.t, m.Host), s.profile(m, "goroutine")
+		maps.DeleteFunc(r.goroutines, func(origin string, _ float64) bool { return strings.HasPrefix(origin, idleWorker) })
 		for origin, size := range r.heap {
 			if buffering.MatchString(origin) {
 				r.buffers += size
