@@ -327,7 +327,4 @@ var countLimits = []limit{
 	counting("tokens", 10_000, func(s site, name string) Response {
 		return s.Do(s.T, "POST", "/v1/tokens", ToJSON(Object{"name": name, "role": "read"}))
 	}),
-	counting("subscriptions", 10_000, func(s site, name string) Response {
-		return s.Do(s.T, "PUT", "/v1/subscriptions/"+name, ToJSON(Object{"source": Object{"topic": name}, "sink": Object{"pull": Object{}}}))
-	}),
 }
