@@ -31,7 +31,7 @@ type cli struct {
 	Health  healthCmd  `cmd:"" group:"Hosts" help:"Succeed only if a host can serve commands."`
 
 	Backup  backupCmd  `cmd:"" group:"Backups" help:"Write a consistent backup of a running host or cluster to a file."`
-	Verify  verifyCmd  `cmd:"" group:"Backups" help:"Check that a backup and its increments are whole."`
+	Verify  verifyCmd  `cmd:"" group:"Backups" help:"Check that a backup, or a stopped host's data directory, is whole."`
 	Restore restoreCmd `cmd:"" group:"Backups" help:"Make a data directory from a backup and its increments."`
 	Backups backupsCmd `cmd:"" group:"Backups" help:"Back up to S3-compatible storage on a schedule."`
 

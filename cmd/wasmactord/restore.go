@@ -16,7 +16,7 @@ import (
 
 // chainArgs name a full backup and its increments.
 type chainArgs struct {
-	File       string    `arg:"" help:"A full backup, or s3://BUCKET/PREFIX for the latest chain there."`
+	File       string    `arg:"" help:"A full backup, or s3://BUCKET/PREFIX for the latest chain there. verify also takes a data directory."`
 	Increments []string  `arg:"" optional:"" name:"increment" help:"Its increments, oldest first."`
 	Until      time.Time `placeholder:"TIME" help:"In S3, take the latest backup up to this RFC 3339 time."`
 	s3Flags
@@ -35,24 +35,6 @@ func (c *chainArgs) sources(ctx context.Context) (chain []backup.Source, _ error
 		chain = append(chain, backup.File(path))
 	}
 	return chain, nil
-}
-
-type verifyCmd struct{ chainArgs }
-
-func (verifyCmd) Help() string { return "It reads every byte, and calls no host." }
-
-func (c *verifyCmd) Run(ctx context.Context) error {
-	chain, err := c.sources(ctx)
-	if err != nil {
-		return err
-	}
-	status := term.StartProgress(os.Stderr, "verifying")
-	m, err := backup.Verify(ctx, metered(status, chain)...)
-	status.Stop()
-	if err != nil {
-		return err
-	}
-	return c.report(summarise(m), nil, func() error { return say("whole: %s", summarise(m)) })
 }
 
 type restoreCmd struct {

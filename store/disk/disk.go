@@ -111,8 +111,9 @@ func open(dir string, fs vfs.FS, t tuning, log *slog.Logger) (*DB, error) {
 func (d *DB) open() (err error) {
 	d.cache = pebble.NewCache(d.cacheSize)
 	defer d.cache.Unref() // The database holds it from here on.
+	blobs := &blobFS{FS: d.fs, db: d}
 	opts := &pebble.Options{
-		FS:                          carefulFS{yieldingFS{d.fs}, &d.setbacks},
+		FS:                          carefulFS{yieldingFS{blobs}, &d.setbacks},
 		MaxOpenFiles:                max(d.openFiles, 1),
 		ReadOnly:                    d.readOnly,
 		DisableWAL:                  true,
@@ -125,8 +126,13 @@ func (d *DB) open() (err error) {
 		Logger:                      logger{d},
 		EventListener: &pebble.EventListener{
 			// Pebble's default is to end the process.
-			DataCorruption:  func(info pebble.DataCorruptionInfo) { d.damage.Store(new(fmt.Errorf("%s is damaged", info.Path))) },
-			BackgroundError: func(err error) { d.setbacks.note(err, d.log) },
+			DataCorruption: func(info pebble.DataCorruptionInfo) { d.damage.Store(new(fmt.Errorf("%s is damaged", info.Path))) },
+			BackgroundError: func(err error) {
+				if d.setbacks.note(err, d.log); pebble.IsCorruptionError(err) { // Of a blob file it says no more.
+					d.damage.Store(&err)
+				}
+			},
+			BlobFileRewriteBegin: blobs.beginRewrite,
 		},
 	}
 	for level := range opts.TargetFileSizes {

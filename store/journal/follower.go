@@ -69,11 +69,16 @@ func (f *Follower) link(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	found, err := record.MarkOf(at.Seq, m.data)
-	if err == nil && found != at {
-		err = fmt.Errorf("%w: record %d of %s is not the one that the state folder was built from", record.ErrDamaged, at.Seq, f.stream.name)
-	}
+	err = isAt(at, m.data, f.stream.name)
 	f.linked = err == nil
+	return err
+}
+
+func isAt(at record.Mark, data []byte, stream string) error {
+	found, err := record.MarkOf(at.Seq, data)
+	if err == nil && found != at {
+		err = fmt.Errorf("%w: record %d of %s is not the one that the state folder was built from", record.ErrDamaged, at.Seq, stream)
+	}
 	return err
 }
 

@@ -84,27 +84,27 @@ func (x *index) file(stream string) []byte {
 	return append(c.Buf, checksum(stream, c.Buf)...)
 }
 
-// updateIndexes is only for a standalone host. In a cluster it is Raft's log that is synced, so a stream may have holes anywhere.
-func updateIndexes(dir string) {
-	streams, _ := os.ReadDir(streamsFolder(dir)) // A new journal has none.
-	for _, stream := range streams {
-		if name := stream.Name(); name != moduleStream {
-			_ = updateIndex(blocksFolder(dir, name), name) // JetStream can do without.
-		}
+// readIndex refuses an index that it could not write again.
+func readIndex(folder, stream string) (x index, _ error) {
+	saved, err := os.ReadFile(filepath.Join(folder, indexFile))
+	if err != nil {
+		return x, err
 	}
+	if sealed(stream, saved) {
+		x.code(&wire.Coder{Buf: saved, Reading: true})
+	}
+	if x.version != indexVersion || x.messages == 0 || len(x.blocks) == 0 || !bytes.Equal(x.file(stream), saved) {
+		return index{}, errors.New("the index is empty, damaged or of another kind")
+	}
+	return x, nil
 }
 
 // updateIndex adds to a stopped stream's index what was appended after it. If more has happened, it says so and changes nothing.
+// It is only for a standalone host. In a cluster it is Raft's log that is synced, so a stream may have holes anywhere.
 func updateIndex(folder, stream string) error {
-	path := filepath.Join(folder, indexFile)
-	saved, err := os.ReadFile(path)
+	x, err := readIndex(folder, stream)
 	if err != nil {
 		return err
-	}
-	var x index
-	x.code(&wire.Coder{Buf: saved, Reading: true})
-	if x.version != indexVersion || x.messages == 0 || len(x.blocks) == 0 || !bytes.Equal(x.file(stream), saved) {
-		return errors.New("the index is empty, damaged or of another kind")
 	}
 	numbers, known := blockNumbers(folder), len(x.blocks)
 	if len(numbers) < known || !slices.EqualFunc(x.blocks, numbers[:known], func(b indexedBlock, n uint64) bool { return b.number == n }) {
@@ -127,7 +127,7 @@ func updateIndex(folder, stream string) error {
 		return err
 	}
 	copy(x.lastChecksum[:], sum)
-	return os.WriteFile(path, x.file(stream), 0o600)
+	return os.WriteFile(filepath.Join(folder, indexFile), x.file(stream), 0o600)
 }
 
 // extend walks the index's last block and those after it. It returns the last whole entry, and whether part of another follows.

@@ -68,8 +68,12 @@ func TestALostTailIsNoticedWithoutTheState(t *testing.T) {
 	if err := os.WriteFile(path, block[:bytes.Index(block, []byte("the last one"))], 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if got, err := replay(t, start(t, dir), record.Mark{}); !errors.Is(err, record.ErrDamaged) {
-		t.Errorf("got %q, %v", got, err)
+	s, err := tryStart(t, dir)
+	if err == nil {
+		_, err = replay(t, s, record.Mark{})
+	}
+	if !errors.Is(err, record.ErrDamaged) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -40,6 +40,7 @@ type member struct {
 	admission *admission.Host
 	system    *nats.Conn
 	ready     chan struct{} // Closed once the server is connected, or never will be.
+	suspect   chan struct{} // Full when a read has met damage, which [Server.Scrub] is to look for.
 	tasks     sync.WaitGroup
 	life      context.Context
 	end       context.CancelFunc
@@ -65,11 +66,11 @@ func startMember(ctx context.Context, cfg Config) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrRefused, err)
 	}
-	if err := errors.Join(removeHalfMade(cfg.Dir.Journal()), vetAll(cfg.Dir.Journal())); err != nil {
-		return nil, fmt.Errorf("%w; delete %s, and this host will copy it from the others", err, cfg.Dir.Journal())
+	if err := errors.Join(removeHalfMade(cfg.Dir.Journal()), mendMember(cfg.Dir.Journal(), cfg.Logger)); err != nil {
+		return nil, fmt.Errorf("checking the journal in %s: %w", cfg.Dir.Journal(), err)
 	}
 	s := newServer(cfg, cfg.Dir.Journal())
-	m := &member{server: s, dir: cfg.Dir, certificate: files, ready: make(chan struct{})}
+	m := &member{server: s, dir: cfg.Dir, certificate: files, ready: make(chan struct{}), suspect: make(chan struct{}, 1)}
 	m.life, m.end = context.WithCancel(context.Background())
 	s.cluster = m
 	ctx, cancel := s.within(ctx, forever)
@@ -114,6 +115,7 @@ func (m *member) start(ctx context.Context, c *Cluster) error {
 	}
 	m.tasks.Go(func() { m.refuse(m.admission.Watch(m.life, peers, m)) })
 	m.tasks.Go(m.watchNotices)
+	m.tasks.Go(m.noteLogs)
 	if secure := opts.Cluster.TLSConfig; secure != nil {
 		m.tasks.Go(func() { m.followCertificate(secure) })
 	}

@@ -111,7 +111,9 @@ func (s *Server) Module(ctx context.Context, hash string) (wasm []byte, err erro
 		})
 		return m, err
 	}
-	wasm, err = readModule(ctx, hash, patiently)
+	if wasm, err = readModule(ctx, hash, patiently); err != nil {
+		s.cluster.hastenScrub()
+	}
 	return wasm, doing("reading module "+hash, err)
 }
 

@@ -74,11 +74,11 @@ func (st *Stream) record(ctx context.Context, seq uint64) (message, error) {
 	case st.server.cluster == nil:
 		return message{}, fmt.Errorf("%w: record %d of %s cannot be read: %w", record.ErrDamaged, seq, st.name, err)
 	}
+	st.server.cluster.hastenScrub()
 	if m, err := st.findRemote(ctx, query{"journal.>", seq}); err == nil && m.seq == seq {
 		return m, nil
 	}
-	return message{}, fmt.Errorf("this host's copy of %s has lost record %d (%s); "+
-		"if that lasts, stop the host, delete its journal folder and start it again", st.name, seq, err.Error())
+	return message{}, fmt.Errorf("this host's copy of %s has lost record %d (%s), and has yet to get it from another", st.name, seq, err.Error())
 }
 
 func (st *Stream) trimmed(seq uint64) error {

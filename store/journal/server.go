@@ -95,10 +95,9 @@ func newServer(cfg Config, folder string) *Server {
 }
 
 func startAlone(ctx context.Context, cfg Config, folder string) (*Server, error) {
-	if err := errors.Join(removeHalfMade(folder), vetAll(folder)); err != nil {
+	if err := errors.Join(removeHalfMade(folder), vetAlone(folder, witnesses(cfg.Dir.Witnesses()))); err != nil {
 		return nil, err
 	}
-	updateIndexes(folder)
 	s := newServer(cfg, folder)
 	s.witnesses = witnesses(cfg.Dir.Witnesses())
 	err := s.run(&server.Options{})

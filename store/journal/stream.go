@@ -123,6 +123,9 @@ func (st *Stream) Extent() (first, last, bytes uint64) {
 // Trim deletes the records below keep, but never the last. It does no harm
 // when repeated or late, because it names a sequence and not a count.
 func (st *Stream) Trim(ctx context.Context, keep uint64) error {
+	if err := st.vetBelow(keep); err != nil {
+		return err
+	}
 	err := st.server.insist(ctx, func(ctx context.Context) error {
 		// To JetStream 0 means everything, and a sequence past the end moves the end.
 		for seq := keep; seq > 1 && seq+1 >= keep; seq-- {

@@ -2,19 +2,17 @@ package journal
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/wasmactor/wasmactor/store/record"
 )
 
-// JetStream trusts the sequence numbers in a block before it has checked them,
-// and fills a gap one number at a time: one flipped bit can take all the
+// JetStream cuts a block off where it finds damage, sound records and all. It also trusts the sequence numbers
+// in a block before it has checked them, and fills a gap one number at a time: one flipped bit can take all the
 // machine's memory. So the blocks that it is about to load are looked at first.
 const harmlessGap = 1 << 20
 
@@ -24,33 +22,108 @@ func blocksFolder(dir, stream string) string {
 	return filepath.Join(streamsFolder(dir), stream, "msgs")
 }
 
-// vetAll checks what JetStream loads as it starts, and all of the modules.
-func vetAll(dir string) error {
-	streams, _ := os.ReadDir(streamsFolder(dir)) // A new journal has none.
-	for _, stream := range streams {
-		from := uint64(math.MaxUint64)
-		if stream.Name() == moduleStream {
-			from = 0
+// foldersIn leaves out those that NATS has renamed in order to delete them.
+func foldersIn(parent string) (names []string) {
+	found, _ := os.ReadDir(parent) // A new journal has none.
+	for _, f := range found {
+		if f.IsDir() && !strings.HasPrefix(f.Name(), ".") {
+			names = append(names, f.Name())
 		}
-		if err := vet(dir, stream.Name(), from); err != nil {
+	}
+	return names
+}
+
+// vetAlone checks what JetStream loads as it starts, and brings the indexes up to date so that this is little.
+func vetAlone(dir string, ends witnesses) error {
+	for _, stream := range foldersIn(streamsFolder(dir)) {
+		if err := vetAtStart(blocksFolder(dir, stream), stream, ends.seq(stream)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// vet checks a stream's blocks, from the last back to the one that holds from.
-func vet(dir, stream string, from uint64) error {
-	for _, path := range slices.Backward(blocksIn(blocksFolder(dir, stream))) {
-		first, err := vetBlock(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil // Trimmed meanwhile, like all before it.
-		}
-		if err != nil || first != 0 && first <= from {
-			return err
+func vetAtStart(folder, stream string, noted uint64) error {
+	if err := checkDescription(filepath.Dir(folder)); err != nil {
+		return fmt.Errorf("%w: %w", record.ErrDamaged, err)
+	}
+	blocks := blockNumbers(folder)
+	loaded := blocks[max(len(blocks)-1, 0):]
+	if stream == moduleStream && slices.ContainsFunc(blocksIn(folder), malformed) {
+		loaded = blocks
+	}
+	end, err := vetBlocks(folder, stream, loaded)
+	if err != nil {
+		return err
+	}
+	if claimed := end.claimed(); end.torn != nil {
+		switch {
+		case stream != moduleStream && end.tail.last > 0 && end.tail.last < max(noted, claimed):
+			return fmt.Errorf("%w: %w", record.ErrDamaged, end.torn)
+		case stream == moduleStream || claimed == end.tail.last && !cutShort(blockPath(folder, loaded[len(loaded)-1])):
+			_ = os.Remove(filepath.Join(folder, indexFile)) // By its index JetStream would load that end unchecked.
 		}
 	}
-	return nil
+	if stream == moduleStream {
+		if x, _ := os.ReadFile(filepath.Join(folder, indexFile)); sealed(stream, x) {
+			return nil
+		}
+	} else if updateIndex(folder, stream) == nil {
+		return nil
+	}
+	_, err = vetBlocks(folder, stream, blocks) // JetStream is about to read it all.
+	return err
+}
+
+// vet checks a stream's blocks, from the one that holds a record to the last.
+func vet(dir, stream string, from uint64) error {
+	folder := blocksFolder(dir, stream)
+	blocks := blockNumbers(folder)
+	start := len(blocks) - 1
+	for ; start > 0; start-- {
+		if first, _ := vetBlock(blockPath(folder, blocks[start])); first != 0 && first <= from {
+			break
+		}
+	}
+	_, err := vetBlocks(folder, stream, blocks[max(start, 0):])
+	return err
+}
+
+// vetBelow checks the blocks that JetStream loads for a trim.
+func (st *Stream) vetBelow(keep uint64) error {
+	if st.server.cluster != nil { // Each copy is trimmed by its own host.
+		return nil
+	}
+	folder := blocksFolder(st.server.folder, st.name)
+	blocks := blockNumbers(folder)
+	if end := slices.IndexFunc(blocks, func(n uint64) bool {
+		first, _ := vetBlock(blockPath(folder, n))
+		return first > keep
+	}); end >= 0 {
+		blocks = blocks[:end+1]
+	}
+	_, err := vetBlocks(folder, st.name, blocks)
+	return err
+}
+
+// vetBlocks leaves a torn end to JetStream, and a gap to whoever reads that far.
+func vetBlocks(folder, stream string, blocks []uint64) (*survey, error) {
+	s, err := surveyOf(folder, stream, blocks, nil)
+	if err == nil && s.flaw != nil {
+		err = fmt.Errorf("%w: %w", record.ErrDamaged, s.flaw)
+	}
+	return s, err
+}
+
+// malformed looks only at the heads of a block's entries.
+func malformed(path string) bool {
+	_, err := vetBlock(path)
+	return err != nil || cutShort(path)
+}
+
+func cutShort(path string) bool {
+	left, err := walkBlock(path, func(blockEntry) bool { return true })
+	return left > 0 || err != nil
 }
 
 // vetBlock returns the block's first sequence. It leaves any other damage, and a torn end, to JetStream.

@@ -125,7 +125,7 @@ func (s *Server) Sweep(kept, gone func(stream string) bool) error {
 	if s.cluster == nil {
 		return nil
 	}
-	return s.sweepRaftLogs(groups)
+	return errors.Join(os.RemoveAll(asideFolder(s.folder)), s.sweepRaftLogs(groups))
 }
 
 func (s *Server) sweepRaftLogs(kept []string) error {

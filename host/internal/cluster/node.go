@@ -66,6 +66,8 @@ type Node struct {
 	sharing atomic.Int64 // Tokens that other hosts have yet to hear of.
 	backups atomic.Int64 // Under way through this host.
 
+	mended string // What was found the last time. Only for [Node.keep].
+
 	compacting chan struct{} // Full while this host directs a compaction.
 
 	started chan struct{}
@@ -163,8 +165,13 @@ func (n *Node) keep(ctx context.Context) error {
 			n.logger.Info("this host has been removed from the cluster, and its data directory may be deleted")
 			return nil
 		}
+		served = served || ready
+		var mended bool
+		if mended, cause = n.mend(ctx, cause); mended {
+			continue
+		}
 		short := machine.Shortage(cause)
-		if served = served || ready; !short && (ctx.Err() != nil || hopeless(cause) || !served && !n.clustered()) {
+		if !short && (ctx.Err() != nil || hopeless(cause) || !served && !n.clustered()) {
 			return cause
 		}
 		if n.down(cause); tried || waiting.worthALine() || !n.starved.Load() {

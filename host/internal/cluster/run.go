@@ -77,7 +77,7 @@ func (n *Node) runOnce(ctx context.Context, again bool) (ready bool, err error) 
 	r.checkRoom()
 	n.run.Store(r)
 	defer n.run.Store(nil)
-	for _, loop := range []func(){r.prepareLoop, r.stewardLoop, r.garbageLoop, r.roomLoop, r.sweepLoop} {
+	for _, loop := range []func(){r.prepareLoop, r.stewardLoop, r.garbageLoop, r.roomLoop, r.sweepLoop, r.scrubLoop} {
 		r.workers.Go(loop)
 	}
 

@@ -27,6 +27,8 @@ func (s *Session) checkpointLoop() {
 		switch first, _, bytes := r.Stream.Extent(); {
 		case first < last.Mark.Seq: // A beat after the checkpoint, so that standbys have passed that point.
 			err = s.trimInSteps(last.Mark.Seq)
+		case first > last.Mark.Seq+1 && r.HasShed(): // The journal has lost its start to damage, so only the state has that.
+			err = s.writeCheckpoint(false)
 		case r.HasShed():
 			var due bool
 			if due, err = s.checkpointDue(last, bytes); due {

@@ -2,13 +2,14 @@ package replica
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
+	"math"
 
 	"github.com/klauspost/compress/s2"
 
@@ -80,36 +81,47 @@ func Restore(ctx context.Context, cfg Config) error {
 	if err != nil || commit == nil {
 		return cmp.Or(err, ErrNoCheckpoint)
 	}
-	in := &segments{ctx: ctx}
-	if err := entry.Read(commit, func(_ uint64, e entry.Entry) error {
-		if c, ok := e.(*entry.Checkpoint); ok {
-			in.of, in.left = c, c.Size
-		}
-		return nil
-	}); err != nil {
-		return err
-	} else if in.of == nil {
-		return fmt.Errorf("%w: its last checkpoint names no segments", record.ErrDamaged)
-	}
-	if in.follower, err = cfg.Stream.Follow(ctx, in.of.Mark); err != nil {
+	whole, err := CheckpointIn(commit)
+	if err != nil {
 		return err
 	}
-	cfg.Logger.Info("restoring from a checkpoint", "bytes", in.of.Size)
+	follower, err := cfg.Stream.Follow(ctx, whole.Mark)
+	if err != nil {
+		return err
+	}
+	next := func() ([]byte, error) { return follower.Next(ctx) }
+	cfg.Logger.Info("restoring from a checkpoint", "bytes", whole.Size)
 	return build(cfg.Dir, func(draft string) error {
 		db, err := disk.OpenToFill(draft, nil, cfg.Logger)
 		if err != nil {
 			return err
 		}
 		out := db.Bulk()
-		if err = errors.Join(copyRows(out, bufio.NewReader(s2.NewReader(in))), out.Close()); err == nil {
+		if err = errors.Join(ReadRows(whole, next, out.Put), out.Close()); err == nil {
 			err = db.Flushed(ctx)
 		}
 		return errors.Join(err, db.Close())
 	})
 }
 
-func copyRows(out *disk.Bulk, in *bufio.Reader) error {
-	var row [2][]byte
+// CheckpointIn returns the checkpoint that a commit completes.
+func CheckpointIn(commit []byte) (whole *entry.Checkpoint, _ error) {
+	err := entry.Read(commit, func(_ uint64, e entry.Entry) error {
+		if c, ok := e.(*entry.Checkpoint); ok {
+			whole = c
+		}
+		return nil
+	})
+	if err == nil && whole == nil {
+		err = fmt.Errorf("%w: its last checkpoint names no segments", record.ErrDamaged)
+	}
+	return whole, err
+}
+
+// ReadRows gives put each of a checkpoint's rows. next returns the commits after its mark, and then nil.
+func ReadRows(whole *entry.Checkpoint, next func() ([]byte, error), put func(key, value []byte) error) error {
+	in := bufio.NewReader(s2.NewReader(&segments{next: next, of: whole, left: whole.Size}))
+	var row [2]bytes.Buffer
 	for {
 		for i := range row {
 			n, err := binary.ReadUvarint(in)
@@ -118,12 +130,12 @@ func copyRows(out *disk.Bulk, in *bufio.Reader) error {
 			} else if err != nil {
 				return err
 			}
-			row[i] = slices.Grow(row[i][:0], int(n))[:n]
-			if _, err := io.ReadFull(in, row[i]); err != nil {
-				return err
+			row[i].Reset() // It grows with what is there, and not with what the length claims.
+			if _, err := io.CopyN(&row[i], in, int64(min(n, math.MaxInt64))); err != nil {
+				return fmt.Errorf("reading a checkpoint's row: %w", err)
 			}
 		}
-		if err := out.Put(row[0], row[1]); err != nil {
+		if err := put(row[0].Bytes(), row[1].Bytes()); err != nil {
 			return err
 		}
 	}
@@ -131,11 +143,10 @@ func copyRows(out *disk.Bulk, in *bufio.Reader) error {
 
 // segments reads one checkpoint's data from among the commits that carried it.
 type segments struct {
-	ctx      context.Context
-	follower *journal.Follower
-	of       *entry.Checkpoint
-	left     uint64
-	data     []byte
+	next func() ([]byte, error)
+	of   *entry.Checkpoint
+	left uint64
+	data []byte
 }
 
 func (s *segments) Read(into []byte) (int, error) {
@@ -143,7 +154,7 @@ func (s *segments) Read(into []byte) (int, error) {
 		if s.left == 0 {
 			return 0, io.EOF
 		}
-		commit, err := s.follower.Next(s.ctx)
+		commit, err := s.next()
 		if err != nil || commit == nil {
 			return 0, cmp.Or(err, journal.ErrBehind)
 		}

@@ -69,15 +69,20 @@ func Open(cfg Config) (_ *Replica, err error) {
 	if r.Disk, err = disk.Open(cfg.Dir, nil, cfg.Range, cfg.Logger); err != nil {
 		return nil, state.Failure{Err: err}
 	}
-	if err = r.Rewind(); err == nil && cfg.Half && r.State.Position() == 0 {
-		err = state.Failure{Err: errors.New("its files are gone")}
-	}
-	if err != nil {
+	if err = r.load(); err != nil {
 		return nil, errors.Join(err, r.Disk.Close())
 	}
 	r.removeLeftovers()
 	r.startShedding()
 	return r, nil
+}
+
+func (r *Replica) load() error {
+	err := r.Rewind()
+	if err == nil && r.Half && r.State.Position() == 0 {
+		err = state.Failure{Err: errors.New("its files are gone")}
+	}
+	return err
 }
 
 // Rewind drops all that the disk does not hold, as after a term as owner.

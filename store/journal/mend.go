@@ -1,0 +1,170 @@
+package journal
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/wasmactor/wasmactor/internal/durable"
+)
+
+// A cluster's host reads all of its journal before it takes part, and drops what is damaged in a way that Raft understands.
+//
+// A stream is cut back to its sound start. Its log still votes, and NATS keeps it from leading until it has the rest again.
+// A log that has lost entries is emptied, since a shorter one would vote for a host that lacks them too; see wiped.go.
+
+// A Flaw is damage that the host can mend.
+type Flaw struct {
+	What   error
+	Remedy string
+	mend   func(aside string) error
+}
+
+// NeedsMending is false for what JetStream sees to.
+func (f Flaw) NeedsMending() bool { return f.mend != nil }
+
+// Mend needs the directory's lock, with no server running.
+func (f Flaw) Mend() error { return f.mendInto("") }
+
+func (f Flaw) mendInto(aside string) error {
+	if !f.NeedsMending() {
+		return nil
+	}
+	return f.mend(aside)
+}
+
+const (
+	copiedAgain  = "copies it from the other hosts"
+	writtenAgain = "writes it anew"
+)
+
+// asideFolder keeps what was dropped until the other hosts have made up for it.
+func asideFolder(dir string) string { return filepath.Join(dir, "damaged") }
+
+func mendMember(dir string, log *slog.Logger) error {
+	flaws, err := memberFlaws(dir)
+	for _, flaw := range flaws {
+		log.Warn("part of the journal is damaged, so this host "+flaw.Remedy, "cause", flaw.What)
+		err = cmp.Or(err, os.MkdirAll(asideFolder(dir), 0o700))
+		if err != nil {
+			return err
+		}
+		var aside string
+		if aside, err = os.MkdirTemp(asideFolder(dir), ""); err == nil {
+			err = flaw.mendInto(aside)
+		}
+	}
+	return err
+}
+
+// memberFlaws changes nothing.
+func memberFlaws(dir string) (flaws []Flaw, _ error) {
+	streams, logs := foldersIn(streamsFolder(dir)), map[string]*groupFiles{}
+	for _, name := range foldersIn(groupsFolder(dir)) {
+		g, err := readGroup(filepath.Join(groupsFolder(dir), name))
+		if err != nil {
+			return nil, err
+		}
+		if flaws = append(flaws, g.flaws()...); name == metaGroup {
+			continue
+		}
+		if _, twice := logs[g.stream]; twice || g.lost() != nil || g.end() == 0 {
+			logs[g.stream] = nil // Such a log says nothing of its stream.
+		} else if logs[g.stream] = g; g.state.Msgs > 0 && g.stream != "" && !slices.Contains(streams, g.stream) {
+			flaws = append(flaws, Flaw{What: fmt.Errorf("%s is missing", filepath.Join(streamsFolder(dir), g.stream)), Remedy: copiedAgain})
+		}
+	}
+	if len(logs) > 0 && !slices.Contains(foldersIn(groupsFolder(dir)), metaGroup) {
+		flaws = append(flaws, Flaw{What: fmt.Errorf("%s is missing", filepath.Join(groupsFolder(dir), metaGroup)), Remedy: copiedAgain})
+	}
+	for _, name := range streams {
+		s, err := surveyAll(blocksFolder(dir, name), name, nil)
+		if err != nil {
+			return nil, err
+		}
+		_, unnamed := logs[""]
+		if _, has := logs[name]; !has && !unnamed && s.tail.last > 0 { // That needs no mending, since it counts as empty.
+			flaws = append(flaws, Flaw{What: fmt.Errorf("the Raft log of %s is missing from %s", name, groupsFolder(dir)), Remedy: copiedAgain})
+		}
+		flaws = append(flaws, s.flawsOfCopy(logs[name])...)
+		if _, has := logs[name]; s.tail.last > 0 && (has || unnamed) { // Or it may be left of a deleted stream, which a description would bring back.
+			flaws = append(flaws, s.flawsBeside(true)...)
+		}
+	}
+	return flaws, nil
+}
+
+func (s *survey) flawsOfCopy(log *groupFiles) []Flaw {
+	keep, what := s.head, cmp.Or(s.flaw, s.gap)
+	d, undescribed := readDescription(filepath.Dir(s.folder))
+	switch {
+	case what != nil && log != nil && s.tail.first <= log.floor: // It is all below a trim, such as one that a power cut half undid.
+		keep = s.tail
+	case log != nil && undescribed == nil && keep.first > max(log.floor, d.FirstSeq, 1):
+		keep, what = span{}, cmp.Or(what, fmt.Errorf("%s has lost the records before %d", s.folder, keep.first))
+	case what != nil:
+	case max(s.claimed(), log.reached()) > keep.last && (keep.last > 0 || s.buried < max(s.claimed(), log.reached())):
+		what = cmp.Or(s.torn, fmt.Errorf("%s ends at record %d, and should reach %d", s.folder, keep.last, max(s.claimed(), log.reached())))
+	case s.torn != nil: // A stream is not synced, so even its last record need not have been the one in hand.
+		what = s.torn
+	default:
+		return nil
+	}
+	return []Flaw{{what, copiedAgain, func(aside string) error { return s.keepOnly(keep, aside) }}}
+}
+
+// reached is how far the stream had come by the group's snapshot.
+func (g *groupFiles) reached() uint64 {
+	if g == nil {
+		return 0
+	}
+	return g.state.LastSeq
+}
+
+// flawsBeside are those of the files that only describe a stream's blocks.
+func (s *survey) flawsBeside(clustered bool) (flaws []Flaw) {
+	folder := filepath.Dir(s.folder)
+	if err := checkDescription(folder); err != nil {
+		flaws = append(flaws, Flaw{err, writtenAgain, func(string) error { return describeAnew(folder, clustered) }})
+	}
+	if err := s.checkIndex(); err != nil {
+		flaws = append(flaws, Flaw{What: err, Remedy: writtenAgain})
+	}
+	return flaws
+}
+
+func (g *groupFiles) flaws() (flaws []Flaw) {
+	if instead, err := g.checkVote(); err != nil {
+		flaws = append(flaws, Flaw{err, writtenAgain, func(string) error { return replaceContent(filepath.Join(g.path, voteFile), instead) }})
+	}
+	if err := g.checkPeers(); err != nil {
+		flaws = append(flaws, Flaw{err, writtenAgain, func(string) error { return os.Remove(filepath.Join(g.path, peersFile)) }})
+	}
+	if err := g.checkIndex(); err != nil {
+		flaws = append(flaws, Flaw{What: err, Remedy: writtenAgain})
+	}
+	if err := g.lost(); err != nil {
+		return append(flaws, Flaw{err, copiedAgain, g.empty})
+	}
+	what := cmp.Or(g.flaw, g.gap) // It is all in the snapshot.
+	if x, err := readIndex(g.folder, g.name); err == nil && x.last.seq > g.tail.last {
+		what = cmp.Or(what, fmt.Errorf("%s is ahead of its blocks", filepath.Join(g.folder, indexFile)))
+	}
+	if what != nil {
+		flaws = append(flaws, Flaw{what, "does without that part", func(aside string) error { return g.keepOnly(g.tail, aside) }})
+	}
+	return flaws
+}
+
+// empty leaves only the term and its vote.
+func (g *groupFiles) empty(aside string) error {
+	vote, _ := os.ReadFile(filepath.Join(g.path, voteFile)) // If there is none, none was cast.
+	if err := os.Rename(g.path, filepath.Join(aside, g.name)); err != nil || len(vote) == 0 {
+		return err
+	}
+	return errors.Join(durable.MkdirAll(g.path), replaceContent(filepath.Join(g.path, voteFile), vote))
+}

@@ -1,0 +1,103 @@
+package journal
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// span is messages with none missing between them. The zero span has none.
+type span struct{ first, last uint64 }
+
+// survey is what one of JetStream's stores holds, going by its blocks alone.
+type survey struct {
+	folder, name string
+	blocks       []uint64
+	head, tail   span   // Before the first gap, and after the last.
+	gap          error  // The first.
+	flaw         error  // The first damage that a message follows.
+	torn         error  // Damage that none follows, as a crash leaves.
+	buried       uint64 // The highest tombstone.
+}
+
+// surveyOf reads blocks in full. It shows each sound message to visit, which may be nil, and ends at that one's error.
+func surveyOf(folder, name string, blocks []uint64, visit func(block uint64, e blockEntry, file io.ReaderAt) error) (*survey, error) {
+	s := &survey{folder: folder, name: name, blocks: blocks}
+	for _, block := range blocks {
+		var sound int64
+		var ended error
+		reach := func(offset int64) {
+			if offset > sound {
+				s.torn = cmp.Or(s.torn, fmt.Errorf("%s is damaged at byte %d", blockPath(folder, block), sound))
+			}
+		}
+		size, err := siftBlock(folder, name, block, func(e blockEntry, file io.ReaderAt) bool {
+			reach(e.offset)
+			if sound = e.offset + e.size; s.add(e) && visit != nil {
+				ended = visit(block, e, file)
+			}
+			return ended == nil
+		})
+		switch {
+		case errors.Is(err, fs.ErrNotExist): // Trimmed meanwhile, like all before it.
+			s = &survey{folder: folder, name: name, blocks: blocks}
+		case err != nil || ended != nil:
+			return s, cmp.Or(err, ended)
+		default:
+			reach(size)
+		}
+	}
+	return s, nil
+}
+
+func surveyAll(folder, name string, visit func(uint64, blockEntry, io.ReaderAt) error) (*survey, error) {
+	return surveyOf(folder, name, blockNumbers(folder), visit)
+}
+
+// add reports whether the entry is a message.
+func (s *survey) add(e blockEntry) bool {
+	if e.seq&tombstoneBit != 0 {
+		s.buried = max(s.buried, e.seq^tombstoneBit)
+		return false
+	}
+	s.flaw, s.torn = cmp.Or(s.flaw, s.torn), nil
+	// An erased entry stands for messages that another copy did not pass on. Only a module's are ever deleted singly.
+	seq, erased := e.seq&^erasedBit, e.seq&erasedBit != 0
+	switch {
+	case erased && s.name != moduleStream:
+		return false
+	case s.tail.last == 0:
+		s.tail = span{seq, seq}
+	case seq == s.tail.last+1 || erased:
+		s.tail.last = seq
+	default:
+		s.gap = cmp.Or(s.gap, fmt.Errorf("in %s, record %d follows record %d", s.folder, seq, s.tail.last))
+		s.tail = span{seq, seq}
+	}
+	if s.gap == nil {
+		s.head = s.tail
+	}
+	return !erased
+}
+
+// claimed is how far JetStream would say that the store reaches. If that is past its last message, it would leave a hole.
+func (s *survey) claimed() uint64 {
+	x, _ := readIndex(s.folder, s.name) // One that cannot be read claims nothing.
+	if s.tail.last == 0 {
+		return x.last.seq
+	}
+	return max(x.last.seq, s.buried)
+}
+
+// checkIndex finds damage that JetStream finds too, and does without.
+func (s *survey) checkIndex() error {
+	path := filepath.Join(s.folder, indexFile)
+	if saved, err := os.ReadFile(path); err == nil && !sealed(s.name, saved) {
+		return fmt.Errorf("%s is damaged", path)
+	}
+	return nil
+}
