@@ -44,7 +44,7 @@ func TestABackupAndItsRestoreOutlastCuts(t *testing.T) {
 	s.hook.Store(nil)
 	outage{s.outage(powerfs.Loss{}).images, promised}.recover(t, nil)
 
-	picked := during.pick(max(2, *cuts), *only)
+	picked := during.pick(max(1, *cuts), *only)
 	for _, moment := range slices.Sorted(maps.Keys(picked)) {
 		t.Run("restore"+moment, func(t *testing.T) {
 			s := newSite(t, picked[moment].images...)

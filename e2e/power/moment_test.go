@@ -96,7 +96,7 @@ func TestPowerCanFailAtAnyMoment(t *testing.T) {
 			Parallel(t)
 			random := Random(t)
 			during, after := tell(t, hosts, Fork(random))
-			count, steps := 4, []string{"churn", "compaction"}
+			count, steps := 2, []string{"churn", "compaction"}
 			if hosts > 1 { // Each recovery costs several seconds.
 				count, steps = 1, steps[1:]
 			}

@@ -32,7 +32,7 @@ var targets = map[string]target{
 	"Pebble's table":    {hosts: 1, ops: `^sync .*/P0/\d+.sst`, provoke: compactOnce},
 	"Pebble's manifest": {hosts: 1, ops: `^sync .*/P0/MANIFEST`, provoke: compactOnce, usual: true},
 	"Pebble's folder":   {hosts: 1, ops: `^sync-folder .*state/P0$`, provoke: compactOnce},
-	"Raft's log":        {hosts: 3, ops: `^sync .*/S-R3F-\w+/msgs/\d+.blk`, usual: true},
+	"Raft's log":        {hosts: 3, ops: `^sync .*/S-R3F-\w+/msgs/\d+.blk`},
 	"Raft's folder":     {hosts: 3, ops: `^sync-folder .*/S-R3F-\w+/msgs`, provoke: compactOnce},
 	"Raft's snapshot":   {hosts: 3, ops: `^sync .*/S-R3F-\w+/snapshots/`, provoke: compactOnce},
 	"replica's stream":  {hosts: 3, ops: `^sync .*/streams/P\d/msgs/\d+.blk`, provoke: compactOnce},

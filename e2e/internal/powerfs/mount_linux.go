@@ -3,6 +3,8 @@ package powerfs
 import (
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"os"
 	"strconv"
 	"sync"
@@ -25,6 +27,7 @@ func (d *Disk) mount() error {
 	d.unmount = sync.OnceValue(func() error { return unix.Close(root) })
 	server, err := fuse.NewServer(newServer(d), fmt.Sprint("/dev/fd/", device), &fuse.MountOptions{
 		MaxWrite: 1 << 20, DisableXAttrs: true, DisableReadDirPlus: true, DisableSplice: true, ExplicitDataCacheControl: true,
+		Logger: log.New(io.Discard, "", 0), // It takes the end of a mount for a failure.
 	})
 	if err != nil {
 		return errors.Join(err, d.unmount())

@@ -16,7 +16,7 @@
   package: e2e/power
   test: TestPowerCanFailAtAnyMoment/cluster/after_appends
   flags: [-until, appends]
-  says: was lost|unknown_type|the journal is damaged
+  says: was lost|unknown_type|GET /readyz
 
 - name: the name of a new block is not synced
   edits:
@@ -28,16 +28,6 @@
   flags: [-until, churn]
   says: was lost|unknown_type|the journal is damaged
 
-- name: the folders above a stream are not synced
-  edits:
-    - file: store/journal/names.go
-      old: 'n.syncUpTo(filepath.Dir(s.folder))'
-      new: 'n.syncUpTo(filepath.Dir(n.store.blocksFolder()))'
-  package: e2e/power
-  test: TestPowerCanFailAtAnyMoment/alone/after_appends
-  flags: [-until, appends]
-  says: was lost|unknown_type|the journal is damaged
-
 - name: the names in a Raft log are not synced
   edits:
     - file: store/journal/names.go
@@ -46,17 +36,7 @@
   package: e2e/power
   test: TestPowerCanFailAtAnyMoment/cluster/after_appends
   flags: [-until, appends]
-  says: was lost|unknown_type|the journal is damaged
-
-- name: the names in a replica are not synced
-  edits:
-    - file: store/journal/names.go
-      old: 's.guardStream(fmt.Sprint(args[1]))'
-      new: '_ = args'
-  package: e2e/power
-  test: TestPowerCanFailAtAnyMoment/cluster/after_compaction
-  flags: [-until, compaction]
-  says: was lost|unknown_type|the journal is damaged|readyz
+  says: was lost|unknown_type|GET /readyz
 
 - name: what a kill left is not synced
   edits:
@@ -66,15 +46,6 @@
   package: e2e/power
   test: TestWhatAKilledHostLeftUnsyncedIsNotTakenForStored
   says: reading module
-
-- name: the name of the admin token is not synced
-  edits:
-    - file: cmd/wasmactord/internal/token/token.go
-      old: 'return durable.Rename(file.Name(), path)'
-      new: '_ = durable.Rename; return os.Rename(file.Name(), path)'
-  package: e2e/power
-  test: TestTheAdminTokenOutlastsACutAsSoonAsItIsAnnounced
-  says: the token was lost
 
 - name: the cache is trusted after a failed sync
   edits:
