@@ -109,11 +109,6 @@ func TestNothingIsAcknowledgedWhileSyncsFailOrHang(t *testing.T) {
 			})
 			r := h.TypeOf(t, probe).Fresh().Ask("append", Value(1), Param("timeout", "300ms"))
 			Check(t, Unless(Unsettled(r.Status), "%s\nwant no success", r))
-			go func() {
-				time.Sleep(45 * time.Second)
-				if t.Context().Err() == nil {
-				}
-			}()
 			if cause := map[string]string{"fail": "input/output error", "hang": "the disk has not answered"}[how]; how == "fail" || *long {
 				Eventually(t, func() error {
 					r := h.TypeOf(t, probe).Fresh().Ask("append", Value(1), Param("timeout", "300ms"))
