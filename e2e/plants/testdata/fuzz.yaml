@@ -68,4 +68,4 @@
       new: return nil
   package: host/memhost
   test: FuzzDecisions
-  says: invalid character
+  says: error calling MarshalJSON

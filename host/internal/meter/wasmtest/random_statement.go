@@ -41,7 +41,7 @@ func (g *generator) statement(depth int) string {
 	case 0:
 		return g.value(t, depth) + g.keep(t)
 	case 1, 2:
-		return g.accesses(depth)
+		return g.accesses(depth) + g.pick("", g.walk())
 	case 3:
 		return g.value(i32, depth) + g.do(Call(0))
 	case 4:
@@ -79,6 +79,14 @@ func (g *generator) accesses(depth int) string {
 		}
 	}
 	return code
+}
+
+// walk stores through one local, moves it a step, and stores again, as far as the memory's last byte.
+func (g *generator) walk() string {
+	local := g.local(i64)
+	store := func(offset int) string { return g.do(g.get(local), wrap, g.i32(g.rng.Int32()), "\x36\x00"+g.u(offset)) }
+	return g.do("\x3f\x00", g.i32(page), Mul, g.i32(64), Sub, extend, g.set(local)) + store(g.n(56)) +
+		g.do(g.get(local), g.i64(4), "\x7c", g.set(local)) + store(g.n(56)) + store(56)
 }
 
 func (g *generator) moveStack() string {
