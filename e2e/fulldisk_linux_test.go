@@ -203,11 +203,13 @@ func TestAHostStopsAndStartsOnAFullDisk(t *testing.T) {
 	a.Insist("append", Value(2)).Replies(Count(2))
 }
 
+// ownCache is a wrapper that overrides the cache that hosts share.
+func ownCache(dir string) []string { return []string{"sh", "-c", `exec "$@" --cache "$0"`, dir} }
+
 func TestAFullCacheFolderCostsOnlyTime(t *testing.T) {
 	Parallel(t)
 	d, h := newSmallDisk(t, "size=64k"), NewHost(t)
-	// The last of two flags holds, and the harness gives its own after the test's.
-	h.Wrapper = append(d.enter, "sh", "-c", `exec "$@" --cache "$0"`, d.inside)
+	h.Wrapper = append(d.enter, ownCache(d.inside)...)
 	h.Start(t)
 	h.Deploy(t, counter.Name, counter.Wasm)
 	h.TypeOf(t, counter).Fresh().Ask("add", `{"by":1}`).Replies(Value(1))
@@ -220,11 +222,24 @@ func TestOneFullDiskOfThreeStopsNobodyAndCatchesUp(t *testing.T) {
 	full := d.holds(c[2])
 	c.Start(t, probe)
 	tr, r := startTraffic(t, 4, 1<<10, c[0].TypeOf(t, probe), c[1].TypeOf(t, probe)), Random(t)
-	rounds(t, func(int) {
+	rounds(t, func(n int) {
 		tr.gets(&tr.accepted, 20+r.Int64N(100), full)
 		d.take(0)
 		saysFull(t, full)
 		tr.gets(&tr.accepted, 200, full)
+		for range min(n, 3) { // Again, while Raft and Pebble open their files. The first is this one.
+			since := time.Now()
+			d.giveBack()
+			for time.Since(since) < 3*time.Second {
+				if info, err := os.Stat(d.path("data/journal/jetstream/$SYS/_js_/_meta_/peers.idx")); err == nil && info.ModTime().After(since) {
+					break
+				}
+				time.Sleep(time.Millisecond)
+			}
+			time.Sleep(time.Duration(r.IntN(20)) * time.Millisecond)
+			d.take(0)
+			time.Sleep(300 * time.Millisecond)
+		}
 		d.giveBack()
 		AwaitMetrics(t, Metrics{"wasmactor_ready": 1}, full)
 	})

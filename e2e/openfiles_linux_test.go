@@ -92,6 +92,27 @@ func TestConnectionsAndCallsLeaveTheHostItsOwnFiles(t *testing.T) {
 	}
 }
 
+func TestAHostIsNotSplitIntoMorePartitionsThanItHasFilesFor(t *testing.T) {
+	Parallel(t)
+	h := hostWithFiles(t, 128)
+	h.Start(t)
+	h.Deploy(t, probe.Name, probe.Wasm)
+	tr := startTraffic(t, 1, 16, h.TypeOf(t, probe))
+	tr.gets(&tr.accepted, 50, h)
+	tr.stop()
+	for count := 1; ; count++ {
+		r := h.Do(t, "POST", fmt.Sprintf("/v1/cluster/partitions/%d/split", h.Partitions(t, count)[0].ID), "")
+		if r.Status != 202 {
+			r.Fails(503, "too many open files", "ulimit -n")
+			t.Log(count, "partitions")
+			break
+		}
+	}
+	h.Crash(t)
+	h.TypeOf(t, probe).Fresh().Insist("append", Value(1)).Is(200)
+	tr.check(h)
+}
+
 func TestAHostOutlivesALimitOnFilesThatIsLoweredUnderIt(t *testing.T) {
 	Parallel(t)
 	h := NewHost(t)

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/base64"
+	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"sync"
@@ -38,9 +39,9 @@ func startTraffic(t *testing.T, clients, size int, types ...ActorType) *traffic 
 }
 
 func noise(r *rand.Rand, size int) string {
-	bytes := make([]byte, size*3/4)
-	for i := range bytes {
-		bytes[i] = byte(r.Uint32())
+	var bytes []byte
+	for len(bytes) < size*3/4 {
+		bytes = binary.LittleEndian.AppendUint64(bytes, r.Uint64())
 	}
 	return base64.RawURLEncoding.EncodeToString(bytes)
 }
@@ -53,7 +54,7 @@ func (tr *traffic) fill(a Actor, r *rand.Rand, size int) {
 		if r.IntN(2) == 0 {
 			options = append(options, Async)
 		}
-		answer := a.Ask("append", Value(value), options...)
+		answer := a.Ask("append", `{"value":"`+value+`"}`, options...)
 		if answer.Status == 429 || answer.Status == 503 {
 			if tr.refused.Add(1); answer.Header.Get("Retry-After") == "" {
 				tr.t.Errorf("%s\nwant a Retry-After", answer)
@@ -61,8 +62,11 @@ func (tr *traffic) fill(a Actor, r *rand.Rand, size int) {
 			time.Sleep(20 * time.Millisecond)
 			continue
 		}
-		if Unsettled(answer.Status) {
-			answer = a.Insist("append", Value(value), options...)
+		for end := time.Now().Add(Patience); Unsettled(answer.Status) && time.Now().Before(end) && !tr.t.Failed(); {
+			time.Sleep(20 * time.Millisecond)
+			if answer = a.Ask("append", Value(value), options...); answer.Status == 503 {
+				tr.refused.Add(1)
+			}
 		}
 		if answer.Status/100 != 2 {
 			tr.t.Error(answer)

@@ -3,6 +3,7 @@ package cluster
 import (
 	"os"
 	"sync"
+	"testing"
 	"time"
 
 	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
@@ -36,6 +37,11 @@ func (m *member) clockFile() string { return m.files + ".clock" }
 func (c *cluster) skew(m *member, by time.Duration) {
 	c.t.Helper()
 	c.note("set the clock of %s off by %s", m, by)
-	Check(c.t, os.WriteFile(m.clockFile()+".new", []byte(by.String()), 0o600))
-	Check(c.t, os.Rename(m.clockFile()+".new", m.clockFile()))
+	setClock(c.t, m.clockFile(), by)
+}
+
+func setClock(t *testing.T, file string, by time.Duration) {
+	t.Helper()
+	Check(t, os.WriteFile(file+".new", []byte(by.String()), 0o600))
+	Check(t, os.Rename(file+".new", file))
 }

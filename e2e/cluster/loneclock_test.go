@@ -19,10 +19,7 @@ func TestAStandaloneHostKeepsTimeThroughJumpsOfItsClock(t *testing.T) {
 	h.Program, err = skewable()
 	Check(t, err)
 	h.Env = []string{clockVariable + "=" + file}
-	set := func(by time.Duration) {
-		Check(t, os.WriteFile(file+".new", []byte(by.String()), 0o600))
-		Check(t, os.Rename(file+".new", file))
-	}
+	set := func(by time.Duration) { setClock(t, file, by) }
 	h.Start(t)
 	h.Deploy(t, probe.Name, probe.Wasm)
 	probes := h.TypeOf(t, probe)
@@ -49,7 +46,11 @@ func TestAStandaloneHostKeepsTimeThroughJumpsOfItsClock(t *testing.T) {
 			t.Fatalf("an event's time is %s off", off)
 		}
 	}
-	for _, by := range []time.Duration{5 * year, 48 * time.Hour, 5 * time.Second, -5 * time.Second, -2 * time.Hour, -5 * year} {
+	jumps := []time.Duration{5 * year, 5 * time.Second, -2 * time.Hour}
+	if *duration > 0 {
+		jumps = append(jumps, 48*time.Hour, -5*time.Second, -5*year)
+	}
+	for _, by := range jumps {
 		t.Log("the clock is off by", by)
 		set(by)
 		holds()
@@ -60,9 +61,6 @@ func TestAStandaloneHostKeepsTimeThroughJumpsOfItsClock(t *testing.T) {
 		}
 		set(0)
 		holds()
-		h.Terminate(t) // What the slow running has cost would otherwise take a minute to come back.
-		Check(t, os.Remove(filepath.Join(h.Dir, "clock.json")))
-		h.Start(t)
 	}
 
 	// A journal that has been told of the future stays there, but its timers go on.

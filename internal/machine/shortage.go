@@ -3,7 +3,6 @@ package machine
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -30,14 +29,8 @@ func says(err error, causes ...string) bool {
 
 // SpareFiles returns an error unless so many more files could be opened now.
 func SpareFiles(wanted int) error {
-	for opened := range wanted {
-		file, err := os.Open(os.DevNull)
-		if Shortage(err) {
-			return fmt.Errorf("%w: the host needs %d more, and its limit of %d leaves %d; raise that with `ulimit -n` or LimitNOFILE", ErrNoFiles, wanted, Files(), opened)
-		} else if err != nil {
-			break // There is no telling.
-		}
-		defer file.Close()
+	if spare := spareFiles(wanted); spare < wanted {
+		return fmt.Errorf("%w: the host needs %d more, and its limit of %d leaves %d; raise that with `ulimit -n` or LimitNOFILE", ErrNoFiles, wanted, Files(), spare)
 	}
 	return nil
 }

@@ -152,7 +152,7 @@ func (d *DB) open() (err error) {
 	}
 	d.compactions = newScheduler(d.setbacks.pause)
 	opts.Experimental.CompactionScheduler = d.compactions
-	if d.db, err = pebble.Open(d.dir, opts); err == nil {
+	if d.db, err = openPebble(d.dir, opts); err == nil {
 		d.compactions.start()
 	}
 	return err

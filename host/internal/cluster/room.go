@@ -59,7 +59,7 @@ func (r *run) roomLoop() {
 }
 
 func (r *run) checkRoom() {
-	margin, refusing := disk.Reserve, r.Engine.InputRefusal() != nil
+	margin, refusing := disk.Reserve, r.DiskFull()
 	if refusing {
 		margin = disk.Recovered
 	}
@@ -76,7 +76,11 @@ func (r *run) checkRoom() {
 		r.logger.Info("the disk has room again, so commands are taken")
 	}
 	r.full.Store(err != nil)
-	r.Engine.RefuseInput(noRoom(err))
+	refusal := noRoom(err)
+	if refusal == nil && machine.Pressed() { // Guests' memory has no share of its own.
+		refusal = problem.New(problem.Overloaded, "overloaded", "the host is short of memory; nothing was accepted, so try again shortly")
+	}
+	r.Engine.RefuseInput(refusal)
 }
 
 func noRoom(cause error) *problem.Problem {

@@ -63,7 +63,11 @@ func (n *Node) runOnce(ctx context.Context, again bool) (ready bool, err error) 
 	r.memberList.Store(&[]string{n.dir.Name})
 	r.ctx, r.end = context.WithCancelCause(ctx)
 	defer r.end(nil)
-	defer context.AfterFunc(server.Broken(), func() { r.end(context.Cause(server.Broken())) })()
+	// A sync that hangs holds up the loop below too, so callers are told from here.
+	defer context.AfterFunc(server.Broken(), func() {
+		r.end(context.Cause(server.Broken()))
+		n.down(context.Cause(server.Broken()))
+	})()
 	if n.clustered() {
 		if err := n.Mesh.Join(server); err != nil {
 			return false, err

@@ -69,7 +69,7 @@ func (s *Session) admit(typ string, weight int64) (admitted, *problem.Problem) {
 
 // admitInput is admit for requests that add to the disk.
 func (s *Session) admitInput(typ string, weight int64) (admitted, *problem.Problem) {
-	if refusal := s.engine.InputRefusal(); refusal != nil {
+	if refusal := s.engine.refusal.Load(); refusal != nil {
 		return admitted{}, refusal
 	}
 	return s.admit(typ, weight)
@@ -77,9 +77,6 @@ func (s *Session) admitInput(typ string, weight int64) (admitted, *problem.Probl
 
 // RefuseInput gives that answer to all commands and messages from outside, until it is called with nil.
 func (e *Engine) RefuseInput(refusal *problem.Problem) { e.refusal.Store(refusal) }
-
-// InputRefusal is what [Engine.RefuseInput] was last given.
-func (e *Engine) InputRefusal() *problem.Problem { return e.refusal.Load() }
 
 // fullTypes are those whose queues are too long. Asking takes no lock, so a refusal waits for nothing.
 type fullTypes struct{ names atomic.Pointer[[]string] }

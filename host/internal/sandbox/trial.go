@@ -14,6 +14,8 @@ import (
 	"runtime/metrics"
 	"strings"
 	"time"
+
+	"github.com/wasmactor/wasmactor/internal/machine"
 )
 
 // wazero's compiler takes time and memory that grow with the square of some shapes, such as locals times blocks, so
@@ -110,7 +112,7 @@ func (t trial) serve() {
 		os.Exit(1)
 	}()
 	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0) // On Linux, this is killed before the host is.
-	debug.SetMemoryLimit(t.Memory / 4 * 3)                          // So that garbage does not count.
+	debug.SetMemoryLimit(min(t.Memory/4*3, machine.Memory()/3))     // So that garbage does not count.
 	debug.SetMaxStack(trialStack)
 	fmt.Print(trialBegun)
 	go t.enforce()
