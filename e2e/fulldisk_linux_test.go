@@ -69,7 +69,7 @@ func (d *smallDisk) take(leave int64) {
 		var fs unix.Statfs_t
 		info, err := file.Stat()
 		Check(d.t, errors.Join(err, unix.Statfs(d.outside, &fs)))
-		if more := int64(fs.Bavail)*int64(fs.Bsize) - leave; more > 0 {
+		if more := int64(fs.Bavail)*int64(os.Getpagesize()) - leave; more > 0 {
 			return unix.Fallocate(int(file.Fd()), 0, info.Size(), more) // The host may have taken some meanwhile.
 		}
 		return nil

@@ -21,6 +21,8 @@ const (
 	firstIdleTime = 15 * time.Minute
 	// An instance that has grown past this is not worth keeping that long.
 	maxIdleMemory = 8 << 20
+	// A lane with work keeps its seat for much longer than it takes to start an instance, which it may lose while it waits for the next.
+	seatTime = 300 * time.Millisecond
 )
 
 type laneKind uint8
@@ -44,11 +46,12 @@ type lane struct {
 	wake nudge.Chan
 	rest rest // Guarded by the budget while it lasts.
 
-	queue   []waiting
-	running int
-	began   int64 // The beat at which the running batch began.
-	alive   bool  // Its goroutine.
-	warm    bool  // Its instance.
+	queue    []waiting
+	running  int
+	began    int64     // The beat at which the running batch began.
+	alive    bool      // Its goroutine.
+	warm     bool      // Its instance.
+	seatedAt time.Time // Zero unless it has one of a small machine's seats.
 	lodging
 }
 
@@ -102,9 +105,6 @@ func (l *lane) work() {
 		if done := l.sort(g, batch, death); len(done) > 0 {
 			p.Done(done)
 		}
-		if seats() != nil {
-			<-seats()
-		}
 		if clear(batch); backlog {
 			pacer.Step()
 		}
@@ -116,7 +116,11 @@ func (l *lane) take(batch []*turn.Job, size int, g *guest, runner *turn.Runner, 
 	p := l.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for seated := false; !seated; seated = l.takeSeat(g) {
+	if !l.seatedAt.IsZero() && (len(l.queue) == 0 || time.Since(l.seatedAt) > seatTime) {
+		l.seatedAt = time.Time{}
+		<-seats()
+	}
+	for seated := !l.seatedAt.IsZero(); !seated; seated = l.takeSeat(g) {
 		if !l.await(g, idle) {
 			l.alive = false
 			return nil
@@ -179,6 +183,7 @@ func (l *lane) takeSeat(g *guest) bool {
 	}
 	select {
 	case seats() <- struct{}{}:
+		l.seatedAt = time.Now()
 		return true
 	default:
 	}
@@ -205,8 +210,10 @@ func (l *lane) takeSeat(g *guest) bool {
 	}
 	if len(l.queue) == 0 {
 		<-seats()
+		return false
 	}
-	return len(l.queue) > 0
+	l.seatedAt = time.Now()
+	return true
 }
 
 // restUntil lets go of the pool's lock while it waits, and reports whether the budget wants the lane's memory.
