@@ -37,9 +37,8 @@ func inPlace(offset func(content []byte, r *rand.Rand) int) harm {
 }
 
 var (
-	flipEarly    = inPlace(func(b []byte, r *rand.Rand) int { return r.IntN(len(b)/4 + 1) })
-	flipALength  = inPlace(func([]byte, *rand.Rand) int { return 1 })
-	flipAnywhere = inPlace(func(b []byte, r *rand.Rand) int { return r.IntN(len(b)) })
+	flipEarly   = inPlace(func(b []byte, r *rand.Rand) int { return r.IntN(len(b)/4 + 1) })
+	flipALength = inPlace(func([]byte, *rand.Rand) int { return 1 })
 )
 
 // rebuilds shows that the journal alone gives every answer.
