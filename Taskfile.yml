@@ -109,6 +109,18 @@ tasks:
     desc: Check a real cluster's promises under faults, for half an hour or as in `task faults -- -for 2h`
     cmd: go test ./e2e/cluster -run Faults -for 30m -timeout 0 {{.CLI_ARGS}}
 
+  soak:
+    desc: Use every feature of a cluster under faults and look for leaks, for an hour or as in `task soak -- -for 10m`
+    cmd: go test ./e2e/cluster -run Soak -v -for 1h -timeout 0 {{.CLI_ARGS}}
+
+  power:
+    desc: Cut the power under one host and three at many moments, and fail and stall their syncs
+    cmd: go test ./e2e/power -cuts 200 -long -timeout 0 {{.CLI_ARGS}}
+
+  fuzz:
+    desc: Run each fuzz target for 30 s (options after --, try -h)
+    cmd: go run ./internal/fuzz/all -for 30s {{.CLI_ARGS}}
+
   sim:
     desc: Simulate crashes and reorderings on new seeds, for ten minutes or as in `task sim -- -for 1h`
     cmd: go test ./host/internal/sim -run Promises -v -timeout 0 -for 10m {{.CLI_ARGS}}

@@ -15,9 +15,7 @@ const Module = "github.com/wasmactor/wasmactor"
 // standard library, but for actortest/world, which runs the host's own rules.
 //
 //go:embed LICENSE abi guest-sdk/go
-//go:embed host/memhost host/internal/catalog host/internal/feed host/internal/field host/internal/inmem host/internal/intake host/internal/partition
-//go:embed host/internal/problem host/internal/schedule host/internal/schema host/internal/trace host/internal/turn host/internal/view
-//go:embed internal/days store/entry store/internal store/record store/state
+//go:embed host/memhost host/internal/rules internal/days store/entry store/internal store/record store/state
 var SDK embed.FS
 
 // GoMod gives the versions of the modules that [SDK] imports.

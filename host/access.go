@@ -5,7 +5,7 @@ import (
 	"net"
 
 	"github.com/wasmactor/wasmactor/host/internal/access"
-	"github.com/wasmactor/wasmactor/host/internal/httpapi"
+	"github.com/wasmactor/wasmactor/host/internal/api/httpapi"
 )
 
 // Access says who may call. It needs a Token, or LoopbackOnly.

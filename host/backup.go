@@ -9,8 +9,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/wasmactor/wasmactor/host/internal/backups"
-	"github.com/wasmactor/wasmactor/host/internal/restore"
+	"github.com/wasmactor/wasmactor/host/internal/service/backups"
+	"github.com/wasmactor/wasmactor/host/internal/service/restore"
 	"github.com/wasmactor/wasmactor/store/backup"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/wasmactor/wasmactor/host"
-	w "github.com/wasmactor/wasmactor/host/internal/meter/wasmtest"
+	w "github.com/wasmactor/wasmactor/host/internal/wasm/meter/wasmtest"
 	"github.com/wasmactor/wasmactor/internal/fuzz"
 )
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/wasmactor/wasmactor/host/internal/catalog"
-	"github.com/wasmactor/wasmactor/host/internal/engine"
-	"github.com/wasmactor/wasmactor/host/internal/pool"
-	"github.com/wasmactor/wasmactor/host/internal/sandbox"
+	"github.com/wasmactor/wasmactor/host/internal/node/engine"
+	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/wasm/pool"
+	"github.com/wasmactor/wasmactor/host/internal/wasm/sandbox"
 )
 
 // Manifest returns the JSON in which a module declares its type and schemas. It runs the module in a sandbox, with no host.

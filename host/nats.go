@@ -4,7 +4,7 @@ import (
 	"context"
 	"net"
 
-	"github.com/wasmactor/wasmactor/host/internal/natsapi"
+	"github.com/wasmactor/wasmactor/host/internal/api/natsapi"
 )
 
 // ServeNATS lets outside NATS clients ask, tell, and hear the subscriptions whose

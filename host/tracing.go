@@ -7,9 +7,9 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/wasmactor/wasmactor/host/internal/cluster"
-	"github.com/wasmactor/wasmactor/host/internal/otlp"
-	"github.com/wasmactor/wasmactor/host/internal/trace"
+	"github.com/wasmactor/wasmactor/host/internal/connect/otlp"
+	"github.com/wasmactor/wasmactor/host/internal/node/cluster"
+	"github.com/wasmactor/wasmactor/host/internal/rules/trace"
 )
 
 // Tracing says where spans go, by OTLP over HTTP. Only URL is required.

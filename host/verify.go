@@ -3,8 +3,8 @@ package host
 import (
 	"context"
 
-	"github.com/wasmactor/wasmactor/host/internal/cluster"
-	"github.com/wasmactor/wasmactor/host/internal/verify"
+	"github.com/wasmactor/wasmactor/host/internal/node/cluster"
+	"github.com/wasmactor/wasmactor/host/internal/node/verify"
 )
 
 // Verified is what a data directory holds, and what is wrong with it.

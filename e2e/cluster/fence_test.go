@@ -14,10 +14,10 @@ import (
 
 // stubborn makes an owner deaf to every hint that it is deposed, so that only the fence is left to stop it.
 var stubborn = []plant.Edit{
-	{File: "host/internal/cluster/direct.go", Old: "owning.Fail(errDeposed)", New: "_ = errDeposed"},
-	{File: "host/internal/cluster/direct.go", Old: "owning.Fail(errNoQuorum)", New: "_ = errNoQuorum"},
-	{File: "host/internal/mesh/table.go", Old: "held[c.ID] != m.quorum {", New: "held[c.ID] != 1 {"},
-	{File: "host/internal/mesh/table.go", Old: "			routes = append(routes, r)", New: `if s := sessions[c.ID]; s != nil {
+	{File: "host/internal/node/cluster/direct.go", Old: "owning.Fail(errDeposed)", New: "_ = errDeposed"},
+	{File: "host/internal/node/cluster/direct.go", Old: "owning.Fail(errNoQuorum)", New: "_ = errNoQuorum"},
+	{File: "host/internal/node/mesh/table.go", Old: "held[c.ID] != m.quorum {", New: "held[c.ID] != 1 {"},
+	{File: "host/internal/node/mesh/table.go", Old: "			routes = append(routes, r)", New: `if s := sessions[c.ID]; s != nil {
 		r.Owner, r.Epoch, r.link, r.session = m.name, s.Epoch, 0, s
 	}
 	routes = append(routes, r)`},

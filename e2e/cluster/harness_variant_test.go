@@ -15,8 +15,8 @@ const clockVariable = "E2E_CLOCK_FILE"
 
 var skewable = sync.OnceValues(func() (string, error) {
 	return Variant(scratch, "skewable", []plant.Edit{
-		{File: "host/internal/cluster/clock.go", Old: "var wall = time.Now", New: "var wall = func() time.Time { return time.Now().Add(skew()) }"},
-		{File: "host/internal/cluster/skew.go", New: `package cluster
+		{File: "host/internal/node/cluster/clock.go", Old: "var wall = time.Now", New: "var wall = func() time.Time { return time.Now().Add(skew()) }"},
+		{File: "host/internal/node/cluster/skew.go", New: `package cluster
 
 import (
 	"os"

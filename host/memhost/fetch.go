@@ -7,8 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/wasmactor/wasmactor/host/internal/catalog"
-	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
 )
 
 // Fetch is a request to an endpoint. This host opens no connection, and needs no

@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/wasmactor/wasmactor/abi"
-	"github.com/wasmactor/wasmactor/host/internal/catalog"
-	"github.com/wasmactor/wasmactor/host/internal/inmem"
-	"github.com/wasmactor/wasmactor/host/internal/partition"
-	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/rules/inmem"
+	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
+	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
 	"github.com/wasmactor/wasmactor/store/entry"
 	"github.com/wasmactor/wasmactor/store/state"
 )

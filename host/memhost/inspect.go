@@ -8,10 +8,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/wasmactor/wasmactor/abi"
-	"github.com/wasmactor/wasmactor/host/internal/intake"
-	"github.com/wasmactor/wasmactor/host/internal/partition"
-	"github.com/wasmactor/wasmactor/host/internal/schedule"
-	"github.com/wasmactor/wasmactor/host/internal/view"
+	"github.com/wasmactor/wasmactor/host/internal/rules/intake"
+	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
+	"github.com/wasmactor/wasmactor/host/internal/rules/schedule"
+	"github.com/wasmactor/wasmactor/host/internal/rules/view"
 )
 
 // These have the fields that the HTTP API shows.

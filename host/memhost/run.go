@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/wasmactor/wasmactor/host/internal/partition"
-	"github.com/wasmactor/wasmactor/host/internal/schedule"
-	"github.com/wasmactor/wasmactor/host/internal/turn"
+	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
+	"github.com/wasmactor/wasmactor/host/internal/rules/schedule"
+	"github.com/wasmactor/wasmactor/host/internal/rules/turn"
 )
 
 // ErrEndless reports actors that keep each other busy. The host is of no more use after it.

@@ -16,7 +16,7 @@
   says: it is not seen
 - name: verify overlooks a lost end
   edits:
-    - file: host/internal/verify/partition.go
+    - file: host/internal/node/verify/partition.go
       old: "case st.Last < reached:"
       new: "case false:"
   package: e2e

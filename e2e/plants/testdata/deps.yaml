@@ -80,7 +80,7 @@
   says: the blob files
 - name: a restore is not noted
   edits:
-    - file: host/internal/catalog/pause.go
+    - file: host/internal/rules/catalog/pause.go
       old: strconv.AppendInt(nil, at, 10)
       new: nil
   package: e2e/sinks
@@ -88,9 +88,9 @@
   says: after the backup
 - name: NATS requests overtake a refused one
   edits:
-    - file: host/internal/natsapi/order.go
+    - file: host/internal/api/natsapi/order.go
       old: if !p.Unsettled() ||
       new: if true ||
-  package: host/internal/natsapi
+  package: host/internal/api/natsapi
   test: TestWhatWaitsDoesNotOvertakeARequestThatMustBeSentAgain
   says: 1 are answered

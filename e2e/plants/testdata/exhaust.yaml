@@ -1,6 +1,6 @@
 - name: what is refused for a full disk is stored all the same
   edits:
-    - file: host/internal/engine/send.go
+    - file: host/internal/node/engine/send.go
       old: in, refusal := s.admitInput(all[0].Message.To.Type, weight)
       new: |-
         in, refusal := s.admitInput(all[0].Message.To.Type, weight)
@@ -41,7 +41,7 @@
 
 - name: a standalone host believes its clock at once
   edits:
-    - file: host/internal/cluster/loneclock.go
+    - file: host/internal/node/cluster/loneclock.go
       old: if told.Sub(counted).Abs() <= tolerance {
       new: if told.Sub(counted).Abs() >= 0 {
   package: e2e/cluster

@@ -2,7 +2,7 @@
 
 - name: 1 answers leave while the append is under way
   edits:
-    - file: host/internal/engine/commit.go
+    - file: host/internal/node/engine/commit.go
       old: began := time.Now()
       new: began := time.Now(); for _, t := range c.Tickets { t.Release() }; c.Tickets = nil
   package: e2e
@@ -11,7 +11,7 @@
 
 - name: 2 feeds are stirred before the append
   edits:
-    - file: host/internal/engine/commit.go
+    - file: host/internal/node/engine/commit.go
       old: began := time.Now()
       new: began := time.Now(); s.durable.Store(c.Position); s.listeners.wake(c.Stirred)
   package: e2e
@@ -20,13 +20,13 @@
 
 - name: 2 sends wait in memory for the commit after their turn
   edits:
-    - file: host/internal/partition/effect.go
+    - file: host/internal/rules/partition/effect.go
       old: "	c.p.sendMail(m)\n}\n\n// after"
       new: "	c.p.unsent = append(c.p.unsent, m)\n}\n\n// after"
-    - file: host/internal/partition/partition.go
+    - file: host/internal/rules/partition/partition.go
       old: signals []signal
       new: signals []signal; unsent []*entry.Message
-    - file: host/internal/partition/commit.go
+    - file: host/internal/rules/partition/commit.go
       old: "\treturn c\n"
       new: for _, m := range p.unsent { p.sendMail(m) }; p.unsent = nil; p.settle(); return c
   package: e2e
@@ -35,7 +35,7 @@
 
 - name: 3 a read needs no barrier
   edits:
-    - file: host/internal/engine/commit.go
+    - file: host/internal/node/engine/commit.go
       old: len(c.Entries) == 0 && len(c.Tickets) > 0
       new: "false"
   package: e2e/cluster
@@ -44,7 +44,7 @@
 
 - name: 3 an instance is trusted whatever its sequence number
   edits:
-    - file: host/internal/pool/resident.go
+    - file: host/internal/wasm/pool/resident.go
       old: r.seq == job.Past.Seq
       new: r.seq >= job.Past.Seq
   package: e2e
@@ -71,7 +71,7 @@
 
 - name: 5 a repeat is not recognised
   edits:
-    - file: host/internal/partition/request.go
+    - file: host/internal/rules/partition/request.go
       old: if m.Key == "" {
       new: if true {
   package: e2e
@@ -89,7 +89,7 @@
 
 - name: 6 a failure is counted in the state but not in the journal
   edits:
-    - file: host/internal/partition/partition.go
+    - file: host/internal/rules/partition/partition.go
       old: p.entries.Add(p.state.Position()+1, e)
       new: |
         stored := e
@@ -101,7 +101,7 @@
 
 - name: 7 a failure in a shared instance counts
   edits:
-    - file: host/internal/pool/lane.go
+    - file: host/internal/wasm/pool/lane.go
       old: l.kind == sharedLane && job.Suspect
       new: "false"
   package: e2e
@@ -110,13 +110,13 @@
 
 - name: 8 an actor takes no turn until it is answered
   edits:
-    - file: host/internal/partition/effect.go
+    - file: host/internal/rules/partition/effect.go
       old: c.p.accept(answer)
       new: c.p.accept(answer); c.p.asking = append(c.p.asking, answer.ID)
-    - file: host/internal/partition/partition.go
+    - file: host/internal/rules/partition/partition.go
       old: signals []signal
       new: signals []signal; asking []entry.ID
-    - file: host/internal/partition/dispatch.go
+    - file: host/internal/rules/partition/dispatch.go
       old: head := p.state.Head(a)
       new: |
         for _, id := range p.asking {
@@ -134,7 +134,7 @@
 
 - name: 9 no actor is passivated
   edits:
-    - file: host/internal/pool/resident.go
+    - file: host/internal/wasm/pool/resident.go
       old: n > i && (n >= full ||
       new: n > i && (n >= 64*full ||
   package: e2e
@@ -143,7 +143,7 @@
 
 - name: 10 a rejected tell is no dead letter
   edits:
-    - file: host/internal/partition/mail.go
+    - file: host/internal/rules/partition/mail.go
       old: p.conclude(m, entry.Dead, outcome)
       new: p.conclude(m, entry.Rejected, outcome)
     - *impatient

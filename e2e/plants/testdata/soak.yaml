@@ -1,6 +1,6 @@
 - name: an actor sink delivers twice
   edits:
-    - file: host/internal/partition/forward.go
+    - file: host/internal/rules/partition/forward.go
       old: "p.send(signal{Kind: entry.SignalMail, From: from, To: to, Mail: m})"
       new: |
         again := *m
@@ -12,7 +12,7 @@
   says: arrived twice
 - name: each fetch leaks a goroutine
   edits:
-    - file: host/internal/engine/outbound.go
+    - file: host/internal/node/engine/outbound.go
       old: func (s *Session) fetch(f partition.Fetch) {
       new: |
         func (s *Session) fetch(f partition.Fetch) {
@@ -23,12 +23,12 @@
   says: goroutines in .*fetch.* has grown
 - name: each takeover leaks a buffer
   edits:
-    - file: host/internal/engine/session.go
+    - file: host/internal/node/engine/session.go
       old: e.Metrics.Terms.Add(1)
       new: |
         e.Metrics.Terms.Add(1)
         leaked <- make([]byte, 4<<20)
-    - file: host/internal/engine/leak.go
+    - file: host/internal/node/engine/leak.go
       new: |
         package engine
         var leaked = make(chan []byte, 1000)

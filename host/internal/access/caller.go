@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/wasmactor/wasmactor/host/internal/intake"
-	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/rules/intake"
+	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
 )
 
 // Token describes one, without its secret.

@@ -7,11 +7,11 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/wasmactor/wasmactor/host/internal/mesh"
-	"github.com/wasmactor/wasmactor/host/internal/partition"
-	"github.com/wasmactor/wasmactor/host/internal/problem"
-	"github.com/wasmactor/wasmactor/host/internal/schedule"
-	"github.com/wasmactor/wasmactor/host/internal/view"
+	"github.com/wasmactor/wasmactor/host/internal/node/mesh"
+	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
+	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
+	"github.com/wasmactor/wasmactor/host/internal/rules/schedule"
+	"github.com/wasmactor/wasmactor/host/internal/rules/view"
 )
 
 // Audited is one admin action, or a try at one.

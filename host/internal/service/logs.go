@@ -5,13 +5,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wasmactor/wasmactor/host/internal/engine"
-	"github.com/wasmactor/wasmactor/host/internal/intake"
-	"github.com/wasmactor/wasmactor/host/internal/mesh"
-	"github.com/wasmactor/wasmactor/host/internal/partition"
-	"github.com/wasmactor/wasmactor/host/internal/problem"
-	"github.com/wasmactor/wasmactor/host/internal/schedule"
-	"github.com/wasmactor/wasmactor/host/internal/view"
+	"github.com/wasmactor/wasmactor/host/internal/node/engine"
+	"github.com/wasmactor/wasmactor/host/internal/node/mesh"
+	"github.com/wasmactor/wasmactor/host/internal/rules/intake"
+	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
+	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
+	"github.com/wasmactor/wasmactor/host/internal/rules/schedule"
+	"github.com/wasmactor/wasmactor/host/internal/rules/view"
 )
 
 // Logs lists an actor's latest lines, newest first, from the memory of its partition's owner.

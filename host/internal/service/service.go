@@ -7,12 +7,12 @@ import (
 	"context"
 
 	"github.com/wasmactor/wasmactor/host/internal/access"
-	"github.com/wasmactor/wasmactor/host/internal/cluster"
-	"github.com/wasmactor/wasmactor/host/internal/engine"
-	"github.com/wasmactor/wasmactor/host/internal/mesh"
-	"github.com/wasmactor/wasmactor/host/internal/nudge"
-	"github.com/wasmactor/wasmactor/host/internal/partition"
-	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/node/cluster"
+	"github.com/wasmactor/wasmactor/host/internal/node/engine"
+	"github.com/wasmactor/wasmactor/host/internal/node/mesh"
+	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
+	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
+	"github.com/wasmactor/wasmactor/internal/nudge"
 )
 
 // Service is safe for concurrent use.

@@ -9,14 +9,14 @@ import (
 	"sync"
 
 	"github.com/wasmactor/wasmactor/abi"
-	"github.com/wasmactor/wasmactor/host/internal/catalog"
-	"github.com/wasmactor/wasmactor/host/internal/engine"
-	"github.com/wasmactor/wasmactor/host/internal/feed"
-	"github.com/wasmactor/wasmactor/host/internal/intake"
-	"github.com/wasmactor/wasmactor/host/internal/mesh"
-	"github.com/wasmactor/wasmactor/host/internal/nudge"
-	"github.com/wasmactor/wasmactor/host/internal/partition"
-	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/node/engine"
+	"github.com/wasmactor/wasmactor/host/internal/node/mesh"
+	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/rules/feed"
+	"github.com/wasmactor/wasmactor/host/internal/rules/intake"
+	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
+	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
+	"github.com/wasmactor/wasmactor/internal/nudge"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 

@@ -5,9 +5,9 @@ import (
 	"context"
 
 	"github.com/wasmactor/wasmactor/host/internal/access"
-	"github.com/wasmactor/wasmactor/host/internal/mesh"
-	"github.com/wasmactor/wasmactor/host/internal/partition"
-	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/node/mesh"
+	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
+	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 

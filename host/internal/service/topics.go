@@ -10,14 +10,14 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/wasmactor/wasmactor/abi"
-	"github.com/wasmactor/wasmactor/host/internal/catalog"
-	"github.com/wasmactor/wasmactor/host/internal/engine"
-	"github.com/wasmactor/wasmactor/host/internal/intake"
-	"github.com/wasmactor/wasmactor/host/internal/mesh"
-	"github.com/wasmactor/wasmactor/host/internal/partition"
-	"github.com/wasmactor/wasmactor/host/internal/problem"
-	"github.com/wasmactor/wasmactor/host/internal/trace"
-	"github.com/wasmactor/wasmactor/host/internal/view"
+	"github.com/wasmactor/wasmactor/host/internal/node/engine"
+	"github.com/wasmactor/wasmactor/host/internal/node/mesh"
+	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/rules/intake"
+	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
+	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
+	"github.com/wasmactor/wasmactor/host/internal/rules/trace"
+	"github.com/wasmactor/wasmactor/host/internal/rules/view"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 

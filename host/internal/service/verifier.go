@@ -6,8 +6,8 @@ import (
 	"crypto/subtle"
 
 	"github.com/wasmactor/wasmactor/host/internal/access"
-	"github.com/wasmactor/wasmactor/host/internal/intake"
-	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/rules/intake"
+	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
 )
 
 // Verifier tells callers by their tokens, the same on every port.

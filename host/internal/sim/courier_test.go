@@ -3,7 +3,7 @@ package sim
 import (
 	"slices"
 
-	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 

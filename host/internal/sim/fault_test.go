@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/wasmactor/wasmactor/abi"
-	"github.com/wasmactor/wasmactor/host/internal/inmem"
+	"github.com/wasmactor/wasmactor/host/internal/rules/inmem"
 	"github.com/wasmactor/wasmactor/store/record"
 )
 

@@ -4,10 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/wasmactor/wasmactor/host/internal/catalog"
-	"github.com/wasmactor/wasmactor/host/internal/feed"
-	"github.com/wasmactor/wasmactor/host/internal/partition"
-	"github.com/wasmactor/wasmactor/host/internal/view"
+	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/rules/feed"
+	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
+	"github.com/wasmactor/wasmactor/host/internal/rules/view"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/wasmactor/wasmactor/abi"
-	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
 )
 
 func (s *sim) index(h *host) { s.indexed(h) }

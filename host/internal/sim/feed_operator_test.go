@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/wasmactor/wasmactor/host/internal/catalog"
-	"github.com/wasmactor/wasmactor/host/internal/partition"
-	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
+	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
 	"github.com/wasmactor/wasmactor/store/datadir"
 	"github.com/wasmactor/wasmactor/store/entry"
 )

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/wasmactor/wasmactor/abi"
-	"github.com/wasmactor/wasmactor/host/internal/intake"
-	"github.com/wasmactor/wasmactor/host/internal/partition"
-	"github.com/wasmactor/wasmactor/host/internal/problem"
+	"github.com/wasmactor/wasmactor/host/internal/rules/intake"
+	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
+	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"github.com/wasmactor/wasmactor/abi"
 	"github.com/wasmactor/wasmactor/guest-sdk/go/actor"
-	"github.com/wasmactor/wasmactor/host/internal/catalog"
-	"github.com/wasmactor/wasmactor/host/internal/inmem"
-	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/rules/inmem"
+	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/wasmactor/wasmactor/host/internal/intake"
-	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/rules/intake"
+	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/wasmactor/wasmactor/abi"
-	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 

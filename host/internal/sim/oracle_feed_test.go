@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/wasmactor/wasmactor/abi"
-	"github.com/wasmactor/wasmactor/host/internal/feed"
+	"github.com/wasmactor/wasmactor/host/internal/rules/feed"
 	"github.com/wasmactor/wasmactor/store/entry"
 	"github.com/wasmactor/wasmactor/store/state"
 )

@@ -15,7 +15,7 @@ var sow = flag.Bool("plants", false, "build the host with each planted bug, and 
 type bug struct{ name, file, sound, broken string }
 
 const (
-	inPartition  = "../partition/"
+	inPartition  = "../rules/partition/"
 	inState      = "../../../store/state/"
 	inOutbox     = inPartition + "outbox.go"
 	inFeed       = inPartition + "feed.go"
@@ -23,7 +23,7 @@ const (
 	inSubscriber = inPartition + "subscriber.go"
 	inConsume    = inPartition + "consume.go"
 	inIndex      = inPartition + "index.go"
-	inGroup      = "../feed/group.go"
+	inGroup      = "../rules/feed/group.go"
 	inEntry      = "../../../store/entry/"
 	inRecord     = "../../../store/record/record.go"
 )
@@ -37,7 +37,7 @@ var mailPlants = []bug{
 	{"refused tell vanishes", inPartition + "mail.go", "p.conclude(m, entry.Dead, outcome)", "p.conclude(m, entry.Rejected, outcome)"},
 	{"timer not forgotten", inPartition + "effect.go", "p.forgetNamed(self, timerPrefix+e.Key)", "_ = e.Key"},
 	{"timer fires early", inPartition + "effect.go", "At: c.job.Time + max(e.Delay, 0)", "At: c.job.Time + max(e.Delay-1, 0)"},
-	{"ticks drift", "../schedule/schedule.go", "t.At + (max(now-t.At, 0)/t.Every+1)*t.Every", "now + t.Every"},
+	{"ticks drift", "../rules/schedule/schedule.go", "t.At + (max(now-t.At, 0)/t.Every+1)*t.Every", "now + t.Every"},
 	{"reply after time-out", inPartition + "signal.go", "m != nil && m.Place == heldAt", "m != nil"},
 	{"stale turn accepted", inPartition + "turn.go", "head.ID != job.Message.ID || head.Time != job.Message.Time || head.Fingerprint != job.Message.Fingerprint", "false"},
 	{"turn while stopped", inPartition + "turn.go", "a.Life != entry.Running || ", ""},
@@ -48,14 +48,14 @@ var mailPlants = []bug{
 	{"lost wake-up after a restart", inPartition + "partition.go", "p.load(name).missed = true", "p.load(name)"},
 	{"lost alarm", inPartition + "alarm.go", "min(a.floor, due), min(a.next, due)", "a.floor, min(a.next, due)"},
 	{"clock goes back", inPartition + "partition.go", "max(p.now, unixMilli)", "unixMilli"},
-	{"event stored unapplied", "../turn/runner.go", "r.apply(job, job.Past.Seq+job.Events, job.Time, e.Name, e.Data)", "_ = e"},
+	{"event stored unapplied", "../rules/turn/runner.go", "r.apply(job, job.Past.Seq+job.Events, job.Time, e.Name, e.Data)", "_ = e"},
 	{"snapshot from the future", inPartition + "snapshot.go", "Seq: job.Past.Seq, Weight", "Seq: a.Seq, Weight"},
 	{"older generation read first", inState + "overlay.go", "range slices.Backward(s.sealed) {", "range s.sealed {"},
 	{"tombstone lost", inState + "overlay.go", "c.row, c.fresh = r, r == nil", "c.row, c.fresh = r, true"},
 	{"fence not checked", inRecord, "(kindFence, nil)", "(kindFence, nil); if store(m.Seq, b) != nil { return m, nil }; store = func(uint64, []byte) error { return nil }"},
 	{"failed append ignored", inRecord, "err := store(m.Seq, b); err != nil", "err := store(m.Seq, b); false"},
 	{"torn commit kept", inRecord, "\t\tr.parts = nil\n", "\n"},
-	{"no barrier", "../inmem/owner.go", "len(c.Entries) == 0 && len(c.Tickets) > 0", "len(c.Entries) == 0 && len(c.Tickets) > 0 && c.Tickets[0].Reply == nil"},
+	{"no barrier", "../rules/inmem/owner.go", "len(c.Entries) == 0 && len(c.Tickets) > 0", "len(c.Entries) == 0 && len(c.Tickets) > 0 && c.Tickets[0].Reply == nil"},
 
 	{"repeated signal taken", inOutbox, "s.Number > received.At(entry.SlotOf(s.From))", "true"},
 	{"only repeated mail dropped", inOutbox, "s.Number > received.At(", "s.Mail == nil || s.Number > received.At("},

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/wasmactor/wasmactor/host/internal/partition"
+	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 

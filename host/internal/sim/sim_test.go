@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/wasmactor/wasmactor/host/internal/inmem"
+	"github.com/wasmactor/wasmactor/host/internal/rules/inmem"
 )
 
 var (

@@ -5,7 +5,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/wasmactor/wasmactor/host/internal/trace"
+	"github.com/wasmactor/wasmactor/host/internal/rules/trace"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 

@@ -5,8 +5,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/wasmactor/wasmactor/host/internal/feed"
-	"github.com/wasmactor/wasmactor/host/internal/trace"
+	"github.com/wasmactor/wasmactor/host/internal/rules/feed"
+	"github.com/wasmactor/wasmactor/host/internal/rules/trace"
 )
 
 // framing bounds what Kafka adds to a lone record: a batch's header, the lengths, and the names of our headers.

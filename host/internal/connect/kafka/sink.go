@@ -15,7 +15,7 @@ import (
 
 	"github.com/wasmactor/wasmactor/host/internal/connect/registry"
 	"github.com/wasmactor/wasmactor/host/internal/connect/sink"
-	"github.com/wasmactor/wasmactor/host/internal/feed"
+	"github.com/wasmactor/wasmactor/host/internal/rules/feed"
 )
 
 const (

@@ -11,9 +11,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 
-	"github.com/wasmactor/wasmactor/host/internal/catalog"
-	"github.com/wasmactor/wasmactor/host/internal/nudge"
-	"github.com/wasmactor/wasmactor/host/internal/schedule"
+	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/rules/schedule"
+	"github.com/wasmactor/wasmactor/internal/nudge"
 )
 
 const maxGroup = 255

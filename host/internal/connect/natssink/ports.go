@@ -9,7 +9,7 @@ import (
 	"github.com/fxamacker/cbor/v2"
 	"github.com/nats-io/nats.go"
 
-	"github.com/wasmactor/wasmactor/host/internal/feed"
+	"github.com/wasmactor/wasmactor/host/internal/rules/feed"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/wasmactor/wasmactor/host/internal/connect/sink"
-	"github.com/wasmactor/wasmactor/host/internal/feed"
-	"github.com/wasmactor/wasmactor/host/internal/trace"
+	"github.com/wasmactor/wasmactor/host/internal/rules/feed"
+	"github.com/wasmactor/wasmactor/host/internal/rules/trace"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/wasmactor/wasmactor/host/internal/feed"
+	"github.com/wasmactor/wasmactor/host/internal/rules/feed"
 )
 
 // The subjects of requests on a host's own port start with one of these tokens.

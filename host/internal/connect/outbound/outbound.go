@@ -12,9 +12,9 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/connect/secret"
-	"github.com/wasmactor/wasmactor/host/internal/trace"
+	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/rules/trace"
 	"github.com/wasmactor/wasmactor/internal/gate"
 	"github.com/wasmactor/wasmactor/store/entry"
 )

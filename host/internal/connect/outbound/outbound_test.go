@@ -17,8 +17,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/connect/outbound"
+	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
 )
 
 func serve(t *testing.T, handle http.HandlerFunc) string {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/wasmactor/wasmactor/host/internal/feed"
+	"github.com/wasmactor/wasmactor/host/internal/rules/feed"
 )
 
 // applier queues the statements that entries stand for.

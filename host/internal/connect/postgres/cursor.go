@@ -9,7 +9,7 @@ import (
 	"strconv"
 
 	"github.com/wasmactor/wasmactor/host/internal/connect/sink"
-	"github.com/wasmactor/wasmactor/host/internal/feed"
+	"github.com/wasmactor/wasmactor/host/internal/rules/feed"
 )
 
 // A row for each slot stays exact when a partition splits. Its place is that of the last entry applied.

@@ -13,7 +13,7 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/connect/postgres"
 	"github.com/wasmactor/wasmactor/host/internal/connect/sink"
 	. "github.com/wasmactor/wasmactor/host/internal/connect/sink/sinktest"
-	"github.com/wasmactor/wasmactor/host/internal/feed"
+	"github.com/wasmactor/wasmactor/host/internal/rules/feed"
 	service "github.com/wasmactor/wasmactor/internal/services/postgres"
 	"github.com/wasmactor/wasmactor/store/entry"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/wasmactor/wasmactor/host/internal/connect/sink"
-	"github.com/wasmactor/wasmactor/host/internal/feed"
+	"github.com/wasmactor/wasmactor/host/internal/rules/feed"
 )
 
 // patience bounds opening, and each delivery.

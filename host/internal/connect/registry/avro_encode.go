@@ -11,7 +11,7 @@ import (
 
 	"github.com/twmb/avro"
 
-	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
 )
 
 // maxTries bounds the search through unions within unions, which could take exponential time.

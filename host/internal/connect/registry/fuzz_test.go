@@ -3,7 +3,7 @@ package registry
 import (
 	"testing"
 
-	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
 	"github.com/wasmactor/wasmactor/internal/fuzz"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wasmactor/wasmactor/host/internal/catalog"
+	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
 )
 
 // Both formats convert to and from the values that encoding/json has for an any, with whole numbers.

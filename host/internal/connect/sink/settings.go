@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/wasmactor/wasmactor/host/internal/schema"
+	"github.com/wasmactor/wasmactor/host/internal/rules/schema"
 )
 
 // maxBatch bounds the setting "batch", since a delivery is held in memory.

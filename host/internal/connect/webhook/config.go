@@ -8,9 +8,9 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/wasmactor/wasmactor/host/internal/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/connect/secret"
 	"github.com/wasmactor/wasmactor/host/internal/connect/sink"
+	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
 )
 
 type settings struct {

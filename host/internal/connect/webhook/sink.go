@@ -23,8 +23,8 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/connect/outbound"
 	"github.com/wasmactor/wasmactor/host/internal/connect/secret"
 	"github.com/wasmactor/wasmactor/host/internal/connect/sink"
-	"github.com/wasmactor/wasmactor/host/internal/feed"
-	"github.com/wasmactor/wasmactor/host/internal/trace"
+	"github.com/wasmactor/wasmactor/host/internal/rules/feed"
+	"github.com/wasmactor/wasmactor/host/internal/rules/trace"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 

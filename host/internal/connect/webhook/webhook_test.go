@@ -17,7 +17,7 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/connect/sink"
 	. "github.com/wasmactor/wasmactor/host/internal/connect/sink/sinktest"
 	"github.com/wasmactor/wasmactor/host/internal/connect/webhook"
-	"github.com/wasmactor/wasmactor/host/internal/feed"
+	"github.com/wasmactor/wasmactor/host/internal/rules/feed"
 )
 
 var (

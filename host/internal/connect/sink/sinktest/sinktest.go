@@ -11,7 +11,7 @@ import (
 
 	"github.com/wasmactor/wasmactor/abi"
 	"github.com/wasmactor/wasmactor/host/internal/connect/sink"
-	"github.com/wasmactor/wasmactor/host/internal/feed"
+	"github.com/wasmactor/wasmactor/host/internal/rules/feed"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 

@@ -1,0 +1,35 @@
+package httpapi
+
+import (
+	"strconv"
+
+	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
+	"github.com/wasmactor/wasmactor/host/internal/rules/topology"
+)
+
+func (c *call) cluster() *problem.Problem { return c.json(problem.OK, c.service.Describe()) }
+
+// started answers that a change is under way, with the cluster as it stands.
+func (c *call) started(p *problem.Problem) *problem.Problem {
+	if p != nil {
+		return p
+	}
+	c.Response.Header.Set("Location", "/v1/cluster")
+	return c.json(problem.Accepted, c.service.Describe())
+}
+
+func (c *call) split() *problem.Problem {
+	id, err := strconv.Atoi(c.args[0])
+	if err != nil {
+		return problem.New(problem.NotFound, "unknown_partition", "there is no partition %.100q: its id is a number, as GET /v1/cluster lists them", c.args[0])
+	}
+	return c.started(c.service.Split(c.requests, id))
+}
+
+func onHost(wish topology.Wish) func(*call) *problem.Problem {
+	return func(c *call) *problem.Problem { return c.started(c.service.Want(c.requests, c.args[0], wish)) }
+}
+
+func (c *call) resumeHost() *problem.Problem {
+	return c.done(c.service.Want(c.requests, c.args[0], ""))
+}
