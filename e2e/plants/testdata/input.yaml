@@ -8,7 +8,7 @@
   says: just under the limit
 - name: bad input is blamed on the host
   edits:
-    - file: host/internal/api/httpapi/routes.go
+    - file: host/internal/api/httpapi/handle.go
       old: problem.New(problem.Invalid, "invalid_path"
       new: problem.New(problem.Failed, "invalid_path"
   package: e2e

@@ -13,6 +13,20 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/service"
 )
 
+var actorRoutes = []route{
+	{"GET", "/v1/actors/{type}", (*call).actors, "*", typeReaders},
+	{"GET", "/v1/actors/{type}/{id}", (*call).state, "seq at", actorReaders},
+	{"GET", "/v1/actors/{type}/{id}/events", listOfActor(service.Events), paging, actorReaders},
+	{"GET", "/v1/actors/{type}/{id}/queries/{name}", (*call).query, "*", actorUsers},
+	{"GET", "/v1/actors/{type}/{id}/timers", listOfActor(service.Timers), paging, actorReaders},
+	{"GET", "/v1/actors/{type}/{id}/keys/{key}", (*call).keyed, "", actorUsers},
+	{"GET", "/v1/actors/{type}/{id}/mailbox", (*call).mailbox, "", actorReaders},
+	{"POST", "/v1/actors/{type}/{id}/mailbox/resume", onActor(service.Resume), "", admins},
+	{"POST", "/v1/actors/{type}/{id}/mailbox/skip", onActor(service.Skip), "", admins},
+}
+
+var eraseRoutes = []route{{"DELETE", "/v1/actors/{type}/{id}", onActor(service.Erase), "", admins}}
+
 func (c *call) state() *problem.Problem {
 	past, p := c.past()
 	if p != nil {

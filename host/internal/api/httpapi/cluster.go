@@ -7,6 +7,14 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/rules/topology"
 )
 
+var clusterRoutes = []route{
+	{"GET", "/v1/cluster", (*call).cluster, "", readers},
+	{"POST", "/v1/cluster/partitions/{id}/split", (*call).split, "", admins},
+	{"POST", "/v1/cluster/hosts/{name}/drain", onHost(topology.Drain), "", admins},
+	{"DELETE", "/v1/cluster/hosts/{name}/drain", (*call).resumeHost, "", admins},
+	{"DELETE", "/v1/cluster/hosts/{name}", onHost(topology.Remove), "", admins},
+}
+
 func (c *call) cluster() *problem.Problem { return c.json(problem.OK, c.service.Describe()) }
 
 // started answers that a change is under way, with the cluster as it stands.

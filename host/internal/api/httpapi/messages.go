@@ -12,6 +12,17 @@ import (
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 
+var messageRoutes = []route{
+	{"GET", "/v1/messages/{message_id}", withMessage((*call).message), "", holders},
+	{"DELETE", "/v1/messages/{message_id}", decide(service.Cancel), "", callers},
+	{"POST", "/v1/messages/{message_id}/commit", decide(service.Commit), "", callers},
+	{"GET", "/v1/dead-letters", (*call).deadLetters, paging + " " + filters, scopedReaders},
+	{"POST", "/v1/dead-letters/redrive", disposeAll(partition.Redrive), filters, admins},
+	{"POST", "/v1/dead-letters/drop", disposeAll(partition.Drop), filters, admins},
+	{"POST", "/v1/dead-letters/{message_id}/redrive", withMessage((*call).redrive), "", admins},
+	{"DELETE", "/v1/dead-letters/{message_id}", onMessage(service.Drop), "", admins},
+}
+
 // withMessage handles a request about the message in the path.
 func withMessage(handle func(*call, entry.ID) *problem.Problem) func(*call) *problem.Problem {
 	return func(c *call) *problem.Problem {

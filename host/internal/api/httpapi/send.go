@@ -14,6 +14,11 @@ import (
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 
+var commandRoutes = []route{
+	{"POST", "/v1/actors/{type}/{id}/{command}", (*call).send, "timeout " + holding, actorSenders},
+	{"POST", "/v1/batch", (*call).batch, "timeout", senders},
+}
+
 func (c *call) send() (p *problem.Problem) {
 	command := intake.Command{To: c.actor(), Name: c.args[2], Tell: c.prefersAsync(), Trace: c.trace()}
 	if command.Key, p = c.idempotencyKey(); p != nil {

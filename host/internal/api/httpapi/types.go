@@ -1,21 +1,24 @@
 package httpapi
 
 import (
-	"bytes"
 	"maps"
-	"net/url"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/valyala/fasthttp"
 
-	"github.com/wasmactor/wasmactor/host/internal/connect/secret"
 	"github.com/wasmactor/wasmactor/host/internal/node/engine"
 	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
-	"github.com/wasmactor/wasmactor/host/internal/rules/intake"
 	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
 	"github.com/wasmactor/wasmactor/host/internal/service"
 )
+
+var typeRoutes = []route{
+	{"GET", "/v1/types", (*call).types, paging, scopedReaders},
+	{"POST", "/v1/types", (*call).deploy, "force share", admins},
+	{"PUT", "/v1/types/{type}/module", named((*call).deploy), "force share", admins},
+	{"GET", "/v1/types/{type}", (*call).showType, "", typeReaders},
+	{"PATCH", "/v1/types/{type}", (*call).patchType, "", admins},
+}
 
 type version struct {
 	Type    string  `json:"type"`
@@ -84,27 +87,6 @@ func (c *call) describe(t *catalog.Type) *problem.Problem {
 	}{versionOf("", t), rollout, t.Settings, t.Manifest.Commands, t.Manifest.Events, t.Manifest.Queries, t.Manifest.State})
 }
 
-// jsonBody returns a body that is one JSON value, other than null, which a decoder would take for {}.
-func (c *call) jsonBody() ([]byte, *problem.Problem) {
-	body, p := c.body("this request", catalog.MaxBody)
-	if body = intake.Body(body); p == nil {
-		_, p = catalog.AnyBody.Check(body)
-	}
-	if p == nil && string(body) == "null" {
-		p = problem.New(problem.Invalid, "invalid_body", "the body is null, and must be a JSON object")
-	}
-	return body, p
-}
-
-// noBody refuses a body that says anything, which would otherwise be passed over. instead says where that belongs.
-func (c *call) noBody(instead string) *problem.Problem {
-	body, p := c.jsonBody()
-	if p == nil && len(bytes.Trim(body, "{} \t\r\n")) > 0 {
-		return badParameter("%s, not in the body", instead)
-	}
-	return p
-}
-
 func (c *call) patchType() *problem.Problem {
 	patch, p := c.jsonBody()
 	if p != nil {
@@ -116,40 +98,4 @@ func (c *call) patchType() *problem.Problem {
 	}
 	c.noted = jsontext.Value(patch)
 	return c.describe(after.Types[c.args[0]])
-}
-
-type endpoint struct {
-	Name    string   `json:"name"`
-	URL     string   `json:"url"`
-	Headers []string `json:"headers,omitzero"` // Only their names.
-}
-
-func endpointOf(name string, e catalog.Endpoint) endpoint {
-	u, _ := url.Parse(e.URL) // It was checked when it came.
-	return endpoint{name, secret.ShownURL(u), slices.Sorted(maps.Keys(e.Headers))}
-}
-
-func (c *call) endpoints() *problem.Problem {
-	return listNamed(c, func(now *catalog.Catalog) map[string]catalog.Endpoint { return now.Endpoints }, endpointOf)
-}
-
-func (c *call) putEndpoint() *problem.Problem {
-	definition, p := c.jsonBody()
-	if p != nil {
-		return p
-	}
-	name := c.args[0]
-	after, p := service.PutEndpoint.Do(c.requests, c.service, name, definition)
-	if p != nil {
-		return p
-	}
-	return c.json(problem.OK, endpointOf(name, after.Endpoints[name]))
-}
-
-// onSetting makes a change that needs only the name in the path.
-func onSetting(op service.SettingOp) func(*call) *problem.Problem {
-	return func(c *call) *problem.Problem {
-		_, p := op.Do(c.requests, c.service, c.args[0], nil)
-		return c.done(p)
-	}
 }

@@ -36,11 +36,7 @@ func (c *call) putBackupSchedule() *problem.Problem {
 	if p != nil {
 		return p
 	}
-	view, made, p := backups.Put(c.requests, c.service, c.args[0], definition)
-	if made {
-		return c.json(fasthttp.StatusCreated, view)
-	}
-	return c.show(view, p)
+	return c.showPut(backups.Put(c.requests, c.service, c.args[0], definition))
 }
 
 func onBackupSchedule(action backups.Action) func(*call) *problem.Problem {

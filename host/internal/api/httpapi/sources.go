@@ -4,7 +4,6 @@ import (
 	"sync"
 
 	"github.com/go-json-experiment/json"
-	"github.com/valyala/fasthttp"
 
 	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
@@ -52,9 +51,5 @@ func (c *call) putSource() *problem.Problem {
 	if p != nil {
 		return p
 	}
-	view, made, p := source.Put(c.requests, c.service, c.args[0], definition)
-	if made {
-		return c.json(fasthttp.StatusCreated, view)
-	}
-	return c.show(view, p)
+	return c.showPut(source.Put(c.requests, c.service, c.args[0], definition))
 }
