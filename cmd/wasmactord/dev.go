@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"net/netip"
 	"os"
 	"sync"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/sample"
 	"github.com/wasmactor/wasmactor/host"
 	"github.com/wasmactor/wasmactor/host/client"
+	"github.com/wasmactor/wasmactor/internal/machine"
 )
 
 type devCmd struct {
@@ -85,15 +85,6 @@ func (c *devCmd) Run(ctx context.Context) error {
 	})
 }
 
-func isLoopback(listen string) bool {
-	name, _, err := net.SplitHostPort(listen)
-	if err != nil {
-		return false
-	}
-	addr, err := netip.ParseAddr(name)
-	return name == "localhost" || err == nil && addr.IsLoopback()
-}
-
 // suggest prints something to paste for each type.
 func suggest(ctx context.Context, url string, types []string) error {
 	if len(types) == 0 {
@@ -117,4 +108,9 @@ func suggest(ctx context.Context, url string, types []string) error {
 		}
 	}
 	return nil
+}
+
+func isLoopback(listen string) bool {
+	name, _, err := net.SplitHostPort(listen)
+	return err == nil && machine.IsLoopback(name)
 }

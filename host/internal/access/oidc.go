@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -19,6 +18,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
+	"github.com/wasmactor/wasmactor/internal/machine"
 )
 
 const (
@@ -53,13 +53,7 @@ func (o *OIDC) check() error {
 
 // private reports whether nobody on the way can change what a URL gives.
 func private(u *url.URL) bool {
-	return u.Scheme == "https" || u.Scheme == "http" && IsLoopback(u.Hostname())
-}
-
-// IsLoopback reports whether a host name, with no port, can only mean this machine.
-func IsLoopback(name string) bool {
-	ip, err := netip.ParseAddr(name)
-	return err == nil && ip.IsLoopback() || strings.EqualFold(name, "localhost")
+	return u.Scheme == "https" || u.Scheme == "http" && machine.IsLoopback(u.Hostname())
 }
 
 // IsJWT reports whether a secret has the form of one.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"github.com/wasmactor/wasmactor/host/internal/access"
 	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
+	"github.com/wasmactor/wasmactor/internal/machine"
 )
 
 // Origins are those whose pages may call from a browser. No cookie counts, so a page has only what its token gives it.
@@ -32,7 +32,7 @@ func ParseOrigins(given []string) (all Origins, _ error) {
 
 func isLoopback(location string) bool {
 	u, err := url.Parse(location)
-	return err == nil && u.User == nil && access.IsLoopback(u.Hostname())
+	return err == nil && u.User == nil && machine.IsLoopback(u.Hostname())
 }
 
 // checkOrigin lets a page that is allowed read the answer, and answers the question that its browser asks first.
