@@ -2,7 +2,6 @@ package access
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"strings"
 	"testing"
@@ -23,12 +22,7 @@ var (
 
 const patience = time.Minute
 
-func TestMain(m *testing.M) {
-	Main(m, func(h *Host) error {
-		shared = h
-		return errors.Join(h.Install(probe), h.Install(counter))
-	})
-}
+func TestMain(m *testing.M) { Main(m, Share(&shared, probe, counter)) }
 
 type token struct{ Token, ID, Name string }
 

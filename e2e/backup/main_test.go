@@ -3,7 +3,6 @@ package backup
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,12 +19,7 @@ var (
 	shared *Host
 )
 
-func TestMain(m *testing.M) {
-	Main(m, func(h *Host) error {
-		shared = h
-		return errors.Join(h.Install(account), h.Install(probe))
-	})
-}
+func TestMain(m *testing.M) { Main(m, Share(&shared, account, probe)) }
 
 func backupCommand(h *Host, file string, flags ...string) *exec.Cmd {
 	return Command(Binary, slices.Concat([]string{"backup", file, "--server", *h.URL.Load(), "--token", h.Token}, flags)...)

@@ -1,7 +1,6 @@
 package clients
 
 import (
-	"errors"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -15,12 +14,7 @@ var (
 	shared *Host
 )
 
-func TestMain(m *testing.M) {
-	Main(m, func(h *Host) error {
-		shared = h
-		return errors.Join(h.Install(probe), h.Install(order))
-	})
-}
+func TestMain(m *testing.M) { Main(m, Share(&shared, probe, order)) }
 
 // tool returns the path of a program, or skips the test.
 func tool(t *testing.T, name string) string {

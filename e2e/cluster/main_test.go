@@ -1,11 +1,6 @@
 package cluster
 
 import (
-	"errors"
-	"flag"
-	"fmt"
-	"net/http"
-	"os"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -24,38 +19,10 @@ var (
 var scratch string
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("test.parallel", "3") // More clusters at once would starve two cores. The command line overrides this.
-	flag.Parse()
-	var err error
-	if scratch, err = os.MkdirTemp("", "wasmactor-e2e-"); err == nil {
-		if err = setUp(); err == nil {
-			m.Run()
-		}
-		err = errors.Join(err, os.RemoveAll(scratch))
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-}
-
-// setUp has one host compile the modules, into the cache that all share.
-func setUp() error {
-	if err := Build(scratch); err != nil {
-		return err
-	}
-	h := HostIn(filepath.Join(scratch, "data"))
-	if err := h.Launch(); err != nil {
-		return fmt.Errorf("%w\n%s", err, h.Output)
-	}
-	defer h.End(syscall.SIGTERM)
-	for _, m := range []*Module{probe, counter, doubler, account} {
-		if err := m.Build(scratch); err != nil {
-			return err
-		}
-		if r := h.Try("PUT", "/v1/types/"+m.Name+"/module", string(m.Wasm)); r.Status != http.StatusCreated {
-			return fmt.Errorf("deploying %s: %s\n%s", m.Dir, r, h.Output.Tail())
-		}
-	}
-	return nil
+	AtOnce = 3 // More clusters would starve two cores.
+	Main(m, func(h *Host) error {
+		defer h.End(syscall.SIGTERM) // It only fills the cache.
+		scratch = filepath.Dir(h.Dir)
+		return h.Install(probe, counter, doubler, account)
+	})
 }

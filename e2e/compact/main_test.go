@@ -1,15 +1,8 @@
 package compact
 
 import (
-	"bytes"
-	"crypto/rand"
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -22,135 +15,10 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	Main(m, func(h *Host) error { return errors.Join(h.Install(probe), h.Install(counter)) })
+	Main(m, func(h *Host) error { return h.Install(probe, counter) })
 }
-
-// A marker is random text. However a block is compressed, its first copy there is stored as it is, but for
-// a chance match of a few bytes. So a search for each of its parts needs to decode nothing.
-type marker string
-
-func newMarker() marker { return marker(rand.Text() + rand.Text()) }
-
-func (m marker) in(h *Host) (paths []string) {
-	const part = 13
-	_ = filepath.WalkDir(h.Dir, func(path string, _ fs.DirEntry, _ error) error { // Files come and go.
-		content, _ := os.ReadFile(path)
-		for at := 0; at < len(m); at += part {
-			if bytes.Contains(content, []byte(m[at:at+part])) {
-				paths = append(paths, path)
-				break
-			}
-		}
-		return nil
-	})
-	return paths
-}
-
-// reaches waits until the marker is in the journal and in the state of each host.
-func (m marker) reaches(t *testing.T, hosts ...*Host) {
-	t.Helper()
-	for _, h := range hosts {
-		Eventually(t, func() error {
-			found := strings.Join(m.in(h), " ")
-			if strings.Contains(found, ".blk") && strings.Contains(found, ".sst") {
-				return nil
-			}
-			time.Sleep(300 * time.Millisecond) // A search reads the modules too.
-			return fmt.Errorf("the marker is only in %q", found)
-		})
-	}
-}
-
-func (m marker) isGone(t *testing.T, hosts ...*Host) {
-	t.Helper()
-	for _, h := range hosts {
-		if found := m.in(h); found != nil {
-			t.Fatalf("the marker is still in %q", found)
-		}
-	}
-}
-
-// store puts the marker in a secret, which every journal has, and in an actor's id, commands, events, replies, mail and feed.
-func (m marker) store(t *testing.T, h *Host) {
-	t.Helper()
-	h.Insist(t, "PUT", m.endpoint(), ToJSON(Object{"url": "http://127.0.0.1:1/never-called", "headers": Object{"X-Key": m}})).Is(200)
-	h.Insist(t, "PUT", "/v1/subscriptions/unread", `{"source":{"type":"probe"},"sink":{"pull":{}}}`).Has(`{"name":"unread"}`)
-	for _, a := range m.actors(t, h) {
-		a.Insist("append", Value(m), Key(string(m))).Is(200)
-		a.Insist("echo", Value(m), Key("echo")).Is(200)
-		a.Insist("append", Value(m), Key("later"), Async, Param("delay", "1h")).Is(202)
-	}
-}
-
-// actors are enough to be in most partitions.
-func (m marker) actors(t *testing.T, h *Host) (all []Actor) {
-	for i := range 6 {
-		all = append(all, h.TypeOf(t, probe).Actor(fmt.Sprint(m, i)))
-	}
-	return all
-}
-
-func (m marker) erase(t *testing.T, h *Host) {
-	t.Helper()
-	h.Insist(t, "DELETE", m.endpoint(), "").Is(204)
-	for _, a := range m.actors(t, h) {
-		h.Insist(t, "DELETE", a.Path(""), "").Is(204)
-	}
-}
-
-func (m marker) endpoint() string { return "/v1/endpoints/e" + strings.ToLower(string(m[:8])) }
 
 func compact(t *testing.T, h *Host) Response { return h.Do(t, "POST", "/v1/compact", "") }
-
-// load adds to counters until it is ended, and knows what each must hold.
-type load struct {
-	name   string
-	totals [4]int
-	end    func()
-}
-
-func startLoad(t *testing.T, hosts ...*Host) *load {
-	l, ended := &load{name: Unique("load")}, make(chan struct{})
-	var callers sync.WaitGroup
-	for i := range l.totals {
-		callers.Go(func() {
-			for try, settled := 0, true; t.Context().Err() == nil; try++ {
-				select {
-				case <-ended:
-					if settled {
-						return
-					}
-				default:
-				}
-				time.Sleep(40 * time.Millisecond)
-				r := hosts[try%len(hosts)].Try("POST", l.path(i)+"/add", `{"by":1}`, Key(fmt.Sprint(l.totals[i])))
-				if settled = !Unsettled(r.Status); !settled {
-					continue
-				}
-				if l.totals[i]++; !SameJSON(r.Body, Value(l.totals[i])) {
-					t.Errorf("%s\nwant %d", r, l.totals[i])
-					return
-				}
-			}
-		})
-	}
-	l.end = sync.OnceFunc(func() {
-		close(ended)
-		callers.Wait()
-	})
-	t.Cleanup(l.end)
-	return l
-}
-
-func (l *load) path(i int) string { return fmt.Sprintf("/v1/actors/counter/%s-%d", l.name, i) }
-
-func (l *load) isWhole(t *testing.T, h *Host) {
-	t.Helper()
-	l.end()
-	for i, total := range l.totals {
-		h.Insist(t, "POST", l.path(i)+"/add", `{"by":0}`).Replies(Value(total))
-	}
-}
 
 // dropState makes the next start rebuild from the journal.
 func dropState(t *testing.T, h *Host) { Check(t, os.RemoveAll(filepath.Join(h.Dir, "state"))) }

@@ -10,22 +10,22 @@ import (
 	"github.com/chromedp/chromedp"
 
 	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
+	"github.com/wasmactor/wasmactor/e2e/internal/webpage"
 )
 
 // tab has the console open.
 type tab struct {
-	t   *testing.T
-	ctx context.Context
+	webpage.Tab
+	t *testing.T
 }
 
 // openTab fails the test if the page throws, breaks its security policy, or asks anything of another origin.
 func openTab(t *testing.T, browser context.Context, h *Host, fragment string) tab {
 	t.Helper()
-	ctx, closeTab := chromedp.NewContext(browser, chromedp.WithNewWindow(true))
-	Check(t, chromedp.Do(ctx))
-	b := tab{t, ctx}
 	var listening sync.WaitGroup
-	messages := chromedp.Console(ctx)
+	t.Cleanup(listening.Wait) // After the tab is closed.
+	b := tab{webpage.Open(t, browser), t}
+	messages := chromedp.Console(b.Context())
 	listening.Go(func() {
 		for m, err := range messages {
 			if err == nil && !strings.HasPrefix(m.Text, "Failed to load resource") && (m.Type == chromedp.ConsoleException || m.Type == "error") {
@@ -34,12 +34,10 @@ func openTab(t *testing.T, browser context.Context, h *Host, fragment string) ta
 		}
 	})
 	t.Cleanup(func() {
-		defer listening.Wait()
-		defer closeTab()
-		b.reaches(`performance.getEntriesByType("resource").filter(r => !r.name.startsWith(location.origin + "/"))`, []any{})
+		b.Reaches(`performance.getEntriesByType("resource").filter(r => !r.name.startsWith(location.origin + "/"))`, []any{})
 	})
-	b.do(chromedp.EmulateViewport(1440, 900), chromedp.Navigate(*h.URL.Load()+"/"+fragment))
-	b.eval(`performance.setResourceTimingBufferSize(1e6)`)
+	b.Do(chromedp.EmulateViewport(1440, 900), chromedp.Navigate(*h.URL.Load()+"/"+fragment))
+	b.Eval(`performance.setResourceTimingBufferSize(1e6)`)
 	return b
 }
 
@@ -50,35 +48,6 @@ func signIn(t *testing.T, browser context.Context, h *Host, token, fragment stri
 	b.press("", "Sign in")
 	b.shows("aside", "Sign out")
 	return b
-}
-
-func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
-	b.t.Helper()
-	run(b, chromedp.Steps(steps...))
-}
-
-func run[T any](b tab, action chromedp.Action[T]) T {
-	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, Patience)
-	defer cancel()
-	result, err := chromedp.Run(ctx, action)
-	Check(b.t, err)
-	return result
-}
-
-// eval returns an expression's value as JSON.
-func (b tab) eval(expression string) string {
-	b.t.Helper()
-	return run(b, chromedp.Evaluate[string]("JSON.stringify(("+expression+") ?? null)"))
-}
-
-// reaches waits until an expression has a value.
-func (b tab) reaches(expression string, want any) {
-	b.t.Helper()
-	Eventually(b.t, func() error {
-		got := b.eval(expression)
-		return Unless(SameJSON(got, ToJSON(want)), "%s is %s, want %s; the page says %s", expression, got, ToJSON(want), b.eval("document.body.innerText"))
-	})
 }
 
 // within selects a card by its title or, in lower case, an element. Empty is the whole page.
@@ -94,7 +63,7 @@ func within(part string) string {
 // shows waits until a part of the page has each text, with any white space as one space.
 func (b tab) shows(part string, texts ...string) {
 	b.t.Helper()
-	b.reaches(fmt.Sprintf(`%s.filter(text => !%s?.innerText.replace(/\s+/g, " ").includes(text))`, ToJSON(texts), within(part)), []any{})
+	b.Reaches(fmt.Sprintf(`%s.filter(text => !%s?.innerText.replace(/\s+/g, " ").includes(text))`, ToJSON(texts), within(part)), []any{})
 }
 
 func control(part, label string) string {
@@ -104,7 +73,7 @@ func control(part, label string) string {
 // press waits for a button or a link, and clicks it.
 func (b tab) press(part, label string) {
 	b.t.Helper()
-	b.reaches(`(c => !!c && !c.disabled && !c.ariaDisabled && !c.click())(`+control(part, label)+`)`, true)
+	b.Reaches(`(c => !!c && !c.disabled && !c.ariaDisabled && !c.click())(`+control(part, label)+`)`, true)
 }
 
 // agree presses a button, and then the one that confirms it.
@@ -117,25 +86,25 @@ func (b tab) agree(part, label string) {
 // set waits for a control, which is the dialog's if that has one of the name, and gives it a value.
 func (b tab) set(name, value string) {
 	b.t.Helper()
-	b.reaches(fmt.Sprintf(`(c => !!c && !c.disabled && (c.type === "checkbox" ? !c.click() : (c.value = %s, ["input", "change"].every(e => c.dispatchEvent(new Event(e))))))([...document.getElementsByName(%s)].at(-1))`,
+	b.Reaches(fmt.Sprintf(`(c => !!c && !c.disabled && (c.type === "checkbox" ? !c.click() : (c.value = %s, ["input", "change"].every(e => c.dispatchEvent(new Event(e))))))([...document.getElementsByName(%s)].at(-1))`,
 		ToJSON(value), ToJSON(name)), true)
 }
 
 // visit goes to an address, and waits until all of its page has loaded.
 func (b tab) visit(fragment string) {
 	b.t.Helper()
-	b.eval(`(document.querySelector("h1").remove(), location.hash === ` + ToJSON(fragment) + ` ? dispatchEvent(new Event("hashchange")) : location.hash = ` + ToJSON(fragment) + `)`)
-	b.reaches(`!!document.querySelector("h1") && !document.querySelector("[aria-busy]")`, true)
+	b.Eval(`(document.querySelector("h1").remove(), location.hash === ` + ToJSON(fragment) + ` ? dispatchEvent(new Event("hashchange")) : location.hash = ` + ToJSON(fragment) + `)`)
+	b.Reaches(`!!document.querySelector("h1") && !document.querySelector("[aria-busy]")`, true)
 }
 
-func (b tab) keys(keys string) { b.t.Helper(); b.do(chromedp.KeyEvent(keys)) }
+func (b tab) keys(keys string) { b.t.Helper(); b.Do(chromedp.KeyEvent(keys)) }
 
 // tabTo presses Tab until the control with that name or text has the focus, and expects to see that it has.
 func (b tab) tabTo(label string) {
 	b.t.Helper()
 	for range 150 {
-		if b.eval(`[document.activeElement.name, document.activeElement.textContent].includes(`+ToJSON(label)+`)`) == "true" {
-			b.reaches(`getComputedStyle(document.activeElement).outlineStyle`, "solid")
+		if b.Eval(`[document.activeElement.name, document.activeElement.textContent].includes(`+ToJSON(label)+`)`) == "true" {
+			b.Reaches(`getComputedStyle(document.activeElement).outlineStyle`, "solid")
 			return
 		}
 		b.keys("\t")

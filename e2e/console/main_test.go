@@ -13,14 +13,4 @@ var (
 	shared  *Host
 )
 
-func TestMain(m *testing.M) {
-	Main(m, func(h *Host) error {
-		shared = h
-		for _, module := range []*Module{probe, order, counter} {
-			if err := h.Install(module); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
+func TestMain(m *testing.M) { Main(m, Share(&shared, probe, order, counter)) }

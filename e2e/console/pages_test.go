@@ -81,7 +81,7 @@ func orderStory(t *testing.T, browser context.Context) {
 	b.set("seq", "1")
 	b.shows("State", "after event 1 of 2", `"status": "created"`)
 	b.shows("History", "The first state, after #1 created", `"status": "created"`)
-	b.do(chromedp.Reload())
+	b.Do(chromedp.Reload())
 	b.shows("State", "after event 1 of 2", `"status": "created"`)
 
 	b.press("", "Erase")
@@ -99,7 +99,7 @@ func integerStory(t *testing.T, browser context.Context) {
 	b.press("Send", "Ask")
 	b.shows("Send", `"value": 9223372036854775806`)
 	b.set("raw", "")
-	b.reaches(`document.querySelector("textarea").value.includes("9223372036854775806")`, true)
+	b.Reaches(`document.querySelector("textarea").value.includes("9223372036854775806")`, true)
 	b.set("json", `{"by":1}`)
 	b.press("Send", "Ask")
 	b.shows("History", "value 9223372036854775806 9223372036854775807")
@@ -138,7 +138,7 @@ func faultStory(t *testing.T, browser context.Context) {
 
 	b.shows("Needs attention", "probe/victim failed while")
 	b.press("Needs attention", "1 actor of probe")
-	b.reaches(`[...document.querySelectorAll("tbody a")].map(a => a.textContent)`, []string{"victim"})
+	b.Reaches(`[...document.querySelectorAll("tbody a")].map(a => a.textContent)`, []string{"victim"})
 	b.press("Found", "victim")
 	b.shows("Mailbox", "stopped", `because "crash" failed`)
 	b.shows("Log", "a behaviour failed")
@@ -174,7 +174,7 @@ func faultStory(t *testing.T, browser context.Context) {
 	Eventually(t, func() error {
 		first.Ask("reject", "{}").Is(422)
 		const legends = `["Rate", "Latency", "Failures"].every(c => /[1-9]/.test([...document.querySelectorAll("[aria-label=" + c + "] strong")].map(s => s.textContent)))`
-		return Unless(b.eval(legends) == "true", "a chart shows nothing")
+		return Unless(b.Eval(legends) == "true", "a chart shows nothing")
 	})
 }
 
@@ -184,7 +184,7 @@ func hostileStory(t *testing.T, browser context.Context) {
 	b := asAdmin(t, browser, "")
 	inert := func() {
 		t.Helper()
-		b.reaches(`[document.querySelectorAll("main :is(img, script)").length, /[\u202e\x1b\0]/.test(document.body.textContent + document.title)]`, []any{0, false})
+		b.Reaches(`[document.querySelectorAll("main :is(img, script)").length, /[\u202e\x1b\0]/.test(document.body.textContent + document.title)]`, []any{0, false})
 	}
 	for id, shown := range map[string]string{
 		markup: markup, ".": ".", "..": "..", "a/../b?c=d#e": "a/../b?c=d#e", "100%2F +é": "100%2F +é",
@@ -222,9 +222,9 @@ func keyboardStory(t *testing.T, browser context.Context) {
 	a := shared.TypeOf(t, counter).Fresh()
 	a.Ask("add", `{"by":40}`).Is(200)
 	b := openTab(t, browser, shared, "")
-	b.reaches(`document.activeElement.name`, "token")
+	b.Reaches(`document.activeElement.name`, "token")
 	b.keys(shared.Token + "\r")
-	b.reaches(`document.activeElement.textContent`, "Overview")
+	b.Reaches(`document.activeElement.textContent`, "Overview")
 	b.keys("/" + a.Name + "/" + a.ID + "\r")
 	b.shows("Send", "Ask")
 	b.tabTo("body.by")
@@ -236,21 +236,21 @@ func keyboardStory(t *testing.T, browser context.Context) {
 	b.tabTo("#2")
 	b.keys("\r")
 	b.shows("History", "What #2")
-	b.reaches(`document.activeElement.textContent`, "#2") // Though its table was drawn again.
+	b.Reaches(`document.activeElement.textContent`, "#2") // Though its table was drawn again.
 
 	b.tabTo("Erase")
 	b.keys("\r")
-	b.reaches(`document.activeElement.textContent`, "Cancel")
+	b.Reaches(`document.activeElement.textContent`, "Cancel")
 	b.keys(kb.Escape)
-	b.reaches(`[document.activeElement.textContent, document.activeElement.ariaDisabled]`, []any{"Erase", nil})
+	b.Reaches(`[document.activeElement.textContent, document.activeElement.ariaDisabled]`, []any{"Erase", nil})
 	a.Get("").Is(200)
 
 	const background = `getComputedStyle(document.body).backgroundColor`
 	b.tabTo("theme")
 	b.keys(kb.Home + kb.ArrowDown)
-	b.reaches(background, "rgb(246, 247, 249)")
+	b.Reaches(background, "rgb(246, 247, 249)")
 	b.keys(kb.ArrowDown)
-	b.reaches(background, "rgb(14, 16, 21)")
+	b.Reaches(background, "rgb(14, 16, 21)")
 }
 
 func deployStory(t *testing.T, browser context.Context) {
@@ -261,7 +261,7 @@ func deployStory(t *testing.T, browser context.Context) {
 	choose := func(wasm []byte) {
 		file := filepath.Join(t.TempDir(), "module.wasm")
 		Check(t, os.WriteFile(file, wasm, 0o600))
-		b.do(chromedp.SetUploadFiles("[name=module]", []string{file}))
+		b.Do(chromedp.SetUploadFiles("[name=module]", []string{file}))
 	}
 	const deploy = "Deploy a module"
 	choose(order.Wasm)
@@ -308,19 +308,19 @@ func searchStory(t *testing.T, browser context.Context) {
 	const ids = `[...document.querySelectorAll("tbody a")].map(a => a.textContent)`
 	for _, step := range [][2]string{{"Next", "c050"}, {"Next", "c100"}, {"Previous", "c050"}} {
 		b.press("Found", step[0])
-		b.reaches(ids+"[0]", step[1])
+		b.Reaches(ids+"[0]", step[1])
 	}
 	b.set("where.value", "7")
 	b.press("", "Search")
-	b.reaches(ids, []string{"c007", "c057", "c107"})
+	b.Reaches(ids, []string{"c007", "c057", "c107"})
 	b.press("Found", "Count")
 	b.shows("Found", "3 actors")
 	b.set("prefix", "c0")
 	b.press("", "Search")
-	b.do(chromedp.Reload())
-	b.reaches(ids, []string{"c007", "c057"})
-	b.eval(`history.back()`)
-	b.reaches(ids, []string{"c007", "c057", "c107"})
+	b.Do(chromedp.Reload())
+	b.Reaches(ids, []string{"c007", "c057"})
+	b.Eval(`history.back()`)
+	b.Reaches(ids, []string{"c007", "c057", "c107"})
 }
 
 func feedStory(t *testing.T, browser context.Context) {
@@ -362,7 +362,7 @@ func tokenStory(t *testing.T, browser context.Context) {
 		admin.set("types", types)
 		admin.press("New token", "Create")
 		admin.shows("Tokens", name)
-		return Parse(admin.eval(`document.querySelector("[name=secret]").value`)).(string)
+		return Parse(admin.Eval(`document.querySelector("[name=secret]").value`)).(string)
 	}
 	const menu = `[...document.querySelectorAll("nav a")].map(a => a.textContent).join()`
 
@@ -373,19 +373,19 @@ func tokenStory(t *testing.T, browser context.Context) {
 	b.set("token", issue("watcher", "read", ""))
 	b.press("", "Sign in")
 	b.shows("State", `"value": 1`)
-	b.reaches(`[`+control("", "Erase")+`.disabled, `+control("Send", "Ask")+`?.disabled]`, []bool{true, true})
-	b.reaches(menu, "Overview,Actors,Messages,Dead letters,Types,Feeds,Cluster")
-	b.reaches(`[Object.keys(localStorage).filter(key => key.includes("token")), document.cookie]`, []any{[]any{}, ""})
+	b.Reaches(`[`+control("", "Erase")+`.disabled, `+control("Send", "Ask")+`?.disabled]`, []bool{true, true})
+	b.Reaches(menu, "Overview,Actors,Messages,Dead letters,Types,Feeds,Cluster")
+	b.Reaches(`[Object.keys(localStorage).filter(key => key.includes("token")), document.cookie]`, []any{[]any{}, ""})
 	admin.agree("Tokens", "Revoke")
 	b.shows("", "Sign in", "revoked")
 	admin.shows("Audit trail", "/v1/tokens", "201")
 
 	b.set("token", issue("team", "read", "counter"))
 	b.press("", "Sign in")
-	b.reaches(menu, "Actors,Messages,Dead letters,Types")
+	b.Reaches(menu, "Actors,Messages,Dead letters,Types")
 	for _, page := range []string{"#/", "#/dead-letters", "#/types", "#/types/counter", actorPage(a)} {
 		b.visit(page)
-		b.reaches(`document.querySelector(".part > .note")?.textContent`, nil)
+		b.Reaches(`document.querySelector(".part > .note")?.textContent`, nil)
 	}
 	b.visit("#/actors/order/1")
 	b.shows("State", "Not for this token")
@@ -420,7 +420,7 @@ func clusterStory(t *testing.T, browser context.Context) {
 	b := signIn(t, browser, c[1], c[1].Token, "#/cluster")
 	b.shows("Hosts", "a up", "b up", "c up")
 	b.agree("Partitions", "Split")
-	b.reaches(within("Partitions")+`.querySelectorAll("tbody tr").length`, 4)
+	b.Reaches(within("Partitions")+`.querySelectorAll("tbody tr").length`, 4)
 	b.agree("Hosts", "Drain")
 	b.shows("Hosts", "a up draining")
 	b.press("Hosts", "Undrain")

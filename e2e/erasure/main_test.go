@@ -2,7 +2,6 @@ package erasure
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"testing"
 
@@ -19,12 +18,7 @@ var (
 	shared *Host
 )
 
-func TestMain(m *testing.M) {
-	Main(m, func(h *Host) error {
-		shared = h
-		return errors.Join(h.Install(probe), h.Install(purse), h.Install(nextPurse), h.Install(barePurse))
-	})
-}
+func TestMain(m *testing.M) { Main(m, Share(&shared, probe, purse, nextPurse, barePurse)) }
 
 func erase(t *testing.T, a Actor) {
 	t.Helper()

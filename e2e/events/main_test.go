@@ -1,7 +1,6 @@
 package events
 
 import (
-	"errors"
 	"testing"
 
 	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
@@ -16,9 +15,4 @@ var (
 	shared *Host
 )
 
-func TestMain(m *testing.M) {
-	Main(m, func(h *Host) error {
-		shared = h
-		return errors.Join(h.Install(probe), h.Install(counter), h.Install(doubler))
-	})
-}
+func TestMain(m *testing.M) { Main(m, Share(&shared, probe, counter, doubler)) }

@@ -20,12 +20,7 @@ var (
 	bare   = purse("go", "bare")
 )
 
-func TestMain(m *testing.M) {
-	Main(m, func(h *Host) error {
-		shared = h
-		return h.Install(bare)
-	})
-}
+func TestMain(m *testing.M) { Main(m, Share(&shared, bare)) }
 
 func purse(language, version string) *Module {
 	return &Module{Name: language + "-" + version, Dir: "e2e/evolve/testdata/" + language + "/" + version, Language: language}

@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
+	"github.com/wasmactor/wasmactor/e2e/internal/webpage"
 )
 
 // startChat runs the README's two commands, on ports of its own, and returns the host and the page's URL.
@@ -36,11 +37,11 @@ func startChat(t *testing.T) (*Host, string) {
 	return h, strings.TrimSpace(strings.TrimPrefix(printed.String(), "open "))
 }
 
-func (b tab) say(text string) { b.t.Helper(); b.do(chromedp.SendKeys("#text", text+"\r")) }
+func (b tab) say(text string) { b.t.Helper(); b.Do(chromedp.SendKeys("#text", text+"\r")) }
 
 func (b tab) shows(lines ...string) {
 	b.t.Helper()
-	b.reaches(`[...document.querySelectorAll("li")].map(li => li.firstChild.innerText + ": " + li.lastChild.innerText)`, lines)
+	b.Reaches(`[...document.querySelectorAll("li")].map(li => li.firstChild.innerText + ": " + li.lastChild.innerText)`, lines)
 }
 
 func TestChatInTwoTabs(t *testing.T) {
@@ -48,8 +49,8 @@ func TestChatInTwoTabs(t *testing.T) {
 	browser := startBrowser(t)
 	h, url := startChat(t)
 	ada, bo := openTab(t, browser, url), openTab(t, browser, url)
-	ada.do(chromedp.SendKeys("#name", "Ada"))
-	bo.do(chromedp.SendKeys("#name", "<i>Bo</i>"))
+	ada.Do(chromedp.SendKeys("#name", "Ada"))
+	bo.Do(chromedp.SendKeys("#name", "<i>Bo</i>"))
 
 	const script = `<script>document.title="hit"</script><img src=x onerror="document.title='hit'">`
 	said := []string{"Ada: Hello", "<i>Bo</i>: " + script, "Ada: Still there?", "<i>Bo</i>: Yes"}
@@ -57,11 +58,11 @@ func TestChatInTwoTabs(t *testing.T) {
 	bo.shows(said[:1]...)
 	bo.say(script)
 	ada.shows(said[:2]...)
-	ada.reaches(`[document.title, document.querySelectorAll("ol :is(script, img, i)").length]`, []any{"#lobby", 0})
+	ada.Reaches(`[document.title, document.querySelectorAll("ol :is(script, img, i)").length]`, []any{"#lobby", 0})
 
 	h.Kill(t)
 	ada.say("Still there?")
-	ada.reaches(`document.getElementById("status").innerText.endsWith("1 to send")`, true)
+	ada.Reaches(`document.getElementById("status").innerText.endsWith("1 to send")`, true)
 	h.Start(t)
 	bo.shows(said[:3]...)
 	bo.say("Yes")
@@ -69,14 +70,14 @@ func TestChatInTwoTabs(t *testing.T) {
 	bo.shows(said...)
 
 	ada.say("  ")
-	ada.reaches(`document.getElementById("refusal").innerText`, "Not sent: a message must have 1 to 2000 characters")
-	ada.reaches(`performance.getEntriesByType("resource").filter(r => !r.name.startsWith(location.origin))`, []any{})
+	ada.Reaches(`document.getElementById("refusal").innerText`, "Not sent: a message must have 1 to 2000 characters")
+	ada.Reaches(`performance.getEntriesByType("resource").filter(r => !r.name.startsWith(location.origin))`, []any{})
 	if file := os.Getenv("E2E_SCREENSHOT"); file != "" {
-		Check(t, os.WriteFile(file, run(ada, chromedp.CaptureScreenshot()), 0o644))
+		Check(t, os.WriteFile(file, webpage.Run(ada.Tab, chromedp.CaptureScreenshot()), 0o644))
 	}
 
 	other := openTab(t, browser, url+"/?room=a/b%3F")
-	other.do(chromedp.SendKeys("#name", "Cy"))
+	other.Do(chromedp.SendKeys("#name", "Cy"))
 	other.say("Anyone?")
 	other.shows("Cy: Anyone?")
 	openTab(t, browser, url).shows(said...)

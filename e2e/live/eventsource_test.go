@@ -25,13 +25,13 @@ func TestABrowsersEventSourceResumesByItself(t *testing.T) {
 
 	publish("0")
 	page := openTab(t, browser, site.URL)
-	page.reaches("news.readyState", 1)
+	page.Reaches("news.readyState", 1)
 	// It has had no entry, and waits seconds before it comes back, so only its first position saves this one.
 	h.Terminate(t)
 	h.Start(t)
 	publish("1")
-	page.reaches("seen", []int{1})
+	page.Reaches("seen", []int{1})
 	h.Crash(t)
 	publish("2")
-	page.reaches("seen", []int{1, 2})
+	page.Reaches("seen", []int{1, 2})
 }

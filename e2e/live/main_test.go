@@ -11,9 +11,4 @@ var (
 	shared *Host
 )
 
-func TestMain(m *testing.M) {
-	Main(m, func(h *Host) error {
-		shared = h
-		return h.Install(probe)
-	})
-}
+func TestMain(m *testing.M) { Main(m, Share(&shared, probe)) }

@@ -12,12 +12,7 @@ var (
 	shared *Host
 )
 
-func TestMain(m *testing.M) {
-	Main(m, func(h *Host) error {
-		shared = h
-		return h.Install(probe)
-	})
-}
+func TestMain(m *testing.M) { Main(m, Share(&shared, probe)) }
 
 func ofType(name string, k ActorType) string {
 	return fmt.Sprintf("wasmactor_%s{type=%q}", name, k.Name)

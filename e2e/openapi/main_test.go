@@ -1,7 +1,6 @@
 package openapi
 
 import (
-	"cmp"
 	"io"
 	"net"
 	"os"
@@ -24,12 +23,7 @@ const (
 	anOutline = `{"root":{"title":"a","children":[{"title":"b","children":[],"weight":9007199254740993}]}}`
 )
 
-func TestMain(m *testing.M) {
-	Main(m, func(h *Host) error {
-		shared = h
-		return cmp.Or(h.Install(order), h.Install(outline))
-	})
-}
+func TestMain(m *testing.M) { Main(m, Share(&shared, order, outline)) }
 
 // outside returns the address of what stands for every webhook, broker, database and bucket. It hangs up on them all.
 func outside(t *testing.T) string {

@@ -33,10 +33,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	Main(m, func(h *Host) error {
-		shared = h
-		return nil
-	})
+	Main(m, Share(&shared))
 	if broker != nil {
 		broker.Kill()
 	}

@@ -16,9 +16,7 @@ import (
 
 var shared *Host
 
-func TestMain(m *testing.M) {
-	Main(m, func(h *Host) error { shared = h; return nil })
-}
+func TestMain(m *testing.M) { Main(m, Share(&shared)) }
 
 // rejection is the code with which every new project refuses to go below zero.
 const rejection = "below_zero"

@@ -22,12 +22,7 @@ var (
 	shared *Host
 )
 
-func TestMain(m *testing.M) {
-	Main(m, func(h *Host) error {
-		shared = h
-		return errors.Join(h.Install(probe), h.Install(counter), h.Install(order))
-	})
-}
+func TestMain(m *testing.M) { Main(m, Share(&shared, probe, counter, order)) }
 
 // subscription is on a topic of the same name.
 type subscription struct {

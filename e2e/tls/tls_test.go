@@ -24,12 +24,7 @@ var (
 	plain   *Host
 )
 
-func TestMain(m *testing.M) {
-	Main(m, func(h *Host) error {
-		plain = h
-		return h.Install(counter)
-	})
-}
+func TestMain(m *testing.M) { Main(m, Share(&plain, counter)) }
 
 // secure is a running host with TLS on both its ports.
 type secure struct {

@@ -20,12 +20,7 @@ var (
 	shared *Host
 )
 
-func TestMain(m *testing.M) {
-	Main(m, func(h *Host) error {
-		shared = h
-		return h.Install(probe)
-	})
-}
+func TestMain(m *testing.M) { Main(m, Share(&shared, probe)) }
 
 // start returns the probes of a host that exports to a new collector, and begins no trace itself unless args say so.
 func start(t *testing.T, args ...string) (ActorType, *collector) {

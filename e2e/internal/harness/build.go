@@ -27,8 +27,8 @@ func findRoot() string {
 	panic("run the tests in their own folder, as go test does")
 }
 
-// Build builds Binary in dir, unless E2E_BINARY names one to test instead.
-func Build(dir string) (err error) {
+// buildBinary builds Binary in dir, unless E2E_BINARY names one to test instead.
+func buildBinary(dir string) (err error) {
 	Binary, Cache = filepath.Join(dir, "bin", "wasmactord"), cmp.Or(os.Getenv("E2E_CACHE"), filepath.Join(dir, "cache"))
 	if prebuilt := os.Getenv("E2E_BINARY"); prebuilt != "" {
 		Binary, err = filepath.Abs(prebuilt)

@@ -7,13 +7,17 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
 	"syscall"
 	"testing"
 )
 
-// Main runs a package's tests, with a host for them to share.
+// AtOnce is how many tests [Main] runs together, unless the command line says. They mostly wait.
+var AtOnce = 6
+
+// Main runs a package's tests, with a host for them to share. What that compiles is in the cache for every other.
 func Main(m *testing.M, setUp func(shared *Host) error) {
-	_ = flag.Set("test.parallel", "6") // Tests mostly wait. The command line overrides this.
+	_ = flag.Set("test.parallel", strconv.Itoa(AtOnce))
 	flag.Parse()
 	if err := withHost(m, setUp); err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -27,7 +31,7 @@ func withHost(m *testing.M, setUp func(*Host) error) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if err := Build(dir); err != nil {
+	if err := buildBinary(dir); err != nil {
 		return err
 	}
 	h := HostIn(filepath.Join(dir, "data"))
@@ -43,8 +47,25 @@ func withHost(m *testing.M, setUp func(*Host) error) error {
 	return err
 }
 
-// Install builds a module unless it has been, and deploys it under its name.
-func (h *Host) Install(m *Module) error {
+// Share is the usual set-up for [Main]: it installs the modules, and leaves the host in *shared.
+func Share(shared **Host, modules ...*Module) func(*Host) error {
+	return func(h *Host) error {
+		*shared = h
+		return h.Install(modules...)
+	}
+}
+
+// Install builds each module unless it has been, and deploys it under its name.
+func (h *Host) Install(modules ...*Module) error {
+	for _, m := range modules {
+		if err := h.install(m); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (h *Host) install(m *Module) error {
 	if m.Wasm == nil && m.failed == nil {
 		m.failed = m.Build(filepath.Dir(h.Dir))
 	}
