@@ -21,7 +21,7 @@ import (
 var (
 	notInAnchor = regexp.MustCompile(`[^\pL\pN_ -]`)
 	inHTML      = regexp.MustCompile(`\b(?:href|src|srcset)="([^"]+)"`)
-	testName    = regexp.MustCompile(`^Test\w+$`)
+	testName    = regexp.MustCompile(`^(Test|Fuzz)\w+$`)
 	// notOurs are folders that tools fill.
 	notOurs = []string{"node_modules", "target", "dist", "build"}
 )
@@ -119,7 +119,7 @@ func resolves(files fs.FS, from string, l link) bool {
 	}
 	source, _ := fs.ReadFile(files, name) // A folder need have no page.
 	if testName.MatchString(l.label) {
-		return strings.Contains(string(source), "\nfunc "+l.label+"(t *testing.T)")
+		return strings.Contains(string(source), "\nfunc "+l.label+"(")
 	}
 	return to.Fragment == "" || parse(source).anchors[to.Fragment]
 }
@@ -151,9 +151,9 @@ func TestOnlyBrokenLinksAreFound(t *testing.T) {
 		"a_test.go": {Data: []byte("package a\nfunc TestHere(t *testing.T) {}")},
 		"b/b.md":    {Data: []byte("# `Two` words, more\n# Two words more\n```\n# code\n[x](nowhere)\n```")},
 		"a.md": {Data: []byte("[ok](b/b.md#two-words-more-1) [ok](b) [ok](https://example.com/x) [`TestHere`](a_test.go) `[x](nowhere)`\n" +
-			`[1](c.md) [2](b/b.md#code) [3](#b) [TestGone](a_test.go) <img src="c.png">`)},
+			`[1](c.md) [2](b/b.md#code) [3](#b) [TestGone](a_test.go) [FuzzGone](a_test.go) <img src="c.png">`)},
 	})
-	want := []string{"a.md: [1](c.md)", "a.md: [2](b/b.md#code)", "a.md: [3](#b)", "a.md: [TestGone](a_test.go)", "a.md: [](c.png)"}
+	want := []string{"a.md: [1](c.md)", "a.md: [2](b/b.md#code)", "a.md: [3](#b)", "a.md: [TestGone](a_test.go)", "a.md: [FuzzGone](a_test.go)", "a.md: [](c.png)"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
