@@ -117,6 +117,7 @@ func (m *module) addFunction(name string, params, body code) {
 func (m *module) write(sizeHint int) []byte {
 	m.addGlobals()
 	m.addFunction("refill", nil, m.refillBody())
+	m.export(ExportYield, kindFunction, m.refill())
 	m.addFunction("fill", code{typeI32, typeI32, typeI32}, fillBody())
 
 	out := append(make(code, 0, sizeHint+sizeHint/4), header...)

@@ -17,8 +17,8 @@ import (
 	"fmt"
 )
 
-// What the rewritten module exports besides its own exports. All but
-// ExportStart are mutable i64 globals, and the host sets the first two.
+// What the rewritten module exports besides its own exports. All but the
+// last two are mutable i64 globals, and the host sets the first two.
 const (
 	// ExportSlice is the fuel left before the next yield. It may be negative.
 	ExportSlice = exportPrefix + "slice"
@@ -31,6 +31,8 @@ const (
 	// ExportStart is the original's start function, if it has one. It no longer
 	// runs at instantiation, so that the host can hand over fuel first.
 	ExportStart = exportPrefix + "start"
+	// ExportYield is the function that takes the next slice, so that the host can listen to it.
+	ExportYield = exportPrefix + "yield"
 
 	exportPrefix = "meter:"
 )

@@ -8,7 +8,7 @@ import (
 
 // FuelPerSecond is about how much fuel a busy guest burns in a second: a
 // Go guest's JSON burns 25 billion (BenchmarkGoGuest), and plain arithmetic 7.
-// Fuel counts instructions, not time: code that waits for memory takes far longer.
+// Fuel counts instructions, not time: code that waits for memory takes far longer, which [timeFor] bounds.
 const FuelPerSecond = 10_000_000_000
 
 const (
@@ -43,11 +43,15 @@ func newGauges(m api.Module) gauges {
 }
 
 func (g *gauges) reset(fuel int64) {
-	fuel = min(max(fuel, 0), maxFuel)
-	slice := min(fuel, meter.Slice)
+	g.divide(min(max(fuel, 0), maxFuel), meter.Slice)
+	g.refused.Set(0)
+}
+
+// divide has the guest yield once it has used a slice of its fuel.
+func (g *gauges) divide(fuel, slice int64) {
+	slice = min(fuel, slice)
 	g.slice.Set(uint64(slice))
 	g.reserve.Set(uint64(fuel - slice))
-	g.refused.Set(0)
 }
 
 func (g *gauges) fuelLeft() int64 { return int64(g.slice.Get() + g.reserve.Get()) }

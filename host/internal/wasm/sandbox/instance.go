@@ -36,6 +36,7 @@ type Instance struct {
 
 	// The current operation.
 	fuel   int64
+	watch  stopwatch
 	clock  clock
 	random random
 	output output
@@ -85,7 +86,7 @@ func (i *Instance) start() *Fault {
 	i.buffer, i.run = guest.ExportedFunction(abi.ExportBuffer), guest.ExportedFunction(abi.ExportRun)
 
 	// Runtimes key their hash tables now, which callers must not be able to predict.
-	i.begin(&Call{Fuel: setupFuel, Op: abi.Op{Seed: rand.Uint64()}})
+	i.beginSetup(Call{Op: abi.Op{Seed: rand.Uint64()}})
 	for _, name := range []string{meter.ExportStart, abi.ExportInitialize} {
 		if f := guest.ExportedFunction(name); f != nil {
 			if fault := i.call(f); fault != nil {

@@ -21,6 +21,9 @@ type program struct {
 	compiled wazero.CompiledModule
 }
 
+// maxWorkers keeps what compiling takes from growing with the cores: each worker holds the memory of its largest function.
+const maxWorkers = 8
+
 // learnVersion has wazero look up its own version, which it stores in a global without a lock.
 var learnVersion = sync.OnceFunc(func() { _ = wazero.NewRuntime(context.Background()).Close(context.Background()) })
 
@@ -54,7 +57,7 @@ func (p *program) build(ctx context.Context, wasm []byte) (err error) {
 			err = fmt.Errorf("%w: the compiler failed on it: %v; check it with wasm-validate", ErrInvalidModule, r)
 		}
 	}()
-	p.compiled, err = p.runtime.CompileModule(experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)), wasm)
+	p.compiled, err = p.runtime.CompileModule(experimental.WithCompilationWorkers(hearYields(ctx), min(runtime.GOMAXPROCS(0), maxWorkers)), wasm)
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()

@@ -61,9 +61,7 @@ func (i *Instance) write(calls []Call) (size uint64, fault *Fault) {
 	}
 
 	room := max(size+size/4, minRoom)
-	first := calls[0]
-	first.Fuel = setupFuel // The room is for all of the operations.
-	i.begin(&first)
+	i.beginSetup(calls[0]) // The room is for all of the operations.
 	i.stack[0] = room
 	if fault := i.call(i.buffer); fault != nil {
 		return 0, fault
@@ -100,17 +98,25 @@ func (i *Instance) execute(calls []Call, size uint64, results [][]byte) ([][]byt
 	return results, fault
 }
 
-// begin starts an operation's fuel, clock, seed and output.
+// begin starts an operation's fuel, time, clock, seed and output.
 func (i *Instance) begin(c *Call) {
 	i.output.begin(c.Actor, c.Op.Kind == abi.OpApply || c.Op.Kind == abi.OpLoad)
 	i.burnt, i.fuel = i.Burnt(), c.Fuel
 	i.gauges.reset(c.Fuel)
+	i.watch.reset(timeFor(c.Fuel))
 	i.clock.unixMilli = c.Op.Time
 	i.random.seed, i.random.seeded = c.Op.Seed, false
 }
 
+func (i *Instance) beginSetup(c Call) {
+	c.Fuel = setupFuel
+	i.begin(&c)
+	i.watch.reset(setupTime)
+}
+
 func (i *Instance) call(f api.Function) *Fault {
-	if err := f.CallWithStack(i.ctx, i.stack[:]); err != nil {
+	err := f.CallWithStack(i.ctx, i.stack[:])
+	if i.watch.release(); err != nil {
 		return i.explain(err)
 	}
 	return nil
