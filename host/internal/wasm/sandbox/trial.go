@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -48,6 +49,9 @@ const (
 	trialStack = 250 << 20
 )
 
+// errInterrupted says nothing about the module: the signal is from the kernel, or from whoever stops the host.
+var errInterrupted = errors.New("the process that was compiling the module was stopped")
+
 // A program that embeds the host becomes the copy before its main runs.
 func init() {
 	var t trial
@@ -62,6 +66,8 @@ func (r *Runtime) try(ctx context.Context, code []byte, b budget) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case errors.Is(err, errInterrupted):
+		return err
 	case err != nil:
 		r.logger.Warn("cannot start a process to try a new module in, so nothing bounds what compiling it costs the host; "+
 			"let the host run its own executable", "error", err)
@@ -73,11 +79,9 @@ func (r *Runtime) try(ctx context.Context, code []byte, b budget) error {
 
 // run returns why the code is refused, if it is, or else an error if it could not be tried.
 func (t trial) run(ctx context.Context, code []byte) (verdict string, err error) {
-	self := "/proc/self/exe" // This very program, even if its file has been replaced.
-	if runtime.GOOS != "linux" {
-		if self, err = os.Executable(); err != nil {
-			return "", err
-		}
+	self, err := executable()
+	if err != nil {
+		return "", err
 	}
 	job, _ := json.Marshal(t) // Text and numbers cannot fail.
 	var said, crash strings.Builder
@@ -93,12 +97,33 @@ func (t trial) run(ctx context.Context, code []byte) (verdict string, err error)
 	_, _ = in.Write(code) // If the copy has ended, Wait says how.
 	err = cmd.Wait()
 	_, excess, begun := strings.Cut(said.String(), trialBegun)
-	if !begun || err == nil {
-		return "", err
-	}
 	cause, _, _ := strings.Cut(crash.String(), "\n")
-	cause = cmp.Or(cause, err.Error()+", as when the machine has too little memory for it")
-	return cmp.Or(excess, "the process that compiled it ended: "+clip(cause, maxDetail)), nil
+	switch {
+	case excess != "":
+		return excess, nil
+	case err != nil && !cmd.ProcessState.Exited():
+		return "", fmt.Errorf("%w (%w); try again, and if it was killed for want of memory give the host more", errInterrupted, err)
+	case !begun:
+		return "", cmp.Or(err, errors.New("the executable is no longer this program"))
+	case err != nil:
+		return "the process that compiled it ended: " + clip(cmp.Or(cause, err.Error()), maxDetail), nil
+	}
+	return "", nil
+}
+
+// executable returns a file that runs this program's init.
+func executable() (string, error) {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, s := range info.Settings {
+			if s.Key == "-buildmode" && s.Value != "exe" && s.Value != "pie" {
+				return "", fmt.Errorf("the host is built as %s, so the executable is another program", s.Value)
+			}
+		}
+	}
+	if runtime.GOOS == "linux" {
+		return "/proc/self/exe", nil // Even if its file has been replaced.
+	}
+	return os.Executable()
 }
 
 // serve is all that the copy does.
