@@ -20,6 +20,8 @@ import (
 type sending struct {
 	Commands []*intake.Command
 	Timeout  time.Duration
+	// ReplyRoom is nil from a caller that cannot claim a reply that is left, such as an older release.
+	ReplyRoom *int `cbor:",omitempty"`
 }
 
 // Resent implements [mesh.Resender].
@@ -33,7 +35,10 @@ func (q sending) Resent() sending {
 var send = mesh.Define(mesh.Op[sending, []engine.Answer]{
 	Name: "send", Repeat: mesh.Resend,
 	Run: func(ctx context.Context, s *engine.Session, q sending) ([]engine.Answer, *problem.Problem) {
-		return s.Send(ctx, q.Commands, q.Timeout)
+		if q.ReplyRoom != nil {
+			q.ReplyRoom = new(*q.ReplyRoom) // Each owner that is tried uses up its own.
+		}
+		return s.Send(ctx, q.Commands, q.Timeout, q.ReplyRoom)
 	},
 })
 
@@ -44,14 +49,14 @@ func (s Service) Send(ctx context.Context, c *intake.Command, timeout time.Durat
 	}
 	commands := []*intake.Command{c.Identify(s.Engine.IDs)}
 	spans := s.beginRequests(commands)
-	answers := s.sendTogether(ctx, commands, timeout)
+	answers := s.sendTogether(ctx, commands, timeout, nil)
 	s.endRequests(spans, commands, answers)
 	return answers[0]
 }
 
 // sendTogether sends commands to the owner of the first, whose answer is therefore never Elsewhere.
-func (s Service) sendTogether(ctx context.Context, commands []*intake.Command, timeout time.Duration) []engine.Answer {
-	answers, p := send.Within(ctx, s.Mesh, entry.SlotOf(commands[0].To), sending{commands, timeout}, timeout)
+func (s Service) sendTogether(ctx context.Context, commands []*intake.Command, timeout time.Duration, replyRoom *int) []engine.Answer {
+	answers, p := send.Within(ctx, s.Mesh, entry.SlotOf(commands[0].To), sending{commands, timeout, replyRoom}, timeout)
 	if p != nil {
 		answers = make([]engine.Answer, len(commands))
 	}
@@ -92,6 +97,7 @@ func (s Service) NewBatch(caller *access.Caller, timeout time.Duration) *Batch {
 }
 
 // Send sends a group at once, and returns an answer for each command. A nil command is left out.
+// With several asks, each answer must pass through [Batch.Claim] before its reply is read.
 func (b *Batch) Send(ctx context.Context, commands []*intake.Command) []engine.Answer {
 	answers := make([]engine.Answer, len(commands))
 	defer b.service.endRequests(b.service.beginRequests(commands), commands, answers)
@@ -163,6 +169,10 @@ func (b *Batch) spread(ctx context.Context, commands []*intake.Command, answers 
 		}
 		lines[to] = append(lines[to], i)
 	}
+	var room *int
+	if len(commands) > 1 && len(lines) > 0 {
+		room = new(replyRoom() / len(lines))
+	}
 	var parts sync.WaitGroup
 	for _, part := range lines {
 		parts.Go(func() {
@@ -170,7 +180,7 @@ func (b *Batch) spread(ctx context.Context, commands []*intake.Command, answers 
 			for n, i := range part {
 				together[n] = commands[i]
 			}
-			for n, answer := range b.service.sendTogether(ctx, together, b.timeout) {
+			for n, answer := range b.service.sendTogether(ctx, together, b.timeout, room) {
 				answers[part[n]] = answer
 			}
 		})

@@ -69,31 +69,48 @@ func (c *call) batch() *problem.Problem {
 	}
 	run := &batchRun{server: c.server, batch: c.service.NewBatch(c.caller, timeout), rest: body, trace: c.trace()}
 	answers := run.next(nil)
-	write(c.RequestCtx, problem.OK, jsonLines, answers)
 	if run.finished() {
+		write(c.RequestCtx, problem.OK, jsonLines, answers)
 		return nil
 	}
+	write(c.RequestCtx, problem.OK, jsonLines, nil)
 	reserved, leave := c.reserved, c.stay()
 	c.reserved = 0
 	c.SetBodyStreamWriter(func(w *bufio.Writer) {
 		defer run.buffered.Add(-reserved)
 		defer leave()
-		for {
-			if _, err := w.Write(answers); err != nil || w.Flush() != nil || run.finished() {
-				return
-			}
+		for run.pass(w, answers) == nil && !run.finished() {
 			answers = run.next(answers[:0])
 		}
 	})
 	return nil
 }
 
-// next appends some answers. Large replies go a few at a time, so that a group's are never held twice over.
+// pass writes some answers, and meanwhile counts them as unread, with the replies that wait behind them.
+func (r *batchRun) pass(w *bufio.Writer, answers []byte) error {
+	held := int64(len(answers)) + replyBytes(r.answers)
+	r.unread.Add(held)
+	defer r.unread.Add(-held)
+	if _, err := w.Write(answers); err != nil {
+		return err
+	}
+	return w.Flush()
+}
+
+func replyBytes(answers []engine.Answer) (size int64) {
+	for i := range answers {
+		size += int64(len(answers[i].Reply))
+	}
+	return size
+}
+
+// next appends some answers. Large replies go a few at a time, so that a group's are never all held.
 func (r *batchRun) next(out []byte) []byte {
 	if len(r.answers) == 0 {
 		r.sendGroup()
 	}
 	for ; len(r.answers) > 0 && len(out) < groupBytes; r.commands, r.answers = r.commands[1:], r.answers[1:] {
+		r.batch.Claim(r.requests, r.answers)
 		out, r.answers[0] = appendAnswer(out, &r.answers[0], r.commands[0]), engine.Answer{}
 	}
 	return out

@@ -14,11 +14,15 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
 	"github.com/wasmactor/wasmactor/internal/certificate"
 	"github.com/wasmactor/wasmactor/internal/gate"
+	"github.com/wasmactor/wasmactor/internal/machine"
 )
 
 const (
 	// writeStride is how much of an answer must leave within each stall.
 	writeStride = 128 << 10
+	// While clients have more than maxUnread bytes of answers to take, each must take its own so many times as fast.
+	// That frees the memory of those who do not read, and refuses nobody else.
+	maxUnread, haste = 256 << 20, 15
 	// tlsHandshake is the first byte that a client with TLS sends.
 	tlsHandshake = 0x16
 )
@@ -37,7 +41,7 @@ func (p port) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &link{Conn: pass.Conn, pass: pass, timeouts: &p.server.timeouts}
+	l := &link{Conn: pass.Conn, pass: pass, timeouts: &p.server.timeouts, unread: &p.server.unread}
 	if files := p.server.certificate; files != nil {
 		l.Conn = files.Server(pass.Conn) // The handshake is part of the first read, and under its deadline.
 	}
@@ -49,6 +53,7 @@ type link struct {
 	net.Conn
 	pass     *gate.Pass
 	timeouts *timeouts
+	unread   *atomic.Int64 // The server's.
 
 	begun    bool
 	admitted bool
@@ -100,15 +105,27 @@ func (l *link) requireTLS() {
 
 // Write gives a long answer the time that it needs, for as long as the client keeps taking it.
 func (l *link) Write(b []byte) (sent int, err error) {
+	if len(b) > largeBody {
+		l.unread.Add(int64(len(b)))
+		defer l.unread.Add(-int64(len(b)))
+	}
 	now := time.Now()
 	for last := now.Add(l.timeouts.whole); ; now = time.Now() {
 		part := b[sent:min(len(b), sent+writeStride)]
-		_ = l.SetWriteDeadline(earlier(now.Add(l.timeouts.stall), last)) // If it is closed, the write says so.
+		_ = l.SetWriteDeadline(earlier(now.Add(l.stall()), last)) // If it is closed, the write says so.
 		n, err := l.Conn.Write(part)
 		if sent += n; err != nil || sent == len(b) {
 			return sent, l.wrote(err)
 		}
 	}
+}
+
+// stall is the time for the next stride of an answer.
+func (l *link) stall() time.Duration {
+	if l.unread.Load() > machine.Scale[int64](maxUnread) {
+		return l.timeouts.stall / haste
+	}
+	return l.timeouts.stall
 }
 
 func earlier(a, b time.Time) time.Time {

@@ -54,6 +54,7 @@ type server struct {
 	log      *slog.Logger
 	requests context.Context // Ends when a drain has waited long enough.
 	buffered atomic.Int64    // Bytes of large bodies held.
+	unread   atomic.Int64    // Bytes of large answers that clients have yet to take.
 	streams  *streams
 
 	certificate *certificate.Files // Nil without TLS.

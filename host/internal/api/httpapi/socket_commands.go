@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"iter"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -116,7 +117,7 @@ func (s *socket) answer(queue chan *socketCommand, room *semaphore.Weighted) {
 		if behind = len(queue); behind == 0 || !batch.Narrow() {
 			batch = nil
 		}
-		for _, answer := range answers {
+		for answer := range answers {
 			if s.write(answer) != nil {
 				s.conn.Close()
 				break
@@ -133,9 +134,9 @@ func (s *socket) answer(queue chan *socketCommand, room *semaphore.Weighted) {
 }
 
 // sendGroup returns the messages that answer a group, or refuse all of it. A host that is shutting down sends and answers nothing.
-func (s *socket) sendGroup(batch *service.Batch, group []*socketCommand, refusal *problem.Problem) (messages [][]byte) {
+func (s *socket) sendGroup(batch *service.Batch, group []*socketCommand, refusal *problem.Problem) iter.Seq[[]byte] {
 	if s.streams.ctx.Err() != nil {
-		return nil
+		return func(func([]byte) bool) {}
 	}
 	commands := make([]*intake.Command, len(group))
 	for i, c := range group {
@@ -144,16 +145,21 @@ func (s *socket) sendGroup(batch *service.Batch, group []*socketCommand, refusal
 		}
 		commands[i] = c.command
 	}
-	for i, answer := range batch.Send(s.requests, commands) {
-		c := group[i]
-		if c.command == nil {
-			answer.Problem = c.problem
+	answers := batch.Send(s.requests, commands)
+	return func(yield func([]byte) bool) { // Each is made as it is written, so that large replies are never all held.
+		for i, c := range group {
+			batch.Claim(s.requests, answers[i:])
+			answer := answers[i]
+			if answers[i] = (engine.Answer{}); c.command == nil {
+				answer.Problem = c.problem
+			}
+			message := []byte("{")
+			if c.ref != nil {
+				message = append(appendLine(append(message, `"ref":`...), c.ref), ',')
+			}
+			if !yield(appendLine(message, appendAnswer(nil, &answer, c.command)[1:])) {
+				return
+			}
 		}
-		message := []byte("{")
-		if c.ref != nil {
-			message = append(appendLine(append(message, `"ref":`...), c.ref), ',')
-		}
-		messages = append(messages, appendLine(message, appendAnswer(nil, &answer, c.command)[1:]))
 	}
-	return messages
 }

@@ -17,12 +17,14 @@ type Answer struct {
 	Reply     []byte   // Of an ask.
 	MessageID entry.ID // Unless it was refused as invalid.
 	Problem   *problem.Problem
-	Elsewhere bool // A split has given its actor to another partition, so nothing was done.
+	Left      *partition.LeftReply `cbor:",omitempty"` // In place of a reply that there was no room for.
+	Elsewhere bool                 // A split has given its actor to another partition, so nothing was done.
 }
 
 // Send asks or tells, keeping each actor's commands in order. It returns an answer
 // for each, or else one problem for all. The session keeps the commands' bodies.
-func (s *Session) Send(ctx context.Context, commands []*intake.Command, timeout time.Duration) ([]Answer, *problem.Problem) {
+// Unless replyRoom is nil, the large replies together have at most so many bytes, and the others are left.
+func (s *Session) Send(ctx context.Context, commands []*intake.Command, timeout time.Duration, replyRoom *int) ([]Answer, *problem.Problem) {
 	answers, all := make([]Answer, len(commands)), make([]*partition.Request, 0, len(commands))
 	shed := shedder{full: s.full.now()}
 	for i, c := range commands {
@@ -37,7 +39,7 @@ func (s *Session) Send(ctx context.Context, commands []*intake.Command, timeout 
 		}
 		var r *partition.Request
 		if r, answers[i].Problem = intake.Request(s.Catalog(), c); answers[i].Problem == nil {
-			r.Weight, all = requestWeight+int64(len(r.Message.Body)), append(all, r)
+			r.Weight, r.ReplyRoom, all = requestWeight+int64(len(r.Message.Body)), replyRoom, append(all, r)
 		}
 	}
 	if len(all) == 0 && !slices.ContainsFunc(answers, func(a Answer) bool { return !a.Problem.Unsettled() }) {
@@ -51,7 +53,7 @@ func (s *Session) Send(ctx context.Context, commands []*intake.Command, timeout 
 	}
 	for i := range answers {
 		if !answers[i].Elsewhere && answers[i].Problem == nil {
-			answers[i], all = Answer{Reply: all[0].Reply, MessageID: all[0].Message.ID, Problem: all[0].Problem}, all[1:]
+			answers[i], all = Answer{Reply: all[0].Reply, Left: all[0].Left, MessageID: all[0].Message.ID, Problem: all[0].Problem}, all[1:]
 		}
 	}
 	return answers, nil

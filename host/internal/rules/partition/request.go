@@ -30,6 +30,11 @@ type Request struct {
 	// Claim is for a keyed message to a topic. If that is another partition's, the sender has made it there.
 	Claim *Claim
 
+	// ReplyRoom, unless it is nil, is the bytes that are left for its caller's large replies.
+	// One that does not fit is not handed out, and Left says how to claim it.
+	ReplyRoom *int
+	Left      *LeftReply
+
 	stalled int64 // Its share of Partition.stalled.
 	outside bool  // It waits at its type's door.
 }
@@ -184,7 +189,7 @@ func unanswered(r *Request) *problem.Problem {
 }
 
 func (p *Partition) respond(r *Request, reply []byte, failure *problem.Problem) {
-	p.answer(&r.Ticket, reply, failure)
+	p.answer(&r.Ticket, r.carry(reply), failure)
 	p.stalled -= r.stalled
 	if !failure.Unsettled() {
 		p.proceed(r)
