@@ -19,7 +19,12 @@ func (k *Cursor) Code(c *wire.Coder) {
 	wire.Uint(c, &k.Ahead)
 }
 
-const pageOffsets = 4096
+const (
+	pageOffsets = 4096
+	// maxPassed bounds the bits that one entry sets. An owner has looked at each of
+	// them, in a step of some thousands, and holds a quarter of this at most.
+	maxPassed = 4 << 20
+)
 
 // page has a bit for each offset that is done ahead of the floor.
 type page [pageOffsets / 8]byte
@@ -74,11 +79,14 @@ func (s *State) setCursor(e *entry.Cursor) {
 func (s *State) pass(e *entry.Passed) {
 	k := editRow[Cursor](s, s.cursorKey(e.Name))
 	s.expect(k.Epoch != 0, "there is no subscription %q", e.Name)
+	room := uint64(maxPassed)
 	for _, run := range e.Runs {
 		if run.From <= k.Floor && k.Ahead == 0 {
 			k.Floor = max(k.Floor, run.To)
 		}
-		for offset := max(run.From, k.Floor); offset < run.To; {
+		offset := min(max(run.From, k.Floor), run.To)
+		s.expect(run.To-offset <= room, "the subscription %q passes more offsets at once than any owner could", e.Name)
+		for room -= run.To - offset; offset < run.To; {
 			p := editRow[page](s, s.pageKey(e.Name, offset))
 			for end := min(run.To, (offset/pageOffsets+1)*pageOffsets); offset < end; offset++ {
 				if !p.has(offset) {
