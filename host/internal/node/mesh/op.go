@@ -10,7 +10,7 @@ import (
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 
-// failover is how long work waits for a partition that has a quorum to get an owner.
+// failover is how long work waits for a partition that has a quorum to get an owner: each time that it loses one, within the work's own time-out.
 const failover = 15 * time.Second
 
 // Repeat says what may be done when an owner is lost with the work in hand.
@@ -81,6 +81,7 @@ func (op *Op[Q, A]) At(ctx context.Context, m *Mesh, slot entry.Slot, q Q) (A, *
 func (op *Op[Q, A]) Within(ctx context.Context, m *Mesh, slot entry.Slot, q Q, timeout time.Duration) (none A, _ *problem.Problem) {
 	var spent Route
 	var giveUp <-chan time.Time
+	var deadline time.Time          // From the first setback.
 	uncertain, away := false, false // away: the owner that was tried last has been out of touch since.
 	refuse := func(p *problem.Problem) *problem.Problem {
 		if uncertain && p.Unsettled() {
@@ -111,10 +112,16 @@ func (op *Op[Q, A]) Within(ctx context.Context, m *Mesh, slot entry.Slot, q Q, t
 					q = resender.Resent()
 				}
 			}
+			if (route.ID != spent.ID || route.Epoch != spent.Epoch) && time.Now().Before(deadline) {
+				giveUp = nil
+			}
 			spent, away = *route, false
 		}
+		if deadline.IsZero() {
+			deadline = time.Now().Add(timeout)
+		}
 		if giveUp == nil {
-			giveUp = time.After(min(timeout, failover))
+			giveUp = time.After(min(time.Until(deadline), failover))
 		}
 		select {
 		case <-t.changed:

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -89,4 +90,28 @@ func TestWorkInDoubtGoesOnlyToALaterOwner(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestEachLostOwnerGetsTimeForAFailoverWithinTheTimeOut(t *testing.T) {
+	conn := connect(t)
+	synctest.Test(t, func(t *testing.T) {
+		m := New("here", true, slog.New(slog.DiscardHandler))
+		m.conn.Store(conn)
+		began, ended := time.Now(), make(chan time.Duration, 1)
+		for epoch := uint64(1); len(ended) == 0 && epoch < 20; epoch++ { // Each owner is lost at once, and the next comes in 11 s.
+			m.install(&table{routes: Routes{{Range: entry.Whole, Owner: "there", Epoch: epoch}}, links: map[string]uint64{"there": 0}})
+			if epoch == 1 {
+				go func() {
+					_, _ = (&Op[int, int]{Repeat: Resend, Timeout: time.Minute}).At(t.Context(), m, 0, 1)
+					ended <- time.Since(began)
+				}()
+			}
+			synctest.Wait()
+			m.claimReply(m.calls.Load()) <- &reply{Fate: lost}
+			time.Sleep(11 * time.Second)
+		}
+		if took := <-ended; took != time.Minute {
+			t.Errorf("it gave up after %v; want its time-out of a minute", took)
+		}
+	})
 }
