@@ -74,21 +74,28 @@ func (m *Manifest) Read(name string, data []byte) (op, misfit string) {
 		return name, "the module has no event of that name"
 	}
 	for _, r := range readers {
-		if len(readers) > 1 {
-			if r.Takes(data) == nil {
-				return r.op, ""
-			}
+		if len(readers) > 1 && checkEvent(r.compiled, data) == nil {
+			return r.op, ""
 		}
 	}
 	for _, r := range readers {
-		p := checkStored(r.lenient, data)
-		if p == nil || p.Code == "malformed_json" { // A guest may store what a caller could not send, such as a very long number.
+		p := checkEvent(r.lenient, data)
+		if p == nil || p.Code == "malformed_json" { // A guest may store what a caller could not send.
 			return r.op, ""
 		} else if misfit == "" {
 			misfit = Misfit(p)
 		}
 	}
 	return readers[0].op, misfit
+}
+
+// checkEvent also judges an event with numbers that are longer than a caller could send.
+func checkEvent(compile func() (*schema.Schema, error), data []byte) *problem.Problem {
+	p := checkStored(compile, data)
+	if p != nil && p.Code == "malformed_json" {
+		p = checkStored(compile, schema.ShortenNumbers(data))
+	}
+	return p
 }
 
 // Vetter is [Manifest.Read] for a deploy over an earlier module, which also shows a field that is renamed to an optional one.
@@ -102,7 +109,7 @@ func (m *Manifest) Vetter(earlier *Manifest) func(name string, data []byte) (mis
 	return func(name string, data []byte) string {
 		op, misfit := m.Read(name, data)
 		if misfit == "" && op == name && wary[name] != nil {
-			if p := checkStored(wary[name], data); p != nil && p.Code == "invalid_body" {
+			if p := checkEvent(wary[name], data); p != nil && p.Code == "invalid_body" {
 				return Misfit(p)
 			}
 		}

@@ -26,6 +26,7 @@ func TestTheHostChoosesHowAStoredEventIsRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	deep := strings.Repeat("[", 1023) + strings.Repeat("]", 1023)
+	long := strings.Repeat("7", 1001)
 	for _, c := range []struct{ name, data, op, misfit string }{
 		{"paid", `{"cents":1}`, "paid", ""},
 		{"paid", `{"euros":1.5}`, "paid@1", ""},
@@ -34,6 +35,11 @@ func TestTheHostChoosesHowAStoredEventIsRead(t *testing.T) {
 		{"paid", `{"euros":1,"dropped":2}`, "paid@1", ""},
 		{"paid", `{"euros":1,"dropped":` + deep + `}`, "paid@1", ""},
 		{"paid", `{"cents":` + deep + `}`, "paid", "cents"},
+		{"paid", `{"euros":` + long + `}`, "paid@1", ""},
+		{"paid", `{"cents":-` + long + `.000,"vat":1e99999999999999999999}`, "paid@2", ""},
+		{"paid", `{"cents":` + long + `.5}`, "paid", "cents"},
+		{"paid", `{"cents":1e-2000}`, "paid", "cents"},
+		{"paid", `{"cents":0e-2000,"vat":` + long + `0e-1}`, "paid@2", ""},
 		{"paid", `{}`, "paid", ""},
 		{"paid", `{"cents":"1"}`, "paid", "cents"},
 		{"paid", `{"pence":1}`, "paid", "'pence'"},

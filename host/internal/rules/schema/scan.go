@@ -14,13 +14,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-const (
-	// MaxDepth bounds a body's nesting, which guests follow by recursion.
-	MaxDepth = 256
-	// maxNumber bounds a number's digits and its exponent: comparing 1e999999999
-	// exactly would take gigabytes. A float64 needs 308.
-	maxNumber = 1000
-)
+// MaxDepth bounds a body's nesting, which guests follow by recursion.
+const MaxDepth = 256
 
 // scanner reads a body once, for its syntax, its fingerprint and its shape.
 type scanner struct {
@@ -128,13 +123,8 @@ func (s *scanner) container(kind jsontext.Kind, depth int) (hash uint64, err err
 
 // number adds to the shape whether a number is whole, and where it lies among the schema's bounds.
 func (s *scanner) number(raw []byte) error {
-	digits, exponent := raw, 0
-	if e := bytes.IndexAny(raw, "eE"); e >= 0 {
-		digits, s.shapeless = raw[:e], true
-		exponent, _ = strconv.Atoi(string(raw[e+1:])) // Out of range, it is the largest there is.
-	}
-	whole, fraction, _ := bytes.Cut(digits, []byte{'.'})
-	if len(bytes.TrimPrefix(whole, []byte{'-'}))+len(fraction) > maxNumber || exponent > maxNumber || exponent < -maxNumber {
+	whole, fraction, exponent, scientific := cutNumber(raw)
+	if s.shapeless = s.shapeless || scientific; tooLong(whole, fraction, exponent) {
 		return fmt.Errorf("the number at %q has more than %d digits", s.decoder.StackPointer(), maxNumber)
 	}
 	n, err := strconv.ParseInt(string(whole), 10, 64)
