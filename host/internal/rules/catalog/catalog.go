@@ -113,14 +113,43 @@ func (c *Catalog) Changes(to *Catalog) (changes []entry.Entry) {
 			changes = append(changes, t.deploy)
 		}
 	}
-	either := maps.Clone(c.Settings)
-	maps.Copy(either, to.Settings)
-	for _, name := range slices.Sorted(maps.Keys(either)) {
-		if !strings.HasPrefix(name, ClusterSetting) && name != feedsSetting && name != formatSetting && !bytes.Equal(c.Settings[name], to.Settings[name]) {
+	for _, name := range differing(c.Settings, to.Settings) {
+		if !strings.HasPrefix(name, ClusterSetting) && name != feedsSetting && name != formatSetting {
 			changes = append(changes, &entry.Setting{Name: name, Value: to.Settings[name]})
 		}
 	}
 	return changes
+}
+
+// differing returns, in order, the names of the settings that are not the same in both. None is empty.
+func differing(a, b map[string][]byte) (names []string) {
+	shared := 0
+	for name, value := range b {
+		before, had := a[name]
+		if had {
+			shared++
+		}
+		if !bytes.Equal(before, value) {
+			names = append(names, name)
+		}
+	}
+	if shared < len(a) {
+		for name := range a {
+			if b[name] == nil {
+				names = append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// SubscriptionOf returns the name of the subscription that an entry sets or removes, if it does.
+func SubscriptionOf(e entry.Entry) (name string, ok bool) {
+	if s, ok := e.(*entry.Setting); ok {
+		return strings.CutPrefix(s.Name, subscriptionSetting)
+	}
+	return "", false
 }
 
 func (c *Catalog) deploy(d *entry.Deploy) (err error) {

@@ -21,7 +21,11 @@ func (p *Partition) Configure(e entry.Entry) error {
 			p.catchUp(name)
 		}
 	}
-	p.followFeeds()
+	if name, ok := catalog.SubscriptionOf(e); ok && p.hasFeeds() {
+		p.followSubscription(name)
+	} else {
+		p.followFeeds()
+	}
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/wasmactor/wasmactor/abi"
 	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
@@ -31,26 +32,44 @@ type subscriber struct {
 
 func (s *subscriber) address() abi.Address { return abi.Address{Type: entry.Subscriptions + s.name} }
 
-// followFeeds brings the feeds and the cursors into line with the catalog.
+// followFeeds brings the feeds into line with the catalog, and the first time the cursors too.
 func (p *Partition) followFeeds() {
 	if !p.hasFeeds() {
 		return
 	}
 	p.startFeeds()
-	before := p.subscribers
-	p.subscribers, p.readers, p.chores.forwarding = map[string]*subscriber{}, map[string][]*subscriber{}, map[*subscriber]bool{}
-	for _, name := range slices.Sorted(maps.Keys(p.catalog.Subscriptions)) {
-		s := before[name]
-		if delete(before, name); s == nil || s.Subscription != p.catalog.Subscriptions[name] {
-			s = p.subscribe(name, s)
-		}
-		if p.subscribers[name], p.readers[s.Feed] = s, append(p.readers[s.Feed], s); s.Actor != nil {
-			p.chores.forwarding[s] = true
+	if p.subscribers == nil {
+		p.subscribers, p.readers, p.chores.forwarding = map[string]*subscriber{}, map[string][]*subscriber{}, map[*subscriber]bool{}
+		for _, name := range slices.Sorted(maps.Keys(p.catalog.Subscriptions)) {
+			p.followSubscription(name)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(before)) {
+	p.chores.add(p.now)
+}
+
+// followSubscription takes up one that is new, changed or removed. The others cost it nothing.
+func (p *Partition) followSubscription(name string) {
+	place := func(feed string) int {
+		at, _ := slices.BinarySearchFunc(p.readers[feed], name, func(s *subscriber, name string) int { return strings.Compare(s.name, name) })
+		return at
+	}
+	old := p.subscribers[name]
+	if old != nil {
+		at := place(old.Feed)
+		if p.readers[old.Feed] = slices.Delete(p.readers[old.Feed], at, at+1); len(p.readers[old.Feed]) == 0 {
+			delete(p.readers, old.Feed)
+		}
+		delete(p.subscribers, name)
+		delete(p.chores.forwarding, old)
+	}
+	if p.catalog.Subscriptions[name] != nil {
+		s := p.subscribe(name, old)
+		if p.subscribers[name], p.readers[s.Feed] = s, slices.Insert(p.readers[s.Feed], place(s.Feed), s); s.Actor != nil {
+			p.chores.forwarding[s] = true
+		}
+	} else if old != nil {
 		p.emit(&entry.Cursor{Name: name})
-		p.stir(before[name].address())
+		p.stir(old.address())
 	}
 	p.chores.add(p.now)
 }
