@@ -145,6 +145,9 @@ type Lag struct {
 // maxLagSteps bounds the search for entries that are not for a subscription. The rest all count.
 const maxLagSteps = 64
 
+// GiveUp makes the next step of [Partition.CountLag] the last, in which all that it has not looked at counts.
+func (l *Lag) GiveUp() { l.looks = maxLagSteps }
+
 // CountLag takes a step, and reports whether another is needed.
 func (p *Partition) CountLag(name string, lag *Lag) (more bool) {
 	s := p.subscribers[name]
