@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -27,7 +25,7 @@ func TestAnIDIsAnyUTF8ComparedExactly(t *testing.T) {
 		k.Actor("a").Send(a.Mail("append", Value("sent")))
 	}
 	h.Kill(t)
-	Check(t, os.RemoveAll(filepath.Join(h.Dir, "state")))
+	h.LoseState(t)
 	h.Start(t)
 	for _, id := range awkwardIDs {
 		a := k.Actor(id)

@@ -180,7 +180,7 @@ func TestTokensAndTheAuditTrailLastAndHoldNoSecret(t *testing.T) {
 		return err
 	}))
 
-	Check(t, os.RemoveAll(filepath.Join(h.Dir, "state")))
+	h.LoseState(t)
 	restored := NewHost(t)
 	run("restore", backup, "--data", restored.Dir)
 	for _, again := range []*Host{h, restored} {

@@ -63,7 +63,7 @@ func TestKillsAndASplitDuringACompaction(t *testing.T) {
 	// What is left of the journals is enough by itself.
 	for _, h := range c {
 		h.Kill(t)
-		dropState(t, h)
+		h.LoseState(t)
 	}
 	for _, h := range c {
 		h.Start(t)

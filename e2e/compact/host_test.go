@@ -30,7 +30,7 @@ func TestWhatIsErasedGoesAndTheRestStays(t *testing.T) {
 	h.Get(t, "/v1/cluster").Has(`{"partitions":[{"epoch":1}]}`) // Its owner never let go.
 
 	h.Kill(t)
-	dropState(t, h)
+	h.LoseState(t)
 	h.Start(t)
 	busy.isWhole(t, h)
 	kept.reaches(t, h)

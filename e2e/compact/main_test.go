@@ -1,7 +1,6 @@
 package compact
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 	"time"
@@ -19,9 +18,6 @@ func TestMain(m *testing.M) {
 }
 
 func compact(t *testing.T, h *Host) Response { return h.Do(t, "POST", "/v1/compact", "") }
-
-// dropState makes the next start rebuild from the journal.
-func dropState(t *testing.T, h *Host) { Check(t, os.RemoveAll(filepath.Join(h.Dir, "state"))) }
 
 // compactUntil starts a compaction, and returns once a path exists or the compaction has ended.
 func compactUntil(h *Host, pattern string) (answer <-chan Response) {

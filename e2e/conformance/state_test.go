@@ -2,8 +2,6 @@ package conformance
 
 import (
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -81,7 +79,7 @@ func aReplayDrawsTheSame(t *testing.T, m *Module) {
 		func() { k.Deploy(m.Rebuilt) },
 		func() {
 			h.Terminate(t)
-			Check(t, os.RemoveAll(filepath.Join(h.Dir, "state")))
+			h.LoseState(t)
 			h.Start(t)
 		},
 	} {

@@ -60,7 +60,7 @@ func TestActorSinksTellEachEntryOnceThroughKillsAndSplits(t *testing.T) {
 		}
 		time.Sleep(time.Duration(random.IntN(40)) * time.Millisecond)
 		if h.Kill(t); round%2 == 1 {
-			loseState(t, h)
+			h.LoseState(t)
 		}
 		h.Start(t)
 	}

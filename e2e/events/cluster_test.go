@@ -48,7 +48,7 @@ func TestAPipelineKeepsItsOrderThroughFailoversAndASplit(t *testing.T) {
 	lost := otherOwner(t, hosts, 4)
 	lost.Kill(t)
 	c.awaitProgress(t)
-	loseState(t, lost)
+	lost.LoseState(t)
 	lost.Start(t)
 	lost.Partitions(t, 4)
 	c.awaitProgress(t)

@@ -3,23 +3,16 @@ package events
 import (
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
 )
 
-func loseState(t *testing.T, h *Host) {
-	t.Helper()
-	Check(t, os.RemoveAll(filepath.Join(h.Dir, "state")))
-}
-
 func replay(t *testing.T, h *Host) {
 	t.Helper()
 	h.Kill(t)
-	loseState(t, h)
+	h.LoseState(t)
 	h.Start(t)
 }
 

@@ -2,8 +2,6 @@ package tracing
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -115,7 +113,7 @@ func TestATraceSurvivesAKillAndTheLossOfTheState(t *testing.T) {
 			held := a.Tell("append", Value(2), caller.header(), Prepare)
 			c.await(3, func(span) bool { return true })
 			if end(k.Host, t); name == "SIGKILL" {
-				Check(t, os.RemoveAll(filepath.Join(k.Host.Dir, "state")))
+				k.Host.LoseState(t)
 			}
 			k.Host.Start(t)
 			held.Commit().Is(204)

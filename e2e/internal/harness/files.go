@@ -30,3 +30,9 @@ func Contents(t *testing.T, folder string) map[string]string {
 	}
 	return files
 }
+
+// LoseState makes a stopped host rebuild from its journal at its next start.
+func (h *Host) LoseState(t *testing.T) {
+	t.Helper()
+	Check(t, os.RemoveAll(filepath.Join(h.Dir, "state")))
+}
