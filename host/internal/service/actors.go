@@ -40,7 +40,7 @@ func (o ActorOp[Q, A]) Do(ctx context.Context, s Service, actor abi.Address, q Q
 
 // onActor also serves an actor whose type is not deployed, if anything is stored for it: mail can wait for the type.
 func onActor[Q, A any](name string, repeat mesh.Repeat, work func(*partition.Partition, abi.Address, Q) (A, *problem.Problem)) ActorOp[Q, A] {
-	return ActorOp[Q, A]{atomically(name, repeat, func(p *partition.Partition, q about[Q]) (none A, _ *problem.Problem) {
+	return ActorOp[Q, A]{mesh.Atomically(name, repeat, func(p *partition.Partition, q about[Q]) (none A, _ *problem.Problem) {
 		if _, refusal := intake.Actor(p.Catalog(), q.Actor); refusal != nil && !p.Knows(q.Actor) {
 			return none, refusal
 		}

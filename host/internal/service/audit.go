@@ -29,16 +29,16 @@ type Audited struct {
 
 var (
 	// A record that stands twice after a failover is better than none.
-	appendAudit = atomically("audit", mesh.Freely, func(p *partition.Partition, record []byte) (nothing, *problem.Problem) {
+	appendAudit = mesh.Atomically("audit", mesh.Freely, func(p *partition.Partition, record []byte) (nothing, *problem.Problem) {
 		p.Audit(record)
 		return nothing{}, nil
 	})
-	readAudit = atomically("audit-trail", mesh.Freely, func(p *partition.Partition, q Paging) (page view.Page[jsontext.Value], _ *problem.Problem) {
-		before, err := strconv.ParseUint(q.Cursor, 10, 64)
-		if q.Cursor == "" {
+	readAudit = mesh.Atomically("audit-trail", mesh.Freely, func(p *partition.Partition, q Paging) (page view.Page[jsontext.Value], _ *problem.Problem) {
+		before, badCursor := q.number()
+		if badCursor != nil {
+			return page, badCursor
+		} else if q.Cursor == "" {
 			before = ^uint64(0)
-		} else if err != nil {
-			return page, BadCursor()
 		}
 		records, next, more := p.AuditTrail(before, q.Limit)
 		if page.Items = records; more {

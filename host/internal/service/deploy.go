@@ -42,7 +42,7 @@ type change struct {
 
 const codeOvertaken = "deploy_overtaken"
 
-var deploy = atomically("deploy", mesh.Resend, func(p *partition.Partition, c change) (Deployment, *problem.Problem) {
+var deploy = mesh.Atomically("deploy", mesh.Resend, func(p *partition.Partition, c change) (Deployment, *problem.Problem) {
 	changed, err := apply(p, &c)
 	if refusal, ok := errors.AsType[*problem.Problem](err); ok {
 		return Deployment{}, refusal

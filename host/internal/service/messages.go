@@ -10,7 +10,7 @@ import (
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 
-var lookUp = atomically("message", mesh.Freely, (*partition.Partition).Message)
+var lookUp = mesh.Atomically("message", mesh.Freely, (*partition.Partition).Message)
 
 // Message looks up a message.
 func (s Service) Message(ctx context.Context, id entry.ID) (view.Message, *problem.Problem) {
@@ -26,7 +26,7 @@ func (a MessageAction) Do(ctx context.Context, s Service, id entry.ID) *problem.
 }
 
 func onMessage(name string, repeat mesh.Repeat, act func(*partition.Partition, entry.ID) *problem.Problem) MessageAction {
-	return MessageAction{atomically(name, repeat, func(p *partition.Partition, id entry.ID) (nothing, *problem.Problem) {
+	return MessageAction{mesh.Atomically(name, repeat, func(p *partition.Partition, id entry.ID) (nothing, *problem.Problem) {
 		return nothing{}, act(p, id)
 	})}
 }

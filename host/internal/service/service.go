@@ -4,13 +4,8 @@
 package service
 
 import (
-	"context"
-
 	"github.com/wasmactor/wasmactor/host/internal/access"
 	"github.com/wasmactor/wasmactor/host/internal/node/cluster"
-	"github.com/wasmactor/wasmactor/host/internal/node/engine"
-	"github.com/wasmactor/wasmactor/host/internal/node/mesh"
-	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
 	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
 	"github.com/wasmactor/wasmactor/internal/nudge"
 )
@@ -31,16 +26,5 @@ func New(node *cluster.Node) Service {
 
 // nothing is the question or the answer of an op that has none.
 type nothing struct{}
-
-// atomically defines an op that is one step of a partition, answered once all that it changed or saw is durable.
-func atomically[Q, A any](name string, repeat mesh.Repeat, work func(*partition.Partition, Q) (A, *problem.Problem)) *mesh.Op[Q, A] {
-	return mesh.Define(mesh.Op[Q, A]{Name: name, Repeat: repeat, Run: func(ctx context.Context, s *engine.Session, q Q) (a A, _ *problem.Problem) {
-		refusal := s.Do(ctx, func(p *partition.Partition) (refusal *problem.Problem) {
-			a, refusal = work(p, q)
-			return refusal
-		})
-		return a, refusal
-	}})
-}
 
 func failure[A any](_ A, p *problem.Problem) *problem.Problem { return p }

@@ -14,7 +14,7 @@ import (
 // tokensFormat is the first whose hosts all know these tokens, and keep an audit trail.
 const tokensFormat = 4
 
-var changeTokens = atomically("tokens", mesh.Freely, func(p *partition.Partition, changes []*entry.Setting) (uint64, *problem.Problem) {
+var changeTokens = mesh.Atomically("tokens", mesh.Freely, func(p *partition.Partition, changes []*entry.Setting) (uint64, *problem.Problem) {
 	for _, change := range changes {
 		if err := p.Configure(change); err != nil {
 			return 0, problem.From(err)

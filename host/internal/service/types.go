@@ -40,7 +40,7 @@ func (o SettingOp) Do(ctx context.Context, s Service, name string, json []byte) 
 }
 
 func setting(name string, repeat mesh.Repeat, choose func(*catalog.Catalog, named) (*entry.Setting, error)) SettingOp {
-	return SettingOp{atomically(name, repeat, func(p *partition.Partition, q named) (uint64, *problem.Problem) {
+	return SettingOp{mesh.Atomically(name, repeat, func(p *partition.Partition, q named) (uint64, *problem.Problem) {
 		q.now = p.Now()
 		setting, err := choose(p.Catalog(), q)
 		if err == nil && !bytes.Equal(setting.Value, p.Catalog().Settings[setting.Name]) {

@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
-	"github.com/wasmactor/wasmactor/host/internal/node/engine"
 	"github.com/wasmactor/wasmactor/host/internal/node/mesh"
 	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
@@ -25,15 +24,8 @@ type lease struct {
 	renewing  singleflight.Group
 }
 
-var latestRevision = mesh.Define(mesh.Op[struct{}, uint64]{
-	Name: "revision", Repeat: mesh.Freely,
-	Run: func(ctx context.Context, s *engine.Session, _ struct{}) (revision uint64, _ *problem.Problem) {
-		p := s.Do(ctx, func(p *partition.Partition) *problem.Problem {
-			revision = p.Catalog().Revision
-			return nil
-		})
-		return revision, p
-	},
+var latestRevision = mesh.Atomically("revision", mesh.Freely, func(p *partition.Partition, _ struct{}) (uint64, *problem.Problem) {
+	return p.Catalog().Revision, nil
 })
 
 // CurrentCatalog is never older than a change that was answered before.

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/wasmactor/wasmactor/host/internal/access"
-	"github.com/wasmactor/wasmactor/host/internal/node/engine"
 	"github.com/wasmactor/wasmactor/host/internal/node/mesh"
 	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
 	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
@@ -22,20 +21,13 @@ type hostToken struct {
 	Hash []byte // Nil withdraws it.
 }
 
-var setToken = mesh.Define(mesh.Op[hostToken, uint64]{
-	Name: "token", Repeat: mesh.Freely,
-	Run: func(ctx context.Context, s *engine.Session, t hostToken) (revision uint64, _ *problem.Problem) {
-		p := s.Do(ctx, func(p *partition.Partition) *problem.Problem {
-			if !bytes.Equal(p.Catalog().Settings[access.HostSetting+t.Host], t.Hash) {
-				if err := p.Configure(&entry.Setting{Name: access.HostSetting + t.Host, Value: t.Hash}); err != nil {
-					return problem.From(err)
-				}
-			}
-			revision = p.Catalog().Revision
-			return nil
-		})
-		return revision, p
-	},
+var setToken = mesh.Atomically("token", mesh.Freely, func(p *partition.Partition, t hostToken) (revision uint64, _ *problem.Problem) {
+	if !bytes.Equal(p.Catalog().Settings[access.HostSetting+t.Host], t.Hash) {
+		if err := p.Configure(&entry.Setting{Name: access.HostSetting + t.Host, Value: t.Hash}); err != nil {
+			return 0, problem.From(err)
+		}
+	}
+	return p.Catalog().Revision, nil
 })
 
 // ShareToken makes this host's admin token, in place of its last, hold on every host. Until then this one is not ready.
