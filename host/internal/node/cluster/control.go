@@ -21,11 +21,7 @@ import (
 	"github.com/wasmactor/wasmactor/store/record"
 )
 
-const (
-	mapSetting = catalog.ClusterSetting + "map"
-	// spreadPatience is how long a change may take to reach every partition. Each host must compile a new module.
-	spreadPatience = 2 * time.Minute
-)
+const mapSetting = catalog.ClusterSetting + "map"
 
 // control is the control journal as this host last saw it committed. It never changes.
 type control struct {
@@ -150,31 +146,4 @@ func (r *run) configure(s *engine.Session) {
 	if prepared := r.prepared.Load(); prepared != nil && prepared.partitions != nil {
 		s.Follow(prepared.Catalog)
 	}
-}
-
-// Spread returns the catalog once every partition, and every host that is up, would use a revision of the control journal.
-func (n *Node) Spread(ctx context.Context, revision uint64) (*catalog.Catalog, *problem.Problem) {
-	ctx, cancel := context.WithTimeout(ctx, spreadPatience)
-	defer cancel()
-	spread := false
-	n.await(ctx, func() bool {
-		hosts := n.Mesh.Hosts()
-		owners := hosts.Owners()
-		spread = !slices.ContainsFunc(hosts, func(h *topology.Host) bool { return h.Prepared < revision && !h.Shedding })
-		for slot := entry.Slot(0); slot < mesh.ControlSlot; {
-			route := n.Mesh.Route(slot)
-			if route == nil {
-				spread = false
-				return true
-			}
-			owned := owners[route.ID].Owned
-			spread, slot = spread && owned != nil && owned.Configured >= revision, route.Range.Hi
-		}
-		return spread
-	})
-	if !spread {
-		return nil, problem.New(problem.Unknown, "outcome_unknown",
-			"the change is stored, but some partitions have not confirmed it; they take it on once they can commit, so repeat the request to be sure")
-	}
-	return n.Catalog(ctx, revision)
 }

@@ -8,9 +8,6 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
-	"github.com/wasmactor/wasmactor/host/internal/node/mesh"
-	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
-	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
 	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
 	"github.com/wasmactor/wasmactor/host/internal/rules/topology"
 )
@@ -22,19 +19,6 @@ const tokenLease = 2 * time.Second
 type lease struct {
 	confirmed atomic.Pointer[time.Time] // When the last confirmation was asked for.
 	renewing  singleflight.Group
-}
-
-var latestRevision = mesh.Atomically("revision", mesh.Freely, func(p *partition.Partition, _ struct{}) (uint64, *problem.Problem) {
-	return p.Catalog().Revision, nil
-})
-
-// CurrentCatalog is never older than a change that was answered before.
-func (n *Node) CurrentCatalog(ctx context.Context) (*catalog.Catalog, *problem.Problem) {
-	latest, p := latestRevision.At(ctx, n.Mesh, mesh.ControlSlot, struct{}{})
-	if p != nil {
-		return nil, p
-	}
-	return n.Catalog(ctx, latest)
 }
 
 // ConfirmTokens returns once [Node.Tokens] lacks no revocation that has been answered. While in use, the lease is renewed ahead.

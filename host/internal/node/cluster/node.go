@@ -6,7 +6,6 @@ package cluster
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -18,21 +17,15 @@ import (
 	"github.com/wasmactor/wasmactor/host/internal/node/engine"
 	"github.com/wasmactor/wasmactor/host/internal/node/mesh"
 	"github.com/wasmactor/wasmactor/host/internal/observe/actorlog"
-	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
 	"github.com/wasmactor/wasmactor/host/internal/rules/topology"
 	"github.com/wasmactor/wasmactor/internal/machine"
-	"github.com/wasmactor/wasmactor/internal/nudge"
 	"github.com/wasmactor/wasmactor/store/datadir"
 	"github.com/wasmactor/wasmactor/store/disk"
-	"github.com/wasmactor/wasmactor/store/entry"
 	"github.com/wasmactor/wasmactor/store/journal"
-	"github.com/wasmactor/wasmactor/store/record"
 )
 
 const (
-	// recoveryPause is the wait between tries to get a failed disk back.
-	recoveryPause = time.Second
 	// startPatience is how long a host that has just started holds requests, in the hope of joining.
 	startPatience = 3 * time.Second
 	shortSecret   = 16
@@ -135,6 +128,17 @@ func (n *Node) chooseClock(cfg *engine.Config) (keep func(context.Context)) {
 	return keep
 }
 
+// Name is this host's.
+func (n *Node) Name() string { return n.dir.Name }
+
+// Member is this host's name, and empty for a standalone one.
+func (n *Node) Member() string {
+	if !n.clustered() {
+		return ""
+	}
+	return n.dir.Name
+}
+
 func (n *Node) clustered() bool { return n.cluster != nil }
 
 // await reports whether done came true before ctx ended or the node stopped.
@@ -149,67 +153,6 @@ func (n *Node) await(ctx context.Context, done func() bool) bool {
 		}
 	}
 	return true
-}
-
-// keep starts the journal's server again after each failure, until ctx ends or the journal cannot be trusted.
-func (n *Node) keep(ctx context.Context) error {
-	var waiting spell
-	for served := false; ; {
-		began := time.Now()
-		ready, cause := false, n.roomToRun()
-		tried := cause == nil
-		if tried {
-			ready, cause = n.runOnce(ctx, served || n.starved.Load())
-		}
-		if c := n.control.Load(); ready && errors.Is(cause, journal.ErrRefused) && c.partitions.Wishes[n.dir.Name] == topology.Remove {
-			n.logger.Info("this host has been removed from the cluster, and its data directory may be deleted")
-			return nil
-		}
-		served = served || ready
-		var mended bool
-		if mended, cause = n.mend(ctx, cause); mended {
-			continue
-		}
-		short := machine.Shortage(cause)
-		if !short && (ctx.Err() != nil || hopeless(cause) || !served && !n.clustered()) {
-			return cause
-		}
-		if n.down(cause); tried || waiting.worthALine() || !n.starved.Load() {
-			n.logger.Error("commands are refused until the host has recovered from its journal", "cause", cause)
-		}
-		n.starved.Store(short)
-		switch {
-		case nudge.Sleep(ctx, recoveryPause-time.Since(began), nil):
-		case short: // Nothing is amiss with the data.
-			return nil
-		default:
-			return cause
-		}
-	}
-}
-
-// down refuses all work for that cause.
-func (n *Node) down(cause error) {
-	n.full.Store(machine.OutOfSpace(cause))
-	n.Mesh.Down(cause)
-}
-
-func hopeless(err error) bool {
-	return errors.Is(err, record.ErrDamaged) || errors.Is(err, record.ErrNewer) || errors.Is(err, entry.ErrUnknownKind) || errors.Is(err, journal.ErrRefused)
-}
-
-// shut frees what outlasts runs, and words why for an operator.
-func (n *Node) shut(cause error) error {
-	switch {
-	case errors.Is(cause, journal.ErrRefused):
-		cause = errors.Join(cause, n.dir.Release())
-	case !errors.Is(cause, record.ErrDamaged):
-	case n.clustered():
-		cause = fmt.Errorf("%w; the host stops rather than give wrong answers, so move %s aside and start it again to copy from the others", cause, n.dir.Path)
-	default:
-		cause = fmt.Errorf("%w; the host stops rather than give wrong answers, so restore %s from a copy", cause, n.dir.Path)
-	}
-	return errors.Join(cause, n.Engine.Close(), n.dir.Close())
 }
 
 // Done is closed when the node has stopped, by [Node.Close] or for good cause.
@@ -270,40 +213,10 @@ func (n *Node) PutModule(ctx context.Context, wasm []byte) *problem.Problem {
 	return nil
 }
 
-// KnownCatalog returns the latest that this host has seen, or nil.
-func (n *Node) KnownCatalog() *catalog.Catalog {
-	if c := n.control.Load(); c != nil {
-		return c.Catalog
-	}
-	return nil
-}
-
-// NeedFeeds refuses here what an owner that runs the release before would not understand.
-func (n *Node) NeedFeeds() *problem.Problem {
-	if c := n.control.Load(); c != nil && c.partitions != nil {
-		return c.NeedFeeds()
-	}
-	return nil
-}
-
 // HostsConn reaches every host, on subjects under "host.". It is nil while the journal is not open, and then another.
 func (n *Node) HostsConn() *nats.Conn {
 	if r := n.run.Load(); r != nil {
 		return r.server.Conn()
 	}
 	return nil
-}
-
-// Catalog returns the types and settings once this host knows them up to a revision of the control journal.
-func (n *Node) Catalog(ctx context.Context, revision uint64) (*catalog.Catalog, *problem.Problem) {
-	ctx, cancel := context.WithTimeout(ctx, engine.DefaultTimeout)
-	defer cancel()
-	var c *control
-	if !n.await(ctx, func() bool {
-		c = n.control.Load()
-		return c != nil && c.Revision >= revision
-	}) {
-		return nil, problem.New(problem.Unknown, "timeout", "this host is behind the others; try again, or try another host")
-	}
-	return c.Catalog, nil
 }

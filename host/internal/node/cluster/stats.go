@@ -19,9 +19,6 @@ const statsPatience = 2 * time.Second
 
 const statsSurvey = "stats"
 
-// Name is this host's.
-func (n *Node) Name() string { return n.dir.Name }
-
 // CertificateExpires is when the one for the other hosts ends, or zero if none is in use.
 func (n *Node) CertificateExpires() time.Time {
 	if r := n.run.Load(); r != nil {

@@ -60,11 +60,3 @@ func (n *Node) KnowsTokens() bool {
 	c := n.control.Load()
 	return !n.clustered() || c != nil && c.partitions != nil
 }
-
-// Member is this host's name, and empty for a standalone one.
-func (n *Node) Member() string {
-	if !n.clustered() {
-		return ""
-	}
-	return n.dir.Name
-}

@@ -68,11 +68,3 @@ func (r *run) upgradeFormat(s *engine.Session) error {
 		return nil
 	}).Err()
 }
-
-// NeedFormat refuses here what a host of a release before that data format would not understand.
-func (n *Node) NeedFormat(format int) *problem.Problem {
-	if c := n.control.Load(); c != nil && c.partitions != nil {
-		return c.NeedFormat(format)
-	}
-	return nil
-}
