@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"maps"
 	"os"
@@ -19,8 +18,6 @@ const (
 	claimPatience = 500 * time.Millisecond
 	// unneeded is how long a folder outlasts its stream's copy here, which a restart hides for a moment.
 	unneeded = 30 * time.Second
-	// leavePatience is how long a shutdown waits for other hosts to take over.
-	leavePatience = 5 * time.Second
 )
 
 var (
@@ -127,22 +124,4 @@ func (r *run) handingOver() bool {
 		}
 	}
 	return false
-}
-
-// Leave hands this host's partitions to the others. It still passes requests on to them.
-func (n *Node) Leave() {
-	r := n.run.Load()
-	if !n.clustered() || n.leaving.Swap(true) || r == nil {
-		return
-	}
-	ctx, cancel := context.WithTimeout(r.ctx, leavePatience)
-	defer cancel()
-	n.await(ctx, func() bool {
-		hosts := n.Mesh.Hosts()
-		self, owners := hosts.Named(n.dir.Name), hosts.Owners()
-		return !slices.ContainsFunc(self.Copies, func(c topology.Copy) bool {
-			return (c.Leads || owners[c.ID].Host == nil && r.all()[c.ID].yielding()) && hosts.Heir(c.ID, self.Name) != ""
-		})
-	})
-	r.server.Abdicate(ctx)
 }
