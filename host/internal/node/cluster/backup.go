@@ -245,11 +245,11 @@ func (b *Backup) writeStream(ctx context.Context, w *backup.Writer, i int) (err 
 	s := &b.Manifest.Streams[i]
 	var next batch
 	for at := s.After.Seq; at < s.End.Seq; at += next.Count {
-		began, load := time.Now(), b.run.load()
+		began, before := time.Now(), b.run.handledBytes()
 		if next, err = b.read(ctx, &b.parts[i], at, s.End.Seq, next.Records); err == nil {
 			err = w.Records(next.Records)
 		}
-		if b.run.load() != load {
+		if b.run.handledBytes() != before {
 			nudge.Sleep(ctx, min(time.Since(began), longestRest), nil)
 		}
 		if err != nil {
@@ -260,6 +260,3 @@ func (b *Backup) writeStream(ctx context.Context, w *backup.Writer, i int) (err 
 	}
 	return nil
 }
-
-// load rises whenever this host commits or replays entries.
-func (r *run) load() int64 { return r.Engine.Committed() + r.replayed.Load() }

@@ -39,17 +39,17 @@ type pausing struct {
 	Paused bool
 }
 
-// intake is what the partition with that range has received.
-type intake struct {
+// receipt is what the partition with that range has received.
+type receipt struct {
 	Range    entry.Range
 	Received entry.Watermarks
 }
 
-var pauseReceiving = mesh.Define(mesh.Op[pausing, intake]{
+var pauseReceiving = mesh.Define(mesh.Op[pausing, receipt]{
 	Name: "backup-pause", Repeat: mesh.Freely,
-	Run: func(ctx context.Context, s *engine.Session, q pausing) (intake, *problem.Problem) {
+	Run: func(ctx context.Context, s *engine.Session, q pausing) (receipt, *problem.Problem) {
 		received, p := s.PauseReceiving(ctx, q.Backup, q.Paused)
-		return intake{s.Range(), received}, p
+		return receipt{s.Range(), received}, p
 	},
 })
 
@@ -136,7 +136,7 @@ func (n *Node) tryCut(ctx context.Context, backup string, parts []part) error {
 	return checkCut(control, partitions, before, after)
 }
 
-func checkCut(control *part, partitions []part, before, after []intake) error {
+func checkCut(control *part, partitions []part, before, after []receipt) error {
 	if !slices.EqualFunc(control.Serving, partitions, func(mapped topology.Partition, p part) bool { return mapped.ID == p.of.ID }) {
 		return errSplitting
 	}
@@ -156,8 +156,8 @@ func checkCut(control *part, partitions []part, before, after []intake) error {
 	return nil
 }
 
-func (n *Node) pauseAll(ctx context.Context, parts []part, q pausing) ([]intake, error) {
-	answers := make([]intake, len(parts))
+func (n *Node) pauseAll(ctx context.Context, parts []part, q pausing) ([]receipt, error) {
+	answers := make([]receipt, len(parts))
 	return answers, eachPart(parts, func(i int, p *part) (refusal *problem.Problem) {
 		answers[i], refusal = pauseReceiving.At(ctx, n.Mesh, slotOf(p.of), q)
 		return refusal

@@ -18,7 +18,7 @@ func TestACutThatAnythingSpoiledIsNotTaken(t *testing.T) {
 	type cut struct {
 		control       part
 		parts         []part
-		before, after []intake
+		before, after []receipt
 	}
 	for name, tc := range map[string]struct {
 		spoil func(*cut)
@@ -34,7 +34,7 @@ func TestACutThatAnythingSpoiledIsNotTaken(t *testing.T) {
 	} {
 		c := cut{control: part{Serving: topology.Found(2).Partitions}}
 		for _, p := range c.control.Serving {
-			seen := intake{p.Range, entry.Watermarks{}.Raised(entry.Whole, 7)}
+			seen := receipt{p.Range, entry.Watermarks{}.Raised(entry.Whole, 7)}
 			c.parts, c.before, c.after = append(c.parts, part{of: p}), append(c.before, seen), append(c.after, seen)
 		}
 		tc.spoil(&c)

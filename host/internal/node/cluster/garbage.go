@@ -55,7 +55,7 @@ func (r *run) garbageLoop() {
 	var calm time.Duration
 	for nudge.Sleep(r.ctx, garbageBeat, nil) {
 		before := handled
-		if handled = r.load(); handled-before < busyBytes {
+		if handled = r.handledBytes(); handled-before < busyBytes {
 			tune(usualPercent)
 		} else {
 			tune(garbagePercent(machine.Scale[uint64](headroom), runtimeMetric("/gc/heap/live:bytes")))

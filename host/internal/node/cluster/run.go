@@ -126,6 +126,9 @@ func (r *run) pulse() time.Duration {
 	return standalonePulse
 }
 
+// handledBytes counts the entries that this host has committed or replayed, which tells whether it is busy.
+func (r *run) handledBytes() int64 { return r.Engine.Committed() + r.replayed.Load() }
+
 func (r *run) all() map[int]*holder { return *r.holders.Load() }
 
 func (r *run) members() []string { return *r.memberList.Load() }
