@@ -137,7 +137,7 @@ func (c *courier) run(out sink.Sink) {
 			c.succeeded()
 			c.settle(&taken, partition.Ack, nil)
 			if len(taken.Entries) < size && taken.Due != 0 {
-				nudge.Sleep(c.ctx, c.session.engine.pacer.wait(len(taken.Entries)), nil)
+				nudge.Sleep(c.ctx, c.session.engine.gaps.after(len(taken.Entries)), nil)
 			}
 			size = min(2*size, c.batching.Entries)
 		case c.ctx.Err() != nil:

@@ -59,7 +59,7 @@ type Engine struct {
 	sandbox   *sandbox.Runtime
 	modules   modules
 	yields    yield.Turns
-	pacer     pacer
+	gaps      deliveryGaps
 	tidy      *time.Timer   // Reset it to give back what compiling has left.
 	warnings  *rate.Limiter // Of what actors cause.
 	admission admission

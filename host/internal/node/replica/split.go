@@ -55,7 +55,7 @@ func (r *Replica) shedGently(ctx context.Context) error {
 	}
 	return r.view(ctx, func(view pacedDisk) error {
 		out := r.Disk.Bulk()
-		return errors.Join(state.Shed(view, r.Range, pacedEraser{out, view.pacer}), out.Close())
+		return errors.Join(state.Shed(view, r.Range, pacedEraser{out, view.throttle}), out.Close())
 	})
 }
 

@@ -30,30 +30,31 @@ func (r *Replica) view(ctx context.Context, walk func(pacedDisk) error) (err err
 	if err != nil {
 		return err
 	}
-	return errors.Join(walk(pacedDisk{db, &pacer{ctx: ctx, resumed: time.Now()}}), db.Close())
+	return errors.Join(walk(pacedDisk{db, &throttle{ctx: ctx, resumed: time.Now()}}), db.Close())
 }
 
-type pacer struct {
+// A throttle puts a walk to sleep between its spells, even on an idle host.
+type throttle struct {
 	ctx     context.Context
 	rows    int
 	resumed time.Time
 }
 
 // row returns an error once the work should end.
-func (p *pacer) row() error {
-	if p.rows++; p.rows%rowsALook != 0 {
+func (t *throttle) row() error {
+	if t.rows++; t.rows%rowsALook != 0 {
 		return nil
 	}
-	if worked := time.Since(p.resumed); worked > spell {
+	if worked := time.Since(t.resumed); worked > spell {
 		time.Sleep(min(worked, 2*spell)) // Any longer was spent waiting.
-		p.resumed = time.Now()
+		t.resumed = time.Now()
 	}
-	return p.ctx.Err()
+	return t.ctx.Err()
 }
 
 type pacedDisk struct {
 	state.Disk
-	*pacer
+	*throttle
 }
 
 func (d pacedDisk) Scan(from, to []byte, visit func(key, value []byte) bool) (ended error) {
@@ -66,7 +67,7 @@ func (d pacedDisk) Scan(from, to []byte, visit func(key, value []byte) bool) (en
 
 type pacedEraser struct {
 	state.Eraser
-	*pacer
+	*throttle
 }
 
 func (e pacedEraser) Remove(key []byte) error { return cmp.Or(e.Eraser.Remove(key), e.row()) }

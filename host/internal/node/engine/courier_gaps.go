@@ -13,17 +13,18 @@ const (
 	longestGap  = 100 * deliveryGap
 )
 
-type pacer struct {
+// deliveryGaps spaces out the deliveries of all a host's couriers.
+type deliveryGaps struct {
 	mu   sync.Mutex
 	free time.Time
 }
 
-// wait returns how long a courier that has just delivered must rest.
-func (p *pacer) wait(entries int) time.Duration {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+// after returns how long a courier that has just delivered must rest.
+func (g *deliveryGaps) after(entries int) time.Duration {
+	g.mu.Lock()
+	defer g.mu.Unlock()
 	now := time.Now()
-	wait := min(max(p.free.Sub(now), 0), longestGap)
-	p.free = now.Add(wait + min(time.Duration(entries)*entryGap, deliveryGap))
+	wait := min(max(g.free.Sub(now), 0), longestGap)
+	g.free = now.Add(wait + min(time.Duration(entries)*entryGap, deliveryGap))
 	return wait
 }
