@@ -105,7 +105,7 @@ func (e *Engine) Own(term Term) (*Session, error) {
 	s.sent.Store(sent)
 	s.appending, s.abort = context.WithCancel(context.Background())
 	s.running, s.halt = context.WithCancel(s.appending)
-	for _, loop := range []func(){s.inboxLoop, s.commitLoop, s.writeLoop, s.tick, s.checkpointLoop, s.followLoop} {
+	for _, loop := range []func(){s.inboxLoop, s.commitLoop, s.writeLoop, s.tickLoop, s.checkpointLoop, s.followLoop} {
 		s.workers.Go(loop)
 	}
 	return s, nil
@@ -167,32 +167,6 @@ func (s *Session) doLocked(work func(*partition.Partition)) bool {
 		s.tickDue.Send()
 	}
 	return true
-}
-
-// tick is the partition's clock.
-func (s *Session) tick() {
-	// The wall clock can jump while a timer sleeps.
-	const longestSleep = time.Second
-	timer := time.NewTimer(0)
-	defer timer.Stop()
-	for {
-		select {
-		case <-s.running.Done():
-			return
-		case <-timer.C:
-		case <-s.tickDue:
-		}
-		var next int64
-		s.mu.Lock()
-		s.awaitRoom()
-		s.doLocked(func(p *partition.Partition) {
-			p.Tick()
-			next = p.NextTick()
-			s.tickAt = next
-		})
-		s.mu.Unlock()
-		timer.Reset(min(time.UnixMilli(next).Sub(s.engine.Now()), longestSleep))
-	}
 }
 
 // Stop ends the session once it has stored what is decided, and answered for that.

@@ -49,7 +49,7 @@ func TestNoTimerFiresWhileTheOpenCommitIsFull(t *testing.T) {
 		s := stalledSession(t)
 		r := delayed(s, time.Second, int64(maxUncommitted()))
 		s.do(func(p *partition.Partition) { p.Submit(r) })
-		go s.tick()
+		go s.tickLoop()
 		for _, want := range []string{"scheduled", "done"} {
 			time.Sleep(time.Minute)
 			s.do(func(p *partition.Partition) {
