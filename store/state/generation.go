@@ -74,9 +74,6 @@ func (g *Generation) Size() int { return g.bytes + 64*g.count }
 // Position is that of a sealed generation's last entry.
 func (g *Generation) Position() uint64 { return g.meta.position }
 
-// Unwritten counts the sealed generations.
-func (s *State) Unwritten() int { return len(s.sealed) }
-
 // Written lets go of the oldest sealed generation, which the disk now holds.
 func (s *State) Written() { s.sealed = slices.Delete(s.sealed, 0, 1) }
 
