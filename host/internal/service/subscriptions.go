@@ -31,8 +31,12 @@ var (
 	Rewind = setting("rewind", mesh.Never, func(now *catalog.Catalog, q named) (*entry.Setting, error) {
 		return now.Rewind(q.Name, string(q.JSON), q.now)
 	})
-	Pause   = setting("pause", mesh.Resend, func(now *catalog.Catalog, q named) (*entry.Setting, error) { return now.Pause(q.Name, true) })
-	Unpause = setting("unpause", mesh.Resend, func(now *catalog.Catalog, q named) (*entry.Setting, error) { return now.Pause(q.Name, false) })
+	PauseSubscription = setting("pause", mesh.Resend, func(now *catalog.Catalog, q named) (*entry.Setting, error) {
+		return now.Pause(q.Name, true)
+	})
+	ResumeSubscription = setting("unpause", mesh.Resend, func(now *catalog.Catalog, q named) (*entry.Setting, error) {
+		return now.Pause(q.Name, false)
+	})
 )
 
 // Subscription is one as it is shown: with no secrets, and with how it stands.

@@ -47,7 +47,7 @@ func (s Service) IssueToken(ctx context.Context, request []byte) (issued IssuedT
 	if p != nil {
 		return issued, p
 	}
-	return IssuedToken{secret, token}, s.SpreadTokens(ctx, revision, false)
+	return IssuedToken{secret, token}, s.AwaitTokens(ctx, revision, false)
 }
 
 // RevokeToken takes a token's id or name, and returns once it holds on no host.
@@ -64,5 +64,5 @@ func (s Service) RevokeToken(ctx context.Context, which string) (revoked access.
 	if p != nil {
 		return revoked, p
 	}
-	return revoked, s.SpreadTokens(ctx, revision, true)
+	return revoked, s.AwaitTokens(ctx, revision, true)
 }

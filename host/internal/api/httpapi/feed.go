@@ -20,8 +20,8 @@ var feedRoutes = []route{
 	{"GET", "/v1/subscriptions/{name}", (*call).subscription, "", subscriptionUsers},
 	{"PUT", "/v1/subscriptions/{name}", (*call).putSubscription, "", admins},
 	{"DELETE", "/v1/subscriptions/{name}", onSetting(service.DeleteSubscription), "", admins},
-	{"POST", "/v1/subscriptions/{name}/pause", onSetting(service.Pause), "", admins},
-	{"POST", "/v1/subscriptions/{name}/resume", onSetting(service.Unpause), "", admins},
+	{"POST", "/v1/subscriptions/{name}/pause", onSetting(service.PauseSubscription), "", admins},
+	{"POST", "/v1/subscriptions/{name}/resume", onSetting(service.ResumeSubscription), "", admins},
 	{"POST", "/v1/subscriptions/{name}/rewind", (*call).rewind, "", admins},
 
 	{"GET", "/v1/types/{type}/count", (*call).count, "*", typeReaders},

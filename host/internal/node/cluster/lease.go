@@ -58,8 +58,8 @@ func (n *Node) ConfirmTokens(ctx context.Context) *problem.Problem {
 	}
 }
 
-// SpreadTokens returns once the hosts that are in touch have a revision of the tokens or, with everybody, once no host can use an older one.
-func (n *Node) SpreadTokens(ctx context.Context, revision uint64, everybody bool) *problem.Problem {
+// AwaitTokens returns once the hosts that are in touch have a revision of the tokens or, with everybody, once no host can use an older one.
+func (n *Node) AwaitTokens(ctx context.Context, revision uint64, everybody bool) *problem.Problem {
 	outlasted := time.Now().Add(tokenLease + tokenLease/20) // Clocks run at slightly different speeds.
 	if _, p := n.Catalog(ctx, revision); p != nil || !n.clustered() {
 		return p

@@ -158,7 +158,7 @@ func (r *run) remove(ctx context.Context, s *engine.Session, name string) error 
 		return err
 	}
 	r.logger.Info("removed a host", "host", name)
-	if _, p := setToken.Run(ctx, s, hostToken{Host: name}); p != nil {
+	if _, p := setAdminToken.Run(ctx, s, hostToken{Host: name}); p != nil {
 		return p
 	}
 	_, p := changeMap(ctx, s, func(m *topology.Map) *problem.Problem {

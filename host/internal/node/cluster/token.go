@@ -21,7 +21,7 @@ type hostToken struct {
 	Hash []byte // Nil withdraws it.
 }
 
-var setToken = mesh.Atomically("token", mesh.Freely, func(p *partition.Partition, t hostToken) (revision uint64, _ *problem.Problem) {
+var setAdminToken = mesh.Atomically("token", mesh.Freely, func(p *partition.Partition, t hostToken) (revision uint64, _ *problem.Problem) {
 	if !bytes.Equal(p.Catalog().Settings[access.HostSetting+t.Host], t.Hash) {
 		if err := p.Configure(&entry.Setting{Name: access.HostSetting + t.Host, Value: t.Hash}); err != nil {
 			return 0, problem.From(err)
@@ -42,9 +42,9 @@ func (n *Node) ShareToken(ctx context.Context, token string) {
 	n.sharing.Add(1)
 	go func() {
 		defer n.sharing.Add(-1)
-		revision, refusal := setToken.At(ctx, n.Mesh, mesh.ControlSlot, own)
+		revision, refusal := setAdminToken.At(ctx, n.Mesh, mesh.ControlSlot, own)
 		for refusal != nil && nudge.Sleep(ctx, 20*time.Millisecond, nil) {
-			revision, refusal = setToken.At(ctx, n.Mesh, mesh.ControlSlot, own)
+			revision, refusal = setAdminToken.At(ctx, n.Mesh, mesh.ControlSlot, own)
 		}
 		// A host that is stuck must not keep this one from serving.
 		ctx, cancel := context.WithTimeout(ctx, leavePatience)
