@@ -13,7 +13,7 @@ import (
 // replyRoom is the bytes of large replies that come with a group's answers, and with each claim.
 func replyRoom() int { return machine.Scale(4 << 20) }
 
-var claimReplies = atomically("replies", mesh.Freely, func(p *partition.Partition, left []partition.LeftReply) ([][]byte, *problem.Problem) {
+var claimReplies = mesh.Atomically("replies", mesh.Freely, func(p *partition.Partition, left []partition.LeftReply) ([][]byte, *problem.Problem) {
 	return p.Replies(left), nil
 })
 
