@@ -11,6 +11,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/wasmactor/wasmactor/internal/machine"
+	"github.com/wasmactor/wasmactor/internal/nudge"
 )
 
 const (
@@ -21,6 +24,8 @@ const (
 	maxFetch, maxPartitionFetch = 4 << 20, 512 << 10
 	// leavePatience bounds the last commit and leaving the group, which only spare the others some time.
 	leavePatience = 2 * time.Second
+	// oversizePause is the rest after a batch that is too large, which each try expands again and only an operator can get past.
+	oversizePause = time.Minute
 )
 
 // Batch is records of one partition, in order.
@@ -48,11 +53,12 @@ type Handler interface {
 
 type consumer struct {
 	Source
-	starts  Starts
-	handler Handler
-	topics  kadm.TopicDetails
-	client  *kgo.Client
-	places  places
+	starts   Starts
+	handler  Handler
+	topics   kadm.TopicDetails
+	client   *kgo.Client
+	places   places
+	expander *expander
 }
 
 // Consume is a member of the group until ctx ends, Handle fails, or it must begin again.
@@ -65,6 +71,9 @@ func (s Source) Consume(ctx context.Context, starts Starts, handler Handler) err
 	if err != nil {
 		return err
 	}
+	if c.expander, err = newExpander(machine.Scale(maxExpanded)); err != nil {
+		return err
+	}
 	life, abort := context.WithCancel(kgo.PreCommitFnContext(context.WithoutCancel(ctx), c.places.stamp))
 	defer abort()
 	if c.client, err = s.client(append(c.groupOptions(), kgo.WithContext(life))...); err != nil {
@@ -73,8 +82,12 @@ func (s Source) Consume(ctx context.Context, starts Starts, handler Handler) err
 	for err == nil {
 		err = c.poll(ctx)
 	}
-	defer time.AfterFunc(leavePatience, abort).Stop()
+	leaving := time.AfterFunc(leavePatience, abort)
 	c.client.CloseAllowingRebalance()
+	if leaving.Stop(); errors.Is(err, kgo.ErrMaxDecompress) {
+		handler.Trouble(err)
+		nudge.Sleep(ctx, oversizePause, nil)
+	}
 	return err
 }
 
@@ -86,7 +99,7 @@ func (c *consumer) groupOptions() []kgo.Opt {
 		kgo.AutoCommitMarks(), kgo.AutoCommitInterval(commitEvery), kgo.BlockRebalanceOnPoll(),
 		// A transaction's marker takes an offset, which would count as lag until it was committed.
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(),
-		kgo.FetchMaxBytes(maxFetch), kgo.FetchMaxPartitionBytes(maxPartitionFetch), kgo.FetchMaxWait(time.Second),
+		kgo.FetchMaxBytes(maxFetch), kgo.FetchMaxPartitionBytes(maxPartitionFetch), kgo.FetchMaxWait(time.Second), kgo.WithDecompressor(c.expander),
 	}
 }
 
@@ -118,6 +131,7 @@ func (c *consumer) begin(_ context.Context, offsets map[string]map[int32]kgo.Off
 func (c *consumer) poll(ctx context.Context) error {
 	fetches := c.client.PollFetches(ctx)
 	defer c.client.AllowRebalance()
+	c.expander.handedOver()
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -142,7 +156,9 @@ func (c *consumer) poll(ctx context.Context) error {
 func (c *consumer) judge(topic string, err error) error {
 	if _, ok := errors.AsType[*kgo.ErrDataLoss](err); ok {
 		c.handler.Lost(err)
-	} else if _, told := errors.AsType[*kgo.ErrGroupSession](err); err != nil && !told {
+	} else if large, ok := errors.AsType[*kgo.ErrDecompressTooLarge](err); ok {
+		return c.expander.refusal(large)
+	} else if _, told := errors.AsType[*kgo.ErrGroupSession](err); err != nil && !told && !errors.Is(err, errFetchFull) {
 		return fmt.Errorf("reading the Kafka topic %q: %w", topic, err)
 	}
 	return nil
