@@ -61,6 +61,8 @@ func (p *program) build(ctx context.Context, wasm []byte) (err error) {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case err != nil && p.cache != nil: // wazero's errors do not say whether the module or the cache is at fault.
+		return err
 	case err != nil:
 		return fmt.Errorf("%w: it is not valid Wasm 2.0: %s; build it again", ErrInvalidModule, clip(err.Error(), maxDetail))
 	}

@@ -125,7 +125,7 @@ func (r *Runtime) compile(ctx context.Context, wasm []byte) (*program, error) {
 	} else if ctx.Err() != nil { // The entry is not at fault, and the next start needs it.
 		return nil, cacheErr
 	} else {
-		// wazero's errors do not say whether the module or the cache is at fault.
+		// Only a try without the cache shows whether the module is at fault.
 		var err error
 		cacheErr = errors.Join(cacheErr, entry.discard())
 		if p, err = newProgram(ctx, wasm, ""); err != nil {

@@ -195,3 +195,16 @@ func TestDataOutsideTheMemoryIsAFault(t *testing.T) {
 		wantFault(t, err, CodeTrap, "cannot start")
 	}
 }
+
+func TestTroubleWithTheCachesFilesIsNotTheModulesFault(t *testing.T) {
+	dir, wasm := t.TempDir(), behaviour(echo).Bytes()
+	p, err := newProgram(t.Context(), wasm, dir)
+	must(t, err)
+	must(t, p.close())
+	files, err := filepath.Glob(filepath.Join(dir, "*", "*"))
+	must(t, err)
+	must(t, errors.Join(os.Remove(files[0]), os.Mkdir(files[0], 0o700)))
+	if _, err := newProgram(t.Context(), wasm, dir); err == nil || errors.Is(err, ErrInvalidModule) {
+		t.Errorf("got %v; want the file's error", err)
+	}
+}
