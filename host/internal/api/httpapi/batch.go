@@ -3,6 +3,7 @@ package httpapi
 import (
 	"bufio"
 	"bytes"
+	"slices"
 	"strconv"
 	"time"
 
@@ -91,8 +92,10 @@ func (r *batchRun) pass(w *bufio.Writer, answers []byte) error {
 	held := int64(len(answers)) + replyBytes(r.answers)
 	r.unread.Add(held)
 	defer r.unread.Add(-held)
-	if _, err := w.Write(answers); err != nil {
-		return err
+	for part := range slices.Chunk(answers, writeStride) { // fasthttp queues copies of several writes.
+		if _, err := w.Write(part); err != nil {
+			return err
+		}
 	}
 	return w.Flush()
 }

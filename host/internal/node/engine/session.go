@@ -155,10 +155,12 @@ func (s *Session) doLocked(work func(*partition.Partition)) bool {
 		s.haltLocked(err)
 		return false
 	}
-	for _, job := range p.TakeJobs() {
+	jobs := p.TakeJobs()
+	for _, job := range jobs {
 		job.Began = s.engine.age(now)
 		s.pool(job.Type).Submit(job)
 	}
+	clear(jobs) // The list is used again, and would keep a burst's results for good.
 	if s.due(p) {
 		s.commitDue.Send()
 	}
