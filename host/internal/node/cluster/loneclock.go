@@ -11,19 +11,21 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/wasmactor/wasmactor/internal/machine"
 	"github.com/wasmactor/wasmactor/internal/nudge"
 )
 
 const (
-	// tolerance is the largest step of the wall clock that is followed at once.
+	// tolerance is how far the wall clock may stray before it counts as having stepped.
 	tolerance = time.Second
-	// A larger step forward must hold for a 24th of its size, within these.
-	shortestProbation, longestProbation = time.Minute, time.Hour
+	// A step forward of up to smallStep is followed at once: time servers make such, on some machines twice a minute.
+	smallStep = time.Minute
+	// A larger one must hold first. Up to longestPause it is most likely true, as after a virtual machine was paused.
+	longestPause                  = 30 * 24 * time.Hour
+	shortProbation, longProbation = time.Minute, time.Hour
 	// While the wall clock is behind, this one loses a part in slew.
 	slew = 20
-	// longestDowntime is the longest that is believed at once, after the machine has been off.
-	longestDowntime = 300 * 24 * time.Hour
+	// longestDowntime is the longest that is believed at once, when the host starts.
+	longestDowntime = 3 * 365 * 24 * time.Hour
 
 	clockBeat, noteEvery = 250 * time.Millisecond, time.Minute
 	clockFile            = "clock.json"
@@ -34,36 +36,31 @@ const (
 type loneClock struct {
 	started time.Time
 	offset  atomic.Int64 // The time at started, in Unix nanoseconds.
+	stepped atomic.Bool  // Since the last note.
 	path    string
 	log     *slog.Logger
 	uptime  func() time.Duration
 
-	mu      sync.Mutex
-	last    clockNote
-	lastAge time.Duration // Since started.
+	mu                  sync.Mutex
+	last                clockNote
+	lastAge, lastUptime time.Duration // The first is since started.
 }
 
 // clockNote is one check. Kept in the data directory, it lets the next process go on from there.
 type clockNote struct {
-	Time   time.Time `json:"time"`
-	Boot   string    `json:"boot"`
-	Uptime int64     `json:"uptime_ns"`
+	Time time.Time `json:"time"`
 	// The wall clock has been Ahead by about so much, for Held.
 	Ahead int64 `json:"wall_ahead_ns"`
 	Held  int64 `json:"held_ns"`
 }
 
 func newLoneClock(dir string, log *slog.Logger, uptime func() time.Duration) *loneClock {
-	c := &loneClock{started: time.Now(), path: filepath.Join(dir, clockFile), log: log, uptime: uptime}
+	c := &loneClock{started: time.Now(), path: filepath.Join(dir, clockFile), log: log, uptime: uptime, lastUptime: uptime()}
 	now := wall().Round(0)
-	c.last = clockNote{Time: now, Boot: machine.Boot(), Uptime: int64(uptime())}
+	c.last.Time = now
 	var before clockNote
-	if text, _ := os.ReadFile(c.path); json.Unmarshal(text, &before) == nil && !before.Time.IsZero() && before.Time.Before(now) {
-		if down := time.Duration(c.last.Uptime - before.Uptime); before.Boot == c.last.Boot && before.Boot != "" && down >= 0 {
-			c.last.Time, c.last.Ahead, c.last.Held = before.Time.Add(min(down, now.Sub(before.Time))), before.Ahead, before.Held+int64(down)
-		} else if now.Sub(before.Time) > longestDowntime {
-			c.last.Time, c.last.Ahead, c.last.Held = before.Time, before.Ahead, before.Held
-		}
+	if text, _ := os.ReadFile(c.path); json.Unmarshal(text, &before) == nil && !before.Time.IsZero() {
+		c.last = before.carriedTo(now)
 	}
 	c.offset.Store(c.last.Time.UnixNano())
 	if was := time.Duration(c.last.Ahead); !c.check() && was > 0 {
@@ -72,19 +69,35 @@ func newLoneClock(dir string, log *slog.Logger, uptime func() time.Duration) *lo
 	return c
 }
 
+// carriedTo returns the note that a start goes on from, given what the wall clock says then.
+func (n clockNote) carriedTo(told time.Time) clockNote {
+	switch down := told.Sub(n.Time.Add(time.Duration(n.Ahead))); {
+	case n.Ahead > 0 && down >= -tolerance && down <= longestDowntime: // The step still stands.
+		return clockNote{Time: n.Time.Add(down), Ahead: n.Ahead, Held: n.Held + int64(down)}
+	case told.Sub(n.Time) > longestDowntime:
+		return clockNote{Time: n.Time}
+	}
+	return clockNote{Time: told}
+}
+
 func (c *loneClock) now() time.Time {
-	told, counted := wall().Round(0), time.Unix(0, c.offset.Load()+int64(time.Since(c.started)))
+	told, counted := wall().Round(0), c.counted()
 	if told.Sub(counted).Abs() <= tolerance {
 		return told
 	}
-	return counted
+	c.check() // A machine that has just woken must not stamp its first command with the time at which it slept.
+	return c.counted()
+}
+
+func (c *loneClock) counted() time.Time {
+	return time.Unix(0, c.offset.Load()+int64(time.Since(c.started)))
 }
 
 // reached takes a journal's time, below which the clock must not count.
 func (c *loneClock) reached(at time.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if behind := at.Sub(c.now()); behind > tolerance {
+	if behind := at.Sub(c.counted()); behind > tolerance {
 		c.offset.Add(int64(behind))
 	}
 }
@@ -93,39 +106,43 @@ func (c *loneClock) reached(at time.Time) {
 func (c *loneClock) check() (changed bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	told, age, uptime := wall().Round(0), time.Since(c.started), int64(c.uptime())
-	passed, counted := time.Duration(uptime-c.last.Uptime), time.Unix(0, c.offset.Load()+int64(age))
+	told, age, uptime := wall().Round(0), time.Since(c.started), c.uptime()
+	passed, counted := uptime-c.lastUptime, time.Unix(0, c.offset.Load()+int64(age))
 	if suspended := passed - (age - c.lastAge); suspended > tolerance {
 		counted = counted.Add(min(suspended, max(told.Sub(counted), 0)))
 	}
 	ahead, was, held := told.Sub(counted), time.Duration(c.last.Ahead), time.Duration(c.last.Held)+passed
-	if changed = (ahead - was).Abs() > tolerance; changed {
+	if changed = (ahead-was).Abs() > smallStep || was == 0 && ahead < -tolerance; changed {
 		held = 0
 	}
 	switch {
-	case ahead.Abs() <= tolerance, ahead > 0 && held >= probation(ahead):
+	case ahead >= -tolerance && ahead <= smallStep, ahead > 0 && held >= probation(ahead):
 		counted, ahead, held, changed = told, 0, 0, was != 0
 	case ahead < 0:
 		lost := min(passed, age-c.lastAge) / slew
 		counted, ahead = counted.Add(-lost), ahead+lost
 	}
 	c.offset.Store(counted.UnixNano() - int64(age))
-	c.last.Time, c.last.Uptime, c.last.Ahead, c.last.Held, c.lastAge = counted, uptime, int64(ahead), int64(held), age
+	c.last, c.lastAge, c.lastUptime = clockNote{counted, int64(ahead), int64(held)}, age, uptime
 	if changed {
+		c.stepped.Store(true)
 		c.announce(ahead)
 	}
 	return changed
 }
 
 func probation(step time.Duration) time.Duration {
-	return min(max(step/24, shortestProbation), longestProbation)
+	if step <= longestPause {
+		return shortProbation
+	}
+	return longProbation
 }
 
 func (c *loneClock) announce(ahead time.Duration) {
 	switch {
 	case ahead > 0:
 		c.log.Warn("the machine's clock has jumped ahead, and is followed only once that has held; "+
-			"if it is right and cannot wait, stop the host and delete "+c.path, "by", ahead.Round(time.Second), "after", probation(ahead).Round(time.Second))
+			"if it is right and cannot wait, stop the host and delete "+c.path, "by", ahead.Round(time.Second), "after", probation(ahead))
 	case ahead < 0:
 		c.log.Warn("the machine's clock is behind the host's, which cannot go back, and so runs slow until they meet", "by", -ahead.Round(time.Second))
 	default:
@@ -136,9 +153,10 @@ func (c *loneClock) announce(ahead time.Duration) {
 // keep checks the clock until ctx ends. It notes nothing in a directory that the host has yet to serve from.
 func (c *loneClock) keep(ctx context.Context, serving func() bool) {
 	var notedAt time.Time
-	for due, served, running := true, false, true; running; {
+	for due, served, running := false, false, true; running; {
 		running = nudge.Sleep(ctx, clockBeat, nil)
-		due, served = c.check() || due || time.Since(notedAt) > noteEvery, served || serving()
+		c.check()
+		due, served = c.stepped.Swap(false) || due || time.Since(notedAt) > noteEvery, served || serving()
 		if served && (due || !running) {
 			due, notedAt = c.note() != nil, time.Now()
 		}

@@ -1,14 +1,10 @@
 package cluster
 
 import (
-	"bytes"
 	"log/slog"
-	"os"
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"github.com/wasmactor/wasmactor/internal/machine"
 )
 
 // A bench has a machine whose clock can be set, and a host's clock on it.
@@ -31,15 +27,11 @@ func (r *bench) pass(length time.Duration) {
 	r.clock.check()
 }
 
-func (r *bench) restart(down time.Duration, reboot bool) {
+func (r *bench) restart(down time.Duration) {
 	if err := r.clock.note(); err != nil {
 		r.t.Fatal(err)
 	}
-	if time.Sleep(down); reboot {
-		text, _ := os.ReadFile(r.clock.path)
-		_ = os.WriteFile(r.clock.path, bytes.Replace(text, []byte(`"boot":"`), []byte(`"boot":"earlier`), 1), 0o600)
-		r.booted = time.Now()
-	}
+	time.Sleep(down)
 	r.start()
 }
 
@@ -53,17 +45,26 @@ func (r *bench) isOffBy(want time.Duration) {
 func TestALoneClockFollowsOnlyAStepThatHolds(t *testing.T) {
 	const minute, hour, year = time.Minute, time.Hour, 365 * 24 * time.Hour
 	for name, story := range map[string]func(*bench){
-		"a small step is followed at once": func(r *bench) {
-			r.wrong = time.Second
-			r.isOffBy(time.Second)
-		},
-		"seconds ahead, for a minute": func(r *bench) {
+		"a time server's step is followed at once": func(r *bench) {
 			r.wrong = 5 * time.Second
+			r.isOffBy(5 * time.Second)
+		},
+		"a virtual machine paused for a weekend, whose clock then drifts": func(r *bench) {
+			r.wrong = 72 * hour
 			r.isOffBy(0)
-			r.pass(55 * time.Second)
+			r.pass(30 * time.Second)
+			r.wrong += 3 * time.Second
+			r.pass(25 * time.Second)
 			r.isOffBy(0)
 			r.pass(5 * time.Second)
-			r.isOffBy(5 * time.Second)
+			r.isOffBy(r.wrong)
+		},
+		"a slow clock that is stepped twice a minute": func(r *bench) {
+			for range 100 {
+				r.wrong += 3 * time.Second
+				r.pass(30 * time.Second)
+			}
+			r.isOffBy(r.wrong)
 		},
 		"years ahead and set right": func(r *bench) {
 			r.wrong = 5 * year
@@ -94,35 +95,45 @@ func TestALoneClockFollowsOnlyAStepThatHolds(t *testing.T) {
 		},
 		"suspended for days": func(r *bench) {
 			r.slept = 72 * hour
-			r.pass(0)
 			r.isOffBy(0)
 		},
-		"days of downtime": func(r *bench) {
-			r.restart(72*hour, true)
+		"off for a year": func(r *bench) {
+			r.restart(year)
 			r.isOffBy(0)
 		},
-		"years ahead after a reboot": func(r *bench) {
+		"stopped while its virtual machine was paused": func(r *bench) {
+			r.wrong = 8 * hour
+			r.restart(minute)
+			r.isOffBy(8 * hour)
+		},
+		"years ahead at a start": func(r *bench) {
 			r.wrong = 5 * year
-			r.restart(minute, true)
+			r.restart(minute)
 			r.isOffBy(-minute)
 			r.wrong = 0
 			r.pass(minute)
 			r.isOffBy(0)
 		},
-		"years of downtime": func(r *bench) {
-			r.restart(2*year, true)
+		"off for five years": func(r *bench) {
+			r.restart(5 * year)
 			r.pass(40 * minute)
-			r.restart(0, true)
-			r.isOffBy(-2 * year)
-			r.pass(20 * minute)
+			r.restart(10 * minute)
+			r.isOffBy(-5 * year)
+			r.pass(10 * minute)
 			r.isOffBy(0)
 		},
-		"hours ahead after a restart": func(r *bench) {
-			r.wrong = 48 * hour
-			r.restart(minute, false)
-			if machine.Boot() != "" {
-				r.isOffBy(0)
-			}
+		"a restart does not make it believe a step": func(r *bench) {
+			r.wrong = year
+			r.pass(minute)
+			r.restart(minute)
+			r.isOffBy(0)
+		},
+		"set right while it is stopped": func(r *bench) {
+			r.wrong = year
+			r.pass(minute)
+			r.wrong = 0
+			r.restart(48 * hour)
+			r.isOffBy(0)
 		},
 		"behind its journal": func(r *bench) {
 			r.clock.reached(time.Now().Add(year))
