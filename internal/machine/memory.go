@@ -26,7 +26,9 @@ var Memory = sync.OnceValue(func() int64 {
 
 // LimitHeap has Go collect garbage sooner near a control group's limit, or the end of a small machine's
 // memory, unless GOMEMLIMIT is set. What it leaves is for guests, whose memory is not Go's.
+// It is for a process that is a host and nothing else.
 func LimitHeap() error {
+	dedicated.Store(true)
 	limit, share := memlimit.Provider(groupLimit), 0.7
 	if Small() {
 		limit, share = memlimit.Limit(uint64(Memory())), 0.5
