@@ -1,8 +1,8 @@
 - name: a restored source trusts its original's offsets
   edits:
     - file: host/internal/connect/kafka/place.go
-      old: at.again = by != restored && at.first >= 0
-      new: at.again = by != restored && false
+      old: at.again = by.Restored != reader.Restored && at.first >= 0
+      new: at.again = by.Restored != reader.Restored && false
   package: host/internal/connect/kafka
   test: TestARestoredJournalGetsAgainAllThatItsOriginalRead
   says: want .Lag.3

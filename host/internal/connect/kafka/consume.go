@@ -63,7 +63,7 @@ type consumer struct {
 
 // Consume is a member of the group until ctx ends, Handle fails, or it must begin again.
 func (s Source) Consume(ctx context.Context, starts Starts, handler Handler) error {
-	c := &consumer{Source: s, starts: starts, handler: handler, places: places{restored: s.Restored, of: map[partitionID]place{}}}
+	c := &consumer{Source: s, starts: starts, handler: handler, places: places{reader: s.Reader, of: map[partitionID]place{}}}
 	err := s.inquire(ctx, s.topics(), func(_ context.Context, kafka inquiry) error {
 		c.topics = kafka.topics
 		return nil

@@ -10,7 +10,7 @@ import (
 )
 
 // noteForm is a committed offset's metadata. There it outlasts any host, and all see the same.
-const noteForm = "missed=%d first=%d restored=%d"
+const noteForm = "missed=%d first=%d restored=%d source=%s"
 
 // place is where a group is in a partition.
 type place struct {
@@ -24,10 +24,13 @@ type place struct {
 func placeAt(next int64) place { return place{next: next, first: -1} }
 
 // committedPlace takes an offset with no note, as Kafka's tools set it, at its word.
-func committedPlace(offset int64, note string, restored int64) place {
-	at, by := placeAt(offset), restored
-	_, _ = fmt.Sscanf(note, noteForm, &at.missed, &at.first, &by) // An older release noted only the first part.
-	at.again = by != restored && at.first >= 0
+func committedPlace(offset int64, note string, reader Reader) place {
+	at, by := placeAt(offset), Reader{}
+	_, _ = fmt.Sscanf(note, noteForm, &at.missed, &at.first, &by.Restored, &by.Name) // An older release noted only the first part.
+	if by.Name != reader.Name {                                                      // What an earlier source of this group read would not be known for a repeat.
+		at.first = -1
+	}
+	at.again = by.Restored != reader.Restored && at.first >= 0
 	return at
 }
 
@@ -62,7 +65,7 @@ type partitionID struct {
 
 // places is a consumer's, in the partitions that it has been given.
 type places struct {
-	restored int64
+	reader Reader
 
 	mu sync.Mutex
 	of map[partitionID]place
@@ -91,7 +94,7 @@ func (all *places) recall(_ context.Context, _ *kgo.Client, committed *kmsg.Offs
 			if p.Metadata != nil {
 				metadata = *p.Metadata
 			}
-			all.set(partitionID{topic.Topic, p.Partition}, committedPlace(p.Offset, metadata, all.restored))
+			all.set(partitionID{topic.Topic, p.Partition}, committedPlace(p.Offset, metadata, all.reader))
 		}
 	}
 	return nil
@@ -102,7 +105,7 @@ func (all *places) stamp(commit *kmsg.OffsetCommitRequest) error {
 	for _, topic := range commit.Topics {
 		for i, p := range topic.Partitions {
 			at := all.get(partitionID{topic.Topic, p.Partition})
-			topic.Partitions[i].Metadata = new(fmt.Sprintf(noteForm, at.missed, at.first, all.restored))
+			topic.Partitions[i].Metadata = new(fmt.Sprintf(noteForm, at.missed, at.first, all.reader.Restored, all.reader.Name))
 		}
 	}
 	return nil

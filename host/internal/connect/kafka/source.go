@@ -28,8 +28,14 @@ type Source struct {
 	From string `json:"from"`
 	// DecodeKey says that keys are in the wire format too.
 	DecodeKey bool `json:"decode_key,omitzero"`
-	// Restored is when the journal that the records go to was restored from a backup, or zero. It is no setting.
-	Restored int64 `json:"-"`
+	// Reader is no setting.
+	Reader Reader `json:"-"`
+}
+
+// Reader is whom a group's offsets are true of.
+type Reader struct {
+	Name     string // The source's, under which the journal knows the records that it has had.
+	Restored int64  // When that journal was restored from a backup, or zero.
 }
 
 // Check fills in From's default, and says what is wrong with the settings. The caller must see to an empty Group.
@@ -152,7 +158,7 @@ func (s Source) Progress(ctx context.Context, starts Starts) (progress Progress,
 		ends.Each(func(end kadm.ListedOffset) {
 			at := placeAt(starts.of(kafka.topics[end.Topic], end.Partition))
 			if o, ok := committed.Lookup(end.Topic, end.Partition); ok && o.At >= 0 {
-				at = committedPlace(o.At, o.Metadata, s.Restored)
+				at = committedPlace(o.At, o.Metadata, s.Reader)
 			}
 			logStart := first[end.Topic][end.Partition].Offset
 			progress.Lag += max(0, end.Offset-max(at.resume(), logStart))

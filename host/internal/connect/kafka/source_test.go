@@ -250,6 +250,7 @@ func TestRecordsDeletedBeforeTheyWereReadAreCounted(t *testing.T) {
 func TestARestoredJournalGetsAgainAllThatItsOriginalRead(t *testing.T) {
 	t.Parallel()
 	s := sourceOf(t, newTopic(t, 1, nil), "")
+	s.Reader.Name = "payments"
 	reset := func(offset int64) { // As Kafka's tools do.
 		var to kadm.Offsets
 		to.AddOffset(s.Topic, 0, offset, -1)
@@ -268,14 +269,20 @@ func TestARestoredJournalGetsAgainAllThatItsOriginalRead(t *testing.T) {
 	produce(t, s.Topic, "c")
 	reads("c")
 
-	s.Restored = 1
+	s.Reader.Restored = 1
 	reads("a", "b", "c")
 	produce(t, s.Topic, "d")
 	reads("d")
 
-	s.Restored = 2
+	s.Reader.Restored = 2
 	reset(3)
 	reads("c", "d")
+
+	s.Reader.Name = "successor"
+	produce(t, s.Topic, "e")
+	reads("e")
+	s.Reader.Restored = 3
+	reads("e")
 }
 
 func TestAPartitionThatIsAddedIsReadFromItsStart(t *testing.T) {

@@ -63,7 +63,7 @@ func (r *reader) run(ctx context.Context) {
 				return err
 			}
 		}
-		r.Kafka.Restored = r.host.KnownCatalog().Restored()
+		r.Kafka.Reader = kafka.Reader{Name: r.name, Restored: r.host.KnownCatalog().Restored()}
 		return r.Kafka.Consume(ctx, r.Starts, r)
 	})
 }

@@ -43,7 +43,7 @@ func Describe(ctx context.Context, host service.Service, name string, setting []
 		v.Status = "paused"
 	} else if err == nil {
 		var progress kafka.Progress
-		s.Kafka.Restored = host.KnownCatalog().Restored()
+		s.Kafka.Reader = kafka.Reader{Name: name, Restored: host.KnownCatalog().Restored()}
 		if progress, err = s.Kafka.Progress(ctx, s.Starts); err == nil {
 			v.Lag, v.Missed, err = &progress.Lag, progress.Missed, anyTrouble(ctx, host, name, setting)
 		}
