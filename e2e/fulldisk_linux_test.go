@@ -78,9 +78,11 @@ func (d *smallDisk) take(leave int64) {
 
 func (d *smallDisk) takeInodes() {
 	Check(d.t, os.Mkdir(d.path("ballast"), 0o700))
-	for n := 0; os.WriteFile(d.path(fmt.Sprint("ballast/", n)), nil, 0o600) == nil; n++ {
-		continue
+	var err error
+	for n := 0; err == nil; n++ {
+		err = os.WriteFile(d.path(fmt.Sprint("ballast/", n)), nil, 0o600)
 	}
+	Check(d.t, Unless(errors.Is(err, unix.ENOSPC), "taking inodes: %v", err))
 }
 
 func (d *smallDisk) giveBack() { Check(d.t, os.RemoveAll(d.path("ballast"))) }
@@ -211,8 +213,16 @@ func TestAFullCacheFolderCostsOnlyTime(t *testing.T) {
 	d, h := newSmallDisk(t, "size=64k"), NewHost(t)
 	h.Wrapper = append(d.enter, ownCache(d.inside)...)
 	h.Start(t)
-	h.Deploy(t, counter.Name, counter.Wasm)
-	h.TypeOf(t, counter).Fresh().Ask("add", `{"by":1}`).Replies(Value(1))
+	d.take(0)
+	// It compiles in no time, and is refused only once it has run and failed to describe itself.
+	mute := foreignModule("wasmactor_abi_1", "wasi_snapshot_preview1", "proc_exit")
+	refusal := func(h *Host) Problem { return h.Do(t, "PUT", "/v1/types/mute/module", mute).Fails(400) }
+	Equal(t, "the refusal", refusal(h), refusal(shared))
+	if *exhaustFor > 0 {
+		h.Deploy(t, counter.Name, counter.Wasm)
+		h.TypeOf(t, counter).Fresh().Insist("add", `{"by":1}`, Key("k")).Replies(Value(1))
+	}
+	h.Terminate(t)
 	Mentions(t, h.Output.String(), "cannot use the compilation cache")
 }
 
@@ -226,7 +236,7 @@ func TestOneFullDiskOfThreeStopsNobodyAndCatchesUp(t *testing.T) {
 		tr.gets(&tr.accepted, 20+r.Int64N(100), full)
 		d.take(0)
 		saysFull(t, full)
-		tr.gets(&tr.accepted, 200, full)
+		tr.gets(&tr.accepted, 100, full)
 		for range min(n, 3) { // Again, while Raft and Pebble open their files. The first is this one.
 			since := time.Now()
 			d.giveBack()

@@ -12,13 +12,17 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
 )
 
-var mutations = flag.Int("mutations", 1000, "how many damaged requests to send")
+var mutations = flag.Int("mutations", 0, "send so many damaged requests at random, in place of the usual few")
+
+// usualMutations are the same in every run, since chance might make a request that is sound and has another answer.
+const usualMutations = 300
 
 // rawRequest is a request in the parts that can be damaged without changing where it ends.
 type rawRequest struct{ method, target, header, body string }
@@ -111,10 +115,11 @@ func exchange(t *testing.T, h *Host, text string) (answers []rawAnswer) {
 	Check(t, err)
 	defer conn.Close()
 	Check(t, conn.SetDeadline(time.Now().Add(Patience)))
-	_, err = io.WriteString(conn, text)
-	Check(t, errors.Join(err, conn.(*net.TCPConn).CloseWrite()))
+	// A host that hangs up with some of it unread resets the connection, at any point from here on.
+	_, _ = io.WriteString(conn, text)
+	_ = conn.(*net.TCPConn).CloseWrite()
 	for said := bufio.NewReader(conn); ; {
-		if _, err := said.Peek(1); errors.Is(err, io.EOF) {
+		if _, err := said.Peek(1); errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
 			return answers
 		}
 		answer, err := http.ReadResponse(said, nil)
@@ -157,7 +162,10 @@ func between(t *testing.T, h *Host, request string, framed bool) []rawAnswer {
 
 func TestDamagedRequestsAreAnsweredInStepAndChangeNothingIfRefused(t *testing.T) {
 	Parallel(t)
-	r, target, witness := Random(t), NewHost(t), NewHost(t)
+	r, count, target, witness := rand.New(rand.NewPCG(1, 0)), usualMutations, NewHost(t), NewHost(t)
+	if *mutations > 0 {
+		r, count = Random(t), *mutations
+	}
 	witness.Token = target.Token
 	for _, h := range []*Host{target, witness} {
 		h.Start(t)
@@ -173,7 +181,7 @@ func TestDamagedRequestsAreAnsweredInStepAndChangeNothingIfRefused(t *testing.T)
 		return all
 	}
 	untouched, statuses := shown(), map[int]int{}
-	for range *mutations {
+	for range count {
 		request, framed := mutant(r, target.Token)
 		own := between(t, target, request, framed)
 		// The witness gets only what is refused whatever a host holds.
@@ -185,7 +193,7 @@ func TestDamagedRequestsAreAnsweredInStepAndChangeNothingIfRefused(t *testing.T)
 		}
 	}
 	Equal(t, "what the refused requests left", shown(), untouched)
-	Check(t, Unless(statuses[2] > *mutations/20 && statuses[4] > *mutations/4, "the statuses were %v, so this proves little", statuses))
+	Check(t, Unless(statuses[2] > count/20 && statuses[4] > count/4, "the statuses were %v, so this proves little", statuses))
 	target.Terminate(t)
 }
 

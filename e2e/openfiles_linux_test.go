@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -44,7 +45,6 @@ func TestConnectionsAndCallsLeaveTheHostItsOwnFiles(t *testing.T) {
 	probes := h.TypeOf(t, probe)
 	own := &http.Client{Transport: new(http.Transport)} // One connection, which it has before the crowd comes.
 	h.Client = own
-	ask := func(a Actor, command, body string) { a.Ask(command, body).Is(200) }
 
 	var waiting atomic.Int64
 	answer := make(chan struct{})
@@ -58,12 +58,17 @@ func TestConnectionsAndCallsLeaveTheHostItsOwnFiles(t *testing.T) {
 	}))
 	t.Cleanup(slow.Close)
 	caller := probes.Fresh()
+	var fetches []Object
 	for n := range calls {
 		name := fmt.Sprint("slow", n%3)
 		if n < 3 {
 			h.Do(t, "PUT", "/v1/endpoints/"+name, ToJSON(Object{"url": slow.URL})).Has(`{}`)
 		}
-		ask(caller, "fetch", ToJSON(Object{"endpoint": name, "method": "GET", "path": "/", "timeout_ms": Patience.Milliseconds()}))
+		fetch := ToJSON(Object{"endpoint": name, "method": "GET", "path": "/", "timeout_ms": time.Hour.Milliseconds()})
+		fetches = append(fetches, With(caller.Mail("fetch", fetch), "tell", true))
+	}
+	for _, answer := range h.Batch(t, Lines(fetches...)) {
+		answer.Is(202)
 	}
 	Eventually(t, func() error { return Unless(waiting.Load() >= limit/4, "%d calls are open", waiting.Load()) })
 
@@ -73,7 +78,17 @@ func TestConnectionsAndCallsLeaveTheHostItsOwnFiles(t *testing.T) {
 		Check(t, err)
 		t.Cleanup(func() { _ = conn.Close() })
 		fmt.Fprintf(conn, "GET /v1/whoami HTTP/1.1\r\nHost: host\r\nAuthorization: Bearer %s\r\n\r\n", h.Token)
-		res, err := http.ReadResponse(bufio.NewReader(conn), nil)
+		said := bufio.NewReader(conn)
+		Eventually(t, func() error {
+			if strings.Contains(h.Output.String(), "too many open files") {
+				t.Fatalf("with %d connections the host has too many open files", len(crowd))
+			}
+			Check(t, conn.SetReadDeadline(time.Now().Add(time.Second)))
+			_, err := said.Peek(1)
+			return err
+		})
+		Check(t, conn.SetReadDeadline(time.Now().Add(Patience)))
+		res, err := http.ReadResponse(said, nil)
 		Check(t, err)
 		Check(t, res.Body.Close())
 		if status, crowd = res.StatusCode, append(crowd, conn); status != 200 {
@@ -82,7 +97,7 @@ func TestConnectionsAndCallsLeaveTheHostItsOwnFiles(t *testing.T) {
 	}
 	// All of these open files.
 	h.Deploy(t, counter.Name, counter.Wasm)
-	ask(h.TypeOf(t, counter).Fresh(), "add", `{"by":1}`)
+	h.TypeOf(t, counter).Fresh().Ask("add", `{"by":1}`).Is(200)
 	h.Do(t, "POST", "/v1/compact", "").Is(200)
 
 	close(answer)
@@ -101,7 +116,11 @@ func TestAHostIsNotSplitIntoMorePartitionsThanItHasFilesFor(t *testing.T) {
 	tr.gets(&tr.accepted, 50, h)
 	tr.stop()
 	for count := 1; ; count++ {
-		r := h.Do(t, "POST", fmt.Sprintf("/v1/cluster/partitions/%d/split", h.Partitions(t, count)[0].ID), "")
+		var r Response
+		Eventually(t, func() error {
+			r = h.Do(t, "POST", fmt.Sprintf("/v1/cluster/partitions/%d/split", h.Partitions(t, count)[0].ID), "")
+			return Unless(r.Status == 202 || strings.Contains(r.Body, "open files"), "%s", r)
+		})
 		if r.Status != 202 {
 			r.Fails(503, "too many open files", "ulimit -n")
 			t.Log(count, "partitions")

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -20,7 +21,7 @@ type traffic struct {
 	accepted, refused atomic.Int64
 	over              atomic.Bool
 	clients           sync.WaitGroup
-	logs              sync.Map // Of []any, by Actor.
+	logs              sync.Map // Of []string, by Actor.
 }
 
 // startTraffic gives each client one of the types in turn. Values have about size bytes, and do not compress.
@@ -47,7 +48,7 @@ func noise(r *rand.Rand, size int) string {
 }
 
 func (tr *traffic) fill(a Actor, r *rand.Rand, size int) {
-	var log []any
+	var log []string
 	defer func() { tr.logs.Store(a, log) }()
 	for n := 0; len(log) < min(16, 1+(64<<10)/size) && !tr.over.Load(); n++ {
 		value, options := noise(r, size), []Option{Key(fmt.Sprint(n))}
@@ -99,8 +100,16 @@ func (tr *traffic) stop() {
 func (tr *traffic) check(h *Host) {
 	tr.t.Helper()
 	tr.stop()
-	for a, log := range tr.logs.Range {
-		h.Type(tr.t, a.(Actor).Name).Actor(a.(Actor).ID).Logs(log.([]any)...)
+	for key, log := range tr.logs.Range {
+		a, want := key.(Actor), log.([]string)
+		var got []string
+		Eventually(tr.t, func() error { // A tell may have yet to be handled, and a partition may be changing hands.
+			if r := h.Insist(tr.t, "GET", a.Path(""), ""); r.Status != 404 {
+				got = Decode[struct{ State struct{ Log []string } }](r.Is(200)).State.Log
+			}
+			return Unless(len(got) >= len(want), "the log of %s has %d of %d values", a.ID, len(got), len(want))
+		})
+		Check(tr.t, Unless(slices.Equal(got, want), "the log of %s is %.12q, want %.12q", a.ID, got, want))
 	}
 	tr.t.Logf("%d accepted, %d refused", tr.accepted.Load(), tr.refused.Load())
 }

@@ -62,10 +62,9 @@ func (f *features) progresses() {
 func (f *features) verify() {
 	s := f.soak
 	s.t.Helper()
-	overdue := time.Now().Add(Patience)
 	for _, l := range f.lanes {
 		if l.flow.arrivals != nil {
-			f.expectAll(overdue, "the actor "+l.actor(), l, l.flow.promise, func() []int { return l.flow.arrivals(f, l) })
+			f.expectAll("the actor "+l.actor(), l, l.flow.promise, func() []int { return l.flow.arrivals(f, l) })
 		}
 		s.counts.add("messages checked, by way in", l.flow.name, l.sent)
 	}
@@ -76,7 +75,7 @@ func (f *features) verify() {
 	for _, ledger := range f.ledgers {
 		for _, l := range f.lanes {
 			if l.flow.publishes && (ledger.only == nil || ledger.only == l) {
-				f.expectAll(overdue, ledger.name, l, ledger.promise, func() []int { return ledger.of(l) })
+				f.expectAll(ledger.name, l, ledger.promise, func() []int { return ledger.of(l) })
 				s.counts.add("entries checked, by way out", ledger.name, l.sent)
 			}
 		}
@@ -90,15 +89,15 @@ func (f *features) verify() {
 	f.stopReading()
 }
 
-func (f *features) expectAll(overdue time.Time, where string, l *lane, promise history.Delivery, arrivals func() []int) {
+func (f *features) expectAll(where string, l *lane, promise history.Delivery, arrivals func() []int) {
 	f.c.t.Helper()
-	for ; ; time.Sleep(100 * time.Millisecond) {
+	for overdue := time.Now().Add(Patience); ; time.Sleep(100 * time.Millisecond) {
 		arrived := arrivals()
 		err := history.CheckSequence(l.sent, arrived, promise)
 		if err == nil {
 			return
 		}
-		if errors.Is(err, history.ErrViolation) || time.Now().After(overdue) {
+		if errors.Is(err, history.ErrViolation) || time.Now().After(overdue) || f.c.t.Failed() { // One long wait is enough.
 			f.c.t.Errorf("from %s to %s: %v\nall that arrived: %d", l.id, where, err, arrived)
 			return
 		}

@@ -5,7 +5,7 @@
       new: |-
         in, refusal := s.admitInput(all[0].Message.To.Type, weight)
         if refusal != nil {
-          all[0].Release = func() {}
+          all[0].Release, all[0].Together = func() {}, 1
           s.inbox.add(all[0])
         }
   package: e2e
@@ -37,13 +37,13 @@
       new: return false
   package: e2e
   test: TestAHostKeepsWithinACapOnMemory/large_bodies
-  says: want 200 or 429
+  says: the host has died
 
 - name: a standalone host believes its clock at once
   edits:
     - file: host/internal/node/cluster/loneclock.go
       old: if told.Sub(counted).Abs() <= tolerance {
       new: if told.Sub(counted).Abs() >= 0 {
-  package: e2e/cluster
-  test: TestAStandaloneHostKeepsTimeThroughJumpsOfItsClock
-  says: count
+  package: host/internal/node/cluster
+  test: TestALoneClockFollowsOnlyAStepThatHolds
+  says: clock is off by

@@ -13,7 +13,7 @@
       new: problem.New(problem.Failed, "invalid_path"
   package: e2e
   test: TestDamagedRequestsAreAnsweredInStepAndChangeNothingIfRefused
-  flags: [-seed, "1"]
+  flags: [-seed, "1", -mutations, "1000"]
   says: blames itself
 - name: a refused batch publishes its first lines
   edits:
@@ -22,7 +22,7 @@
       new: '_ = c.service.PublishBatch(c.requests, topic, "", posts, nil); return problem.New(p.Status, p.Code, "line %d'
   package: e2e
   test: TestDamagedRequestsAreAnsweredInStepAndChangeNothingIfRefused
-  flags: [-seed, "1"]
+  flags: [-seed, "1", -mutations, "1000"]
   says: what the refused requests left
 - name: a shape forgets the side of a bound
   edits:
