@@ -3,6 +3,7 @@ package e2e
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -135,7 +136,9 @@ func (d damage) doTo(t *testing.T, h *Host) {
 	t.Helper()
 	r := Random(t)
 	for _, path := range Find(t, filepath.Join(h.Dir, d.folder), d.pattern) {
-		Check(t, d.harm(path, r))
+		if err := d.harm(path, r); !errors.Is(err, fs.ErrNotExist) { // A running host may have done with it.
+			Check(t, err)
+		}
 	}
 }
 

@@ -93,6 +93,22 @@ func TestALoneHostMendsItsJournalFromItsState(t *testing.T) {
 			rebuilds(t, h, questions)
 		})
 	}
+	t.Run("a state folder that fails is kept while it is the only copy", func(t *testing.T) {
+		Parallel(t)
+		h := original.Clone(t)
+		damage{"journal", oldest, remove}.doTo(t, h)
+		manifests := Find(t, filepath.Join(h.Dir, "state"), "P0/MANIFEST-*")
+		for _, path := range manifests {
+			Check(t, os.Rename(path, path+".away"))
+		}
+		h.RefusesToStart(t, "journal")
+		for _, path := range manifests {
+			Check(t, os.Rename(path+".away", path))
+		}
+		if h.Start(t); !answersRightly(t, h, questions) {
+			t.Fatal("the host exited")
+		}
+	})
 }
 
 func TestAColdReadThatMeetsADamagedTableGetsTheRightAnswer(t *testing.T) {
@@ -157,8 +173,9 @@ func TestADamagedReplicaMendsItselfFromTheOthers(t *testing.T) {
 	b.deposit(hurt)
 	together := func(down func(*Host, *testing.T), harm func()) {
 		for _, h := range b.Cluster {
-			down(h, t)
-			isWhole(t, h)
+			if down(h, t); *clusterDamages > 0 { // A host that is still copying a stream would fail this.
+				isWhole(t, h)
+			}
 		}
 		harm()
 		if v := verify(t, hurt); v.lost() != "" {
@@ -181,7 +198,9 @@ func TestADamagedReplicaMendsItselfFromTheOthers(t *testing.T) {
 		damage{"journal", "P0/msgs/*.blk", flipEarly}, damage{"journal", "P1/msgs/*.blk", remove}, damage{"journal", "P2/meta.sum", flipOne},
 		damage{"journal", "OBJ_modules/msgs/*.blk", flipOne}, damage{"journal", "CONTROL/msgs/*.blk", cut},
 		damage{"journal", "tav.idx", empty}, damage{"journal", "peers.idx", flipMany}, damage{"state", "P2/*.sst", flipMany}))
-	together((*Host).Terminate, all(damage{"journal", "snap.*", flipOne}))
+	if *clusterDamages > 0 {
+		together((*Host).Terminate, all(damage{"journal", "snap.*", flipOne}))
+	}
 	damage{"journal", "P*/msgs/*.blk", flipEarly}.doTo(t, hurt)
 	b.level(hurt)
 	r := Random(t)

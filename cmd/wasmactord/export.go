@@ -6,9 +6,8 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 
-	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/term"
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/wholefile"
 )
 
 type exportCmd struct {
@@ -22,26 +21,14 @@ func (exportCmd) examples() string { return `wasmactord export order/42 -o testd
 func (c *exportCmd) Run(ctx context.Context) error {
 	if c.Output == "" {
 		out := bufio.NewWriter(os.Stdout)
-		_, err := c.client.Export(ctx, c.Actor.Address, escapedLines{out})
+		_, err := c.client.Export(ctx, c.Actor.Address, escaping{out})
 		return errors.Join(err, out.Flush())
 	}
-	draft, err := os.CreateTemp(filepath.Dir(c.Output), filepath.Base(c.Output)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	out := bufio.NewWriter(draft)
-	events, err := c.client.Export(ctx, c.Actor.Address, out)
-	if err = errors.Join(err, out.Flush(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), c.Output)
-	}
+	var events uint64
+	_, err := wholefile.Write(c.Output, func(file io.Writer) (err error) {
+		out := bufio.NewWriter(file)
+		events, err = c.client.Export(ctx, c.Actor.Address, out)
+		return errors.Join(err, out.Flush())
+	})
 	return c.report(map[string]uint64{"events": events}, err, func() error { return say("wrote %s (events: %d)", c.Output, events) })
-}
-
-// escapedLines takes whole lines of JSON, which mean the same once they are fit for a terminal.
-type escapedLines struct{ io.Writer }
-
-func (w escapedLines) Write(line []byte) (int, error) {
-	_, err := io.WriteString(w.Writer, term.Text(string(line)))
-	return len(line), err
 }

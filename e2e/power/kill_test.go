@@ -30,7 +30,7 @@ func TestWhatAKilledHostLeftUnsyncedIsNotTakenForStored(t *testing.T) {
 	h.End(syscall.SIGKILL)
 	s.hook.Store(nil)
 	s.start()
-	s.insist("PUT", "/v1/types/counter/module", string(counter.Wasm)).Is(201)
+	s.insist("PUT", "/v1/types/counter/module", string(counter.Wasm)).Has(`{"version":1}`)
 	s.cut(powerfs.Loss{}, 0)
 	s.start()
 	h.TypeOf(t, counter).Fresh().Insist("add", `{"by":1}`).Replies(Value(1))

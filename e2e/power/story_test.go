@@ -69,7 +69,7 @@ func (s *site) churn() {
 
 func (s *site) split() {
 	count := len(s.hosts)
-	s.insist("POST", fmt.Sprintf("/v1/cluster/partitions/%d/split", s.hosts[0].Partitions(s.t, count)[0].ID), "").Is(202)
+	s.insist("POST", fmt.Sprintf("/v1/cluster/partitions/%d/split", s.hosts[0].Partitions(s.t, count)[0].ID), "") // A repeat is refused.
 	s.promise(func(s *site) { s.hosts[0].Partitions(s.t, count+1) })
 	s.hosts[0].Partitions(s.t, count+1)
 	s.write(1)
@@ -79,7 +79,7 @@ func (s *site) eraseAndCompact() {
 	a := s.hosts[0].TypeOf(s.t, probe).Fresh()
 	secret := noise(1<<15, 12) // Too short and random for a compressor to split.
 	a.Insist("append", Value(secret), Key("k")).Is(200)
-	s.insist("DELETE", a.Path(""), "").Is(204)
+	s.insist("DELETE", a.Path(""), "") // A repeat gets 404.
 	s.promise(func(s *site) { s.insist("GET", a.Path(""), "").Is(404) })
 	s.insist("POST", "/v1/compact", "").Is(200)
 	s.promise(func(s *site) {

@@ -38,7 +38,14 @@ func (b *blobFS) Open(name string, opts ...vfs.OpenOption) (vfs.File, error) {
 
 // beginRewrite is called under Pebble's lock, so the reading is left to the Create that follows.
 func (b *blobFS) beginRewrite(info pebble.BlobFileRewriteInfo) {
-	b.rewriting.Store(b.PathJoin(b.db.dir, info.Input.DiskFileNum.String()+".blob"), nil)
+	b.rewriting.Store(b.inputOf(info), nil)
+}
+
+// endRewrite keeps one that failed early from having its file looked for, once that has been deleted.
+func (b *blobFS) endRewrite(info pebble.BlobFileRewriteInfo) { b.rewriting.Delete(b.inputOf(info)) }
+
+func (b *blobFS) inputOf(info pebble.BlobFileRewriteInfo) string {
+	return b.PathJoin(b.db.dir, info.Input.DiskFileNum.String()+".blob")
 }
 
 func (b *blobFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {

@@ -133,6 +133,7 @@ func (d *DB) open() (err error) {
 				}
 			},
 			BlobFileRewriteBegin: blobs.beginRewrite,
+			BlobFileRewriteEnd:   blobs.endRewrite,
 		},
 	}
 	for level := range opts.TargetFileSizes {

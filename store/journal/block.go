@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"hash"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -40,15 +41,15 @@ type blockEntry struct {
 }
 
 // blockNumbers returns those of a store's blocks, in order.
-func blockNumbers(folder string) (numbers []uint64) {
-	files, _ := os.ReadDir(folder) // A stream that is new or gone has none.
+func blockNumbers(folder string) (numbers []uint64, _ error) {
+	files, err := os.ReadDir(folder)
 	for _, file := range files {
 		if n, err := strconv.ParseUint(strings.TrimSuffix(file.Name(), ".blk"), 10, 32); err == nil {
 			numbers = append(numbers, n)
 		}
 	}
 	slices.Sort(numbers)
-	return numbers
+	return numbers, unlessMissing(err) // A stream that is new or gone has none.
 }
 
 func blockPath(folder string, number uint64) string {
@@ -56,11 +57,12 @@ func blockPath(folder string, number uint64) string {
 }
 
 // blocksIn returns the paths of a store's blocks, in order.
-func blocksIn(folder string) (paths []string) {
-	for _, n := range blockNumbers(folder) {
+func blocksIn(folder string) (paths []string, _ error) {
+	numbers, err := blockNumbers(folder)
+	for _, n := range numbers {
 		paths = append(paths, blockPath(folder, n))
 	}
-	return paths
+	return paths, err
 }
 
 // blockReader passes through a block's entries, without ever holding a large one.
@@ -220,6 +222,14 @@ func (e blockEntry) payload(block io.ReaderAt) ([]byte, error) {
 // unlessTorn keeps a read that failed from passing for the end of what was written.
 func unlessTorn(err error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, bufio.ErrBufferFull) {
+		return nil
+	}
+	return err
+}
+
+// unlessMissing keeps a file that cannot be read just now, for want of a descriptor say, from passing for one that is lost.
+func unlessMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	return err

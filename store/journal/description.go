@@ -14,11 +14,16 @@ import (
 
 // JetStream keeps a description beside each store's blocks, and ignores a stream whose description is damaged.
 
+var errUndescribed = errors.New("meta.inf or meta.sum is damaged or missing")
+
 func readDescription(folder string) (d server.FileStreamInfo, _ error) {
 	text, err := os.ReadFile(filepath.Join(folder, server.JetStreamMetaFile))
 	sum, unread := os.ReadFile(filepath.Join(folder, server.JetStreamMetaFileSum))
-	if errors.Join(err, unread) != nil || string(sum) != hex.EncodeToString(checksum(filepath.Base(folder), text)) {
-		return d, fmt.Errorf("meta.inf or meta.sum in %s is damaged or missing", folder)
+	if err := errors.Join(unlessMissing(err), unlessMissing(unread)); err != nil {
+		return d, err
+	}
+	if string(sum) != hex.EncodeToString(checksum(filepath.Base(folder), text)) {
+		return d, fmt.Errorf("in %s, %w", folder, errUndescribed)
 	}
 	return d, json.Unmarshal(text, &d)
 }

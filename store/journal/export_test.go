@@ -1,5 +1,36 @@
 package journal
 
+import (
+	"context"
+	"reflect"
+	"sync"
+	"unsafe"
+)
+
+//go:linkname raftTruncate github.com/nats-io/nats-server/v2/server.(*raft).truncateWAL
+func raftTruncate(_ unsafe.Pointer, term, index uint64)
+
+// DropLastEntry does to a stream's log what a new leader may, when the host has no time left to write its notes.
+func (s *Server) DropLastEntry(name string) {
+	s.cluster.stop()
+	node := s.Stream(name).node()
+	index, _, _ := node.Progress()
+	term := node.Term()
+	node.(sync.Locker).Lock()
+	defer node.(sync.Locker).Unlock()
+	raftTruncate(reflect.ValueOf(node).UnsafePointer(), term, index-1)
+}
+
+// PutModuleAgain does as a host would whose copy is behind.
+func (s *Server) PutModuleAgain(ctx context.Context, wasm []byte) error {
+	return s.insist(ctx, func(context.Context) error { return s.writeModule(ctx, ModuleHash(wasm), wasm) })
+}
+
+// SnapshotModules does what NATS does every few minutes.
+func (s *Server) SnapshotModules() error {
+	return s.nats.JetStreamSnapshotStream(account, moduleStream)
+}
+
 // Silence stops the server's Raft groups where they stand, as a kill would.
 func (s *Server) Silence() {
 	for _, node := range s.groups() {
@@ -32,4 +63,11 @@ func (s *Server) SilenceStream(name string) {
 	node := s.Stream(name).node()
 	node.Stop()
 	node.WaitForStop()
+}
+
+// HoldsModule asks this host's own copy.
+func (s *Server) HoldsModule(ctx context.Context, wasm []byte) bool {
+	modules := s.Stream(moduleStream)
+	_, err := readModule(ctx, ModuleHash(wasm), modules.find)
+	return err == nil && modules.Role().Held
 }

@@ -41,8 +41,8 @@ func FilesOf(dir *datadir.Dir) *Files {
 }
 
 // Streams names those that hold records, or once did.
-func (f *Files) Streams() []string {
-	names := foldersIn(streamsFolder(f.folder))
+func (f *Files) Streams() ([]string, error) {
+	names, err := foldersIn(streamsFolder(f.folder))
 	noted, _ := os.ReadDir(string(f.ends)) // A cluster has none.
 	for _, note := range noted {
 		if f.ends.seq(note.Name()) > 0 {
@@ -53,15 +53,20 @@ func (f *Files) Streams() []string {
 		names = append(names, onlyStream)
 	}
 	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == moduleStream })
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == moduleStream }), err
+}
+
+func (f *Files) has(stream string) bool {
+	_, err := os.Stat(filepath.Join(streamsFolder(f.folder), stream))
+	return err == nil
 }
 
 // Flaws returns all that a cluster's host would mend as it starts. A standalone host's are with each stream.
-func (f *Files) Flaws() ([]Flaw, error) {
+func (f *Files) Flaws(ctx context.Context) ([]Flaw, error) {
 	if !f.Clustered {
 		return nil, nil
 	}
-	return memberFlaws(f.folder)
+	return memberFlaws(ctx, f.folder)
 }
 
 // Stored is the records of a stream that the host can go on with: alone those after the last damage, and in a cluster those before the first.
@@ -105,8 +110,8 @@ func (f *Files) Stream(name string, progress func(bytes int64) error) (st *Store
 	if err != nil {
 		return nil, err
 	}
-	st.Exists = slices.Contains(foldersIn(streamsFolder(f.folder)), name)
-	if st.First, st.Last = st.head.first, st.head.last; f.Clustered {
+	st.Exists = f.has(name)
+	if st.First, st.Last = st.head().first, st.head().last; f.Clustered {
 		return st, nil
 	}
 	st.First, st.Last, st.Reached = st.tail.first, st.tail.last, max(f.ends.seq(name), st.claimed())
@@ -120,7 +125,9 @@ func (f *Files) Stream(name string, progress func(bytes int64) error) (st *Store
 	if what != nil {
 		st.Damage = &Flaw{what, "does without the records up to there", func(string) error { return st.keepOnly(st.tail, "") }}
 	}
-	st.Beside = st.flawsBeside(false)
+	if st.Beside, err = st.flawsBeside(false); err != nil {
+		return nil, err
+	}
 	note := filepath.Join(string(f.ends), name)
 	if info, err := os.Stat(note); err == nil && info.Size() > 0 && f.ends.seq(name) == 0 {
 		st.Beside = append(st.Beside, Flaw{What: fmt.Errorf("%s is damaged", note), Remedy: writtenAgain})
@@ -193,7 +200,7 @@ type StoredModules struct {
 
 // Modules reads all of them, with progress as for [Files.Stream].
 func (f *Files) Modules(progress func(bytes int64) error) (m *StoredModules, err error) {
-	m = &StoredModules{Exists: slices.Contains(foldersIn(streamsFolder(f.folder)), moduleStream), places: map[string][]place{}}
+	m = &StoredModules{Exists: f.has(moduleStream), places: map[string][]place{}}
 	m.survey, err = surveyAll(blocksFolder(f.folder, moduleStream), moduleStream, func(block uint64, e blockEntry, _ io.ReaderAt) error {
 		m.places[string(e.subject)] = append(m.places[string(e.subject)], place{block, e})
 		return progress(e.size)
@@ -201,10 +208,10 @@ func (f *Files) Modules(progress func(bytes int64) error) (m *StoredModules, err
 	if err != nil || f.Clustered {
 		return m, err
 	}
-	if m.Flaws = m.flawsBeside(false); m.flaw != nil {
+	if m.Flaws, err = m.flawsBeside(false); m.flaw != nil {
 		m.Flaws = append(m.Flaws, Flaw{m.flaw, "keeps the modules that are whole", func(string) error { return m.keepOnly(span{0, maxSeq}, "") }})
 	}
-	return m, nil
+	return m, err
 }
 
 // Check says why a module cannot be read.

@@ -131,6 +131,9 @@ func (f *Follower) Claim(ctx context.Context) (*Log, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	if err := st.server.guardAlone(st.name); err != nil { // Whoever made the stream may have given up before it heard so.
+		return nil, err
+	}
 	w, err := st.server.witnesses.open(st.name)
 	if err != nil {
 		return nil, err

@@ -106,7 +106,11 @@ func updateIndex(folder, stream string) error {
 	if err != nil {
 		return err
 	}
-	numbers, known := blockNumbers(folder), len(x.blocks)
+	numbers, err := blockNumbers(folder)
+	if err != nil {
+		return err
+	}
+	known := len(x.blocks)
 	if len(numbers) < known || !slices.EqualFunc(x.blocks, numbers[:known], func(b indexedBlock, n uint64) bool { return b.number == n }) {
 		return errNotOnlyAppends
 	}

@@ -34,7 +34,7 @@ func (l logger) say(level slog.Level, format string, args []any) string {
 }
 
 func (l logger) Tracef(string, ...any)              {}
-func (l logger) Debugf(format string, args ...any)  { l.server.guardWhatStarts(format, args) }
+func (l logger) Debugf(format string, args ...any)  { l.server.hearDebugging(format, args) }
 func (l logger) Noticef(format string, args ...any) { l.say(slog.LevelDebug, format, args) }
 
 // unrepaired is a stream whose torn end could not be cut off. JetStream goes on without it, which would pass for its loss.

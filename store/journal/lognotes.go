@@ -2,6 +2,7 @@ package journal
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 	"sync"
 	"time"
@@ -11,72 +12,92 @@ import (
 
 // A Raft log that has lost its end looks like one that a crash tore, and its host would
 // vote as if it had never acknowledged the rest. So each group's folder has witnesses too.
+// A note may lag, but one that led would have a sound log emptied.
 const (
 	notedEnd     = "noted.end"
 	notedTerm    = "noted.term"
 	noteInterval = 20 * time.Millisecond
 )
 
-// logNote is a witness that is written only when its number changes.
+// logNote is a witness that is open only while its number changes, so that it never keeps NATS from deleting the folder.
 type logNote struct {
-	witness
+	path  string
 	noted uint64
 }
 
-func (n *logNote) set(number uint64) error {
+// set leaves a note that it cannot write for the next time.
+func (n *logNote) set(number uint64) {
 	if number == n.noted {
-		return nil
+		return
 	}
-	err := n.note(number)
-	if err == nil && number < n.noted { // A new leader has cut the log, and a note must not lead.
-		err = n.file.Sync()
+	file, err := os.OpenFile(n.path, os.O_WRONLY, 0)
+	if err != nil {
+		return
 	}
-	if err == nil {
+	if err = (witness{file}).note(number); err == nil && number < n.noted {
+		err = file.Sync()
+	}
+	if errors.Join(err, file.Close()) == nil {
 		n.noted = number
 	}
-	return err
 }
 
-type logNotes struct{ end, term logNote }
+type logNotes struct {
+	mu        sync.Mutex
+	end, term logNote
+	cuts      int
+}
 
-// openNotes holds the node's lock, as NATS does when it deletes the folder.
-func (m *member) openNotes(node server.RaftNode) *logNotes {
+// startNotes must wait until what the node found in its log has been synced.
+func (m *member) startNotes(node server.RaftNode) {
 	folder := witnesses(filepath.Join(groupsFolder(m.server.folder), node.Group()))
-	node.(sync.Locker).Lock()
-	defer node.(sync.Locker).Unlock()
-	if node.State() == server.Closed {
-		return nil
+	found := func(name string) logNote {
+		if w, err := folder.open(name); err == nil { // Or there is no such note until the next start.
+			_ = w.close()
+		}
+		return logNote{filepath.Join(string(folder), name), folder.seq(name)}
 	}
-	end, err := folder.open(notedEnd)
-	term, failed := folder.open(notedTerm)
-	notes := &logNotes{logNote{end, folder.seq(notedEnd)}, logNote{term, folder.seq(notedTerm)}}
-	if errors.Join(err, failed) != nil {
-		notes.close()
-		return nil
-	}
-	return notes
+	m.notes.LoadOrStore(node, &logNotes{end: found(notedEnd), term: found(notedTerm)})
 }
 
-func (n *logNotes) close() { _, _ = n.end.close(), n.term.close() }
+// beforeCut is called under the node's lock, when a new leader has it drop the entries after an index.
+func (m *member) beforeCut(node server.RaftNode, index uint64) {
+	if notes, ok := m.notes.Load(node); ok {
+		n := notes.(*logNotes)
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		n.cuts++
+		n.end.set(min(index, n.end.noted))
+	}
+}
 
-// noteLogs runs until the host stops. A note that cannot be written lags, which any may.
+func (n *logNotes) follow(node server.RaftNode) {
+	n.mu.Lock()
+	cuts := n.cuts
+	n.mu.Unlock()
+	index, _, _ := node.Progress()
+	term := storedTerm(node)
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if cuts == n.cuts {
+		n.end.set(index)
+	}
+	if term > 0 {
+		n.term.set(term)
+	}
+}
+
+// noteLogs runs until the host stops.
 func (m *member) noteLogs() {
-	open := map[server.RaftNode]*logNotes{}
 	for running := true; running; {
 		running = sleep(m.life, noteInterval)
-		for _, node := range m.server.groups() {
-			if open[node] == nil {
-				if notes := m.openNotes(node); notes != nil {
-					open[node] = notes
-				}
+		for key, notes := range m.notes.Range {
+			node := key.(server.RaftNode)
+			if node.State() == server.Closed { // So this is its last.
+				m.notes.Delete(node)
 			}
-		}
-		for node, notes := range open {
-			index, _, _ := node.Progress()
-			_, _ = notes.end.set(index), notes.term.set(node.Term())
-			if !running || node.State() == server.Closed {
-				notes.close()
-				delete(open, node)
+			if now := lookupRaftNode(m.server.nats, node.Group()); now == nil || now == node { // Or the folder is its successor's.
+				notes.(*logNotes).follow(node)
 			}
 		}
 	}

@@ -49,6 +49,7 @@ type member struct {
 
 	names sync.Map // Raft's id → host name.
 	terms sync.Map // Stream name → seenTerm.
+	notes sync.Map // Raft node → *logNotes.
 
 	removing sync.Mutex
 	notices  notices
@@ -66,7 +67,7 @@ func startMember(ctx context.Context, cfg Config) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrRefused, err)
 	}
-	if err := errors.Join(removeHalfMade(cfg.Dir.Journal()), mendMember(cfg.Dir.Journal(), cfg.Logger)); err != nil {
+	if err := errors.Join(removeHalfMade(cfg.Dir.Journal()), mendMember(ctx, cfg.Dir.Journal(), cfg.Logger)); err != nil {
 		return nil, fmt.Errorf("checking the journal in %s: %w", cfg.Dir.Journal(), err)
 	}
 	s := newServer(cfg, cfg.Dir.Journal())

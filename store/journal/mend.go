@@ -2,8 +2,10 @@ package journal
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -45,8 +47,8 @@ const (
 // asideFolder keeps what was dropped until the other hosts have made up for it.
 func asideFolder(dir string) string { return filepath.Join(dir, "damaged") }
 
-func mendMember(dir string, log *slog.Logger) error {
-	flaws, err := memberFlaws(dir)
+func mendMember(ctx context.Context, dir string, log *slog.Logger) error {
+	flaws, err := memberFlaws(ctx, dir)
 	for _, flaw := range flaws {
 		log.Warn("part of the journal is damaged, so this host "+flaw.Remedy, "cause", flaw.What)
 		err = cmp.Or(err, os.MkdirAll(asideFolder(dir), 0o700))
@@ -61,10 +63,15 @@ func mendMember(dir string, log *slog.Logger) error {
 	return err
 }
 
-// memberFlaws changes nothing.
-func memberFlaws(dir string) (flaws []Flaw, _ error) {
-	streams, logs := foldersIn(streamsFolder(dir)), map[string]*groupFiles{}
-	for _, name := range foldersIn(groupsFolder(dir)) {
+// memberFlaws changes nothing. What it cannot read is an error, and no flaw.
+func memberFlaws(ctx context.Context, dir string) (flaws []Flaw, _ error) {
+	streams, err := foldersIn(streamsFolder(dir))
+	groups, unread := foldersIn(groupsFolder(dir))
+	if err := errors.Join(err, unread); err != nil {
+		return nil, err
+	}
+	logs := map[string]*groupFiles{}
+	for _, name := range groups {
 		g, err := readGroup(filepath.Join(groupsFolder(dir), name))
 		if err != nil {
 			return nil, err
@@ -78,11 +85,11 @@ func memberFlaws(dir string) (flaws []Flaw, _ error) {
 			flaws = append(flaws, Flaw{What: fmt.Errorf("%s is missing", filepath.Join(streamsFolder(dir), g.stream)), Remedy: copiedAgain})
 		}
 	}
-	if len(logs) > 0 && !slices.Contains(foldersIn(groupsFolder(dir)), metaGroup) {
+	if len(logs) > 0 && !slices.Contains(groups, metaGroup) {
 		flaws = append(flaws, Flaw{What: fmt.Errorf("%s is missing", filepath.Join(groupsFolder(dir), metaGroup)), Remedy: copiedAgain})
 	}
 	for _, name := range streams {
-		s, err := surveyAll(blocksFolder(dir, name), name, nil)
+		s, err := surveyAll(blocksFolder(dir, name), name, func(uint64, blockEntry, io.ReaderAt) error { return ctx.Err() })
 		if err != nil {
 			return nil, err
 		}
@@ -92,18 +99,23 @@ func memberFlaws(dir string) (flaws []Flaw, _ error) {
 		}
 		flaws = append(flaws, s.flawsOfCopy(logs[name])...)
 		if _, has := logs[name]; s.tail.last > 0 && (has || unnamed) { // Or it may be left of a deleted stream, which a description would bring back.
-			flaws = append(flaws, s.flawsBeside(true)...)
+			beside, err := s.flawsBeside(true)
+			if err != nil {
+				return nil, err
+			}
+			flaws = append(flaws, beside...)
 		}
 	}
 	return flaws, nil
 }
 
 func (s *survey) flawsOfCopy(log *groupFiles) []Flaw {
-	keep, what := s.head, cmp.Or(s.flaw, s.gap)
+	keep, what := s.head(), cmp.Or(s.flaw, s.gap)
+	if log != nil { // One power cut can both half undo a trim and tear the unsynced end.
+		keep = s.from(log.floor)
+	}
 	d, undescribed := readDescription(filepath.Dir(s.folder))
 	switch {
-	case what != nil && log != nil && s.tail.first <= log.floor: // It is all below a trim, such as one that a power cut half undid.
-		keep = s.tail
 	case log != nil && undescribed == nil && keep.first > max(log.floor, d.FirstSeq, 1):
 		keep, what = span{}, cmp.Or(what, fmt.Errorf("%s has lost the records before %d", s.folder, keep.first))
 	case what != nil:
@@ -126,15 +138,17 @@ func (g *groupFiles) reached() uint64 {
 }
 
 // flawsBeside are those of the files that only describe a stream's blocks.
-func (s *survey) flawsBeside(clustered bool) (flaws []Flaw) {
+func (s *survey) flawsBeside(clustered bool) (flaws []Flaw, _ error) {
 	folder := filepath.Dir(s.folder)
-	if err := checkDescription(folder); err != nil {
+	if err := checkDescription(folder); errors.Is(err, errUndescribed) {
 		flaws = append(flaws, Flaw{err, writtenAgain, func(string) error { return describeAnew(folder, clustered) }})
+	} else if err != nil {
+		return nil, err
 	}
 	if err := s.checkIndex(); err != nil {
 		flaws = append(flaws, Flaw{What: err, Remedy: writtenAgain})
 	}
-	return flaws
+	return flaws, nil
 }
 
 func (g *groupFiles) flaws() (flaws []Flaw) {
@@ -162,7 +176,10 @@ func (g *groupFiles) flaws() (flaws []Flaw) {
 
 // empty leaves only the term and its vote.
 func (g *groupFiles) empty(aside string) error {
-	vote, _ := os.ReadFile(filepath.Join(g.path, voteFile)) // If there is none, none was cast.
+	vote, err := os.ReadFile(filepath.Join(g.path, voteFile))
+	if unlessMissing(err) != nil { // If there is none, none was cast.
+		return err
+	}
 	if err := os.Rename(g.path, filepath.Join(aside, g.name)); err != nil || len(vote) == 0 {
 		return err
 	}

@@ -3,6 +3,7 @@ package journal_test
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -58,12 +59,17 @@ func cutBefore(text string) harm {
 	})
 }
 
-func flawsOf(t *testing.T, path string) (found []string) {
+func examined(t *testing.T, path string) *journal.Files {
 	t.Helper()
 	dir, err := datadir.OpenToExamine(path)
 	check(t, err)
 	defer dir.Close()
-	flaws, err := journal.FilesOf(dir).Flaws()
+	return journal.FilesOf(dir)
+}
+
+func flawsOf(t *testing.T, path string) (found []string) {
+	t.Helper()
+	flaws, err := examined(t, path).Flaws(t.Context())
 	check(t, err)
 	for _, flaw := range flaws {
 		found = append(found, flaw.What.Error())
@@ -136,8 +142,11 @@ func TestDamageToAnyOfAMembersFilesIsSeen(t *testing.T) {
 	appendAll(t, l, "in the log")
 	check(t, owner.Stream("P0").Trim(t.Context(), marks[10].Seq)) // Only the log tells why the first block is gone.
 	eventually(t, "it is trimmed again", func() bool { first, _, _ := killed.Stream("P0").Extent(); return first == marks[10].Seq })
+	appendAll(t, l, "dropped")
 	killed.crash()
-	for _, h := range rest {
+	owner.DropLastEntry("P0")
+	owner.crash()
+	for _, h := range hosts {
 		if flaws := flawsOf(t, h.path); flaws != nil {
 			t.Fatalf("with no damage, %s has %q", h.name, flaws)
 		}
@@ -174,5 +183,57 @@ func TestDamageToAnyOfAMembersFilesIsSeen(t *testing.T) {
 				t.Error("it is not seen")
 			}
 		})
+	}
+	t.Run("what cannot be read is not damage", func(t *testing.T) {
+		dir := copyOf(t, stopped.path)
+		for _, pattern := range []string{"STREAM/msgs", "STREAM/meta.inf", "LOG/msgs", "LOG/snapshots", "LOG/snapshots/*", "LOG/tav.idx"} {
+			path, away := filesOf(t, dir, pattern)[0], filepath.Join(dir, "away")
+			check(t, os.Rename(path, away))
+			if err := os.Symlink(path, path); err != nil { // Like a lack of descriptors, that fails an open even for root.
+				t.Skip(err)
+			}
+			if flaws, err := examined(t, dir).Flaws(t.Context()); err == nil {
+				t.Errorf("with %s out of reach, it finds %v", pattern, flaws)
+			}
+			check(t, errors.Join(os.Remove(path), os.Rename(away, path)))
+		}
+	})
+	t.Run("a cut half undoes a trim and tears the end", func(t *testing.T) {
+		dir := copyOf(t, killed.path)
+		trimmed := filepath.Join(blocksOf(dir), "1.blk")
+		check(t, os.WriteFile(trimmed, read(t, filepath.Join(blocksOf(stopped.path), "1.blk")), 0o600))
+		edited(func(b []byte) []byte { return b[:len(b)/2] })(t, trimmed)
+		edited(func(b []byte) []byte { b[bytes.LastIndex(b, []byte("last"))] ^= 1; return b })(t, filepath.Join(blocksOf(dir), "2.blk"))
+		flaws, err := examined(t, dir).Flaws(t.Context())
+		check(t, err)
+		for _, flaw := range flaws {
+			check(t, flaw.Mend())
+		}
+		left, err := examined(t, dir).Stream("P0", func(int64) error { return nil })
+		if check(t, err); left.Last != marks[10].Seq {
+			t.Errorf("records %d to %d are left, and all were sound from the trim to %d", left.First, left.Last, marks[10].Seq)
+		}
+	})
+}
+
+// The second description deletes the first, which a replay from the snapshot then drops from the block.
+func TestAModuleThatWasStoredTwiceLeavesNoGap(t *testing.T) {
+	t.Parallel()
+	hosts := newCluster(t)
+	h, wasm := hosts[0], []byte("a module")
+	stored := func(wasm []byte) {
+		check(t, h.PutModule(t.Context(), wasm))
+		eventually(t, "the host has the module", func() bool { return h.HoldsModule(t.Context(), wasm) })
+	}
+	stored(wasm)
+	eventually(t, "there is a snapshot", func() bool { return h.SnapshotModules() == nil })
+	check(t, h.PutModuleAgain(t.Context(), wasm))
+	stored([]byte("another"))
+	h.crash()
+	startAll(h)
+	stored([]byte("a third"))
+	h.crash()
+	if flaws := flawsOf(t, h.path); flaws != nil {
+		t.Fatalf("with no damage, it has %q", flaws)
 	}
 }

@@ -1,10 +1,9 @@
 package journal
 
 import (
-	"errors"
+	"cmp"
+	"context"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -35,7 +34,8 @@ func (s *Server) guard(store any, node server.RaftNode) {
 	defer n.mu.Unlock()
 	n.store.afterEachChange(n.changed)
 	n.block = n.store.lastBlock()
-	if blocks := blocksIn(n.store.blocksFolder()); len(blocks) > 0 {
+	blocks, err := blocksIn(n.store.blocksFolder())
+	if n.note(err); len(blocks) > 0 {
 		n.note(durable.SyncFile(blocks[len(blocks)-1]))
 	}
 	n.syncUpTo(filepath.Dir(s.folder))
@@ -63,7 +63,7 @@ func (n *names) syncUpTo(top string) {
 }
 
 func (n *names) note(err error) {
-	if err != nil && !errors.Is(err, fs.ErrNotExist) { // Or it is being deleted.
+	if unlessMissing(err) != nil { // Or it is being deleted.
 		n.failed = err
 		n.server.fail(fmt.Errorf("%w: %w", ErrWrite, err))
 		n.store.refuseWrites(err)
@@ -76,24 +76,43 @@ func (s *Server) guardStream(name string) {
 	}
 }
 
-// guardRecovered is for a standalone host, whose streams take records only from this package.
-func (s *Server) guardRecovered() {
-	streams, _ := os.ReadDir(streamsFolder(s.folder)) // A new journal has none.
-	for _, stream := range streams {
-		s.guardStream(stream.Name())
+// guardAlone comes before any write to a standalone host's stream, which takes records only from this package.
+func (s *Server) guardAlone(name string) error {
+	if s.cluster != nil || s.Stream(name).store() == nil {
+		return nil
 	}
+	once, _ := s.guarded.LoadOrStore(name, new(sync.Once))
+	once.(*sync.Once).Do(func() { s.guardStream(name) })
+	return context.Cause(s.broken)
 }
 
-// guardWhatStarts hears NATS's debugging, which is the only call that it makes between opening a cluster's
+// guardRecovered makes sure of what a standalone host is about to read.
+func (s *Server) guardRecovered() error {
+	streams, err := foldersIn(streamsFolder(s.folder))
+	for _, name := range streams {
+		err = cmp.Or(err, s.guardAlone(name))
+	}
+	return err
+}
+
+// hearDebugging follows NATS's debugging, which is the only call that it makes between opening a cluster's
 // store and writing to it. A Raft node says something before it votes, leads or follows, and nothing in a steady state.
-func (s *Server) guardWhatStarts(format string, args []any) {
+func (s *Server) hearDebugging(format string, args []any) {
 	if strings.HasPrefix(format, "Starting stream monitor") {
 		s.guardStream(fmt.Sprint(args[1]))
 	} else if rest, ofRaft := strings.CutPrefix(format, "RAFT ["); ofRaft {
 		_, rest, _ = strings.Cut(rest, " - ")
-		group, _, _ := strings.Cut(rest, "]")
-		if node := lookupRaftNode(s.nats, group); node != nil && !hooked(raftLog(node)).hasHook() {
+		group, says, _ := strings.Cut(rest, "] ")
+		node := lookupRaftNode(s.nats, group)
+		if node == nil {
+			return
+		}
+		if !hooked(raftLog(node)).hasHook() {
 			s.guard(raftLog(node), node)
+			s.cluster.startNotes(node)
+		}
+		if strings.HasPrefix(says, "Truncating and repairing WAL") {
+			s.cluster.beforeCut(node, args[1].(uint64))
 		}
 	}
 }

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"crypto/tls"
+	"encoding/binary"
 	"maps"
 	"path/filepath"
 	"reflect"
@@ -103,13 +104,13 @@ func raftLog(node server.RaftNode) server.WAL { return *field[server.WAL](node, 
 // withBlocks runs work while nothing changes a store's folder of blocks. rewrite
 // leaves in the first block only the messages that have not been purged.
 func withBlocks(store any, work func(folder string, rewrite func() error) error) error {
-	fs, lock := reflect.ValueOf(store), field[sync.RWMutex](store, "mu")
-	lock.Lock()
-	defer lock.Unlock()
+	fs, h := reflect.ValueOf(store), hooked(store)
+	h.lock.Lock()
+	defer h.lock.Unlock()
 	if storeClosed(fs.UnsafePointer()) {
 		return server.ErrStoreClosed
 	}
-	return work(filepath.Join(field[server.FileStoreConfig](store, "fcfg").StoreDir, "msgs"), func() error {
+	return work(h.blocksFolder(), func() error {
 		blocks := fs.Elem().FieldByName("blks")
 		if blocks.Len() == 1 { // NATS never does this to the block that it appends to.
 			if _, err := storeNewBlock(fs.UnsafePointer()); err != nil {
@@ -124,8 +125,85 @@ func withBlocks(store any, work func(folder string, rewrite func() error) error)
 	})
 }
 
+// hookedStore reaches into a file store of nats-server.
+type hookedStore struct {
+	lock     *sync.RWMutex
+	callback *server.StorageUpdateHandler
+	last     *unsafe.Pointer
+	writeErr *error
+	folder   string
+}
+
+func hooked(store any) hookedStore {
+	return hookedStore{
+		lock: field[sync.RWMutex](store, "mu"), callback: field[server.StorageUpdateHandler](store, "scb"),
+		last: pointerField(reflect.ValueOf(store), "lmb"), writeErr: field[error](store, "werr"),
+		folder: reflect.ValueOf(store).Elem().FieldByName("fcfg").FieldByName("StoreDir").String(),
+	}
+}
+
+// pointerField is [field] for a pointer to a type that cannot be named.
+func pointerField(of reflect.Value, name string) *unsafe.Pointer {
+	f := of.Elem().FieldByName(name)
+	if f.Kind() != reflect.Pointer {
+		panic("nats-server has no pointer called " + name)
+	}
+	return (*unsafe.Pointer)(f.Addr().UnsafePointer())
+}
+
+func (h hookedStore) blocksFolder() string { return filepath.Join(h.folder, "msgs") }
+
+// hasHook is true of every stream's store, and of a Raft log only after [hookedStore.afterEachChange].
+func (h hookedStore) hasHook() bool {
+	h.lock.RLock()
+	defer h.lock.RUnlock()
+	return *h.callback != nil
+}
+
+// afterEachChange has hook told how many messages were added, or if negative removed.
+func (h hookedStore) afterEachChange(hook func(messages int64)) {
+	h.lock.Lock()
+	defer h.lock.Unlock()
+	next := *h.callback
+	*h.callback = func(messages, bytes int64, seq uint64, subject string) {
+		if hook(messages); next != nil {
+			next(messages, bytes, seq, subject)
+		}
+	}
+}
+
+// lastBlock is only for comparing.
+func (h hookedStore) lastBlock() any {
+	h.lock.RLock()
+	defer h.lock.RUnlock()
+	return *h.last
+}
+
+// refuseWrites also refuses the flush without which Raft's log is not cut short.
+func (h hookedStore) refuseWrites(err error) {
+	h.lock.Lock()
+	defer h.lock.Unlock()
+	*h.writeErr = err
+}
+
+// silence drops all that a node sends from now on. It needs the node's lock, which is held while an entry is stored.
+func silence(node server.RaftNode) {
+	*pointerField(reflect.ValueOf(node).Elem().FieldByName("t").Elem(), "sq") = nil
+}
+
+// storedTerm is the last that the node has synced, or 0 if it has yet to write any. Its own can be ahead of that.
+func storedTerm(node server.RaftNode) uint64 {
+	lock := field[sync.RWMutex](node, "RWMutex")
+	lock.RLock()
+	defer lock.RUnlock()
+	if vote := *field[[]byte](node, "wtv"); len(vote) >= termSize {
+		return binary.LittleEndian.Uint64(vote)
+	}
+	return 0
+}
+
 // meta is the Raft group that assigns streams to hosts. It is nil once JetStream has stopped.
-func (s *Server) meta() server.RaftNode { return lookupRaftNode(s.nats, "_meta_") }
+func (s *Server) meta() server.RaftNode { return lookupRaftNode(s.nats, metaGroup) }
 
 // raftNodes lists the groups. Raftz does so too, but takes each one's lock.
 func raftNodes(ns *server.Server) []server.RaftNode {

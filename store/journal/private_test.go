@@ -34,7 +34,7 @@ func TestNATSStillDeclaresWhatIsLinkedTo(t *testing.T) {
 	if n := strings.Count(string(own), "\n//go:linkname "); n != len(declarations) {
 		t.Errorf("private.go links to %d names, and %d are checked here", n, len(declarations))
 	}
-	// The logger and Wipe go by these words.
+	// The logger, Wipe and the guards of names go by these words.
 	for _, want := range append(declarations, [][2]string{
 		{"stream.go", "critical write error: %v"},
 		{"stream.go", "mset.processJetStreamMsg(im.subj, im.rply, im.hdr, im.msg, 0, 0, im.mt, false, true)"},
@@ -44,6 +44,10 @@ func TestNATSStillDeclaresWhatIsLinkedTo(t *testing.T) {
 		{"jetstream_cluster.go", "if err := mset.flushAllPending(); err != nil {\n\t\treturn err\n\t}\n\treturn mset.node.InstallSnapshot("},
 		{"filestore.go", `purgeDir = "__msgs__"`},
 		{"filestore.go", `newScan = "%d.new"`},
+		{"jetstream_cluster.go", `s.Debugf("Starting stream monitor for '%s > %s' [%s]", sa.Client.serviceAccount(), sa.Config.Name,`},
+		{"raft.go", `fmt.Sprintf("RAFT [%s - %s] %s", n.id, n.group, format)`},
+		{"raft.go", "func (n *raft) truncateWAL(term, index uint64) {\n\tn.debug(\"Truncating and repairing WAL to Term %d Index %d\", term, index)"},
+		{"jetstream.go", "Error recreating stream "},
 		{"route.go", "Error listening on router port"},
 	}...) {
 		source, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(folder)), want[0]))

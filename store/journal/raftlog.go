@@ -3,6 +3,7 @@ package journal
 import (
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -20,6 +21,7 @@ const (
 	voteFile   = "tav.idx"
 	peersFile  = "peers.idx"
 	peerIDSize = 8
+	termSize   = 8
 )
 
 func groupsFolder(dir string) string { return filepath.Join(dir, "jetstream", systemAccount, "_js_") }
@@ -33,15 +35,22 @@ type groupFiles struct {
 	stream   string // Empty for the meta group, or if the description is damaged.
 	snapshot uint64 // The index that it stands for.
 	state    server.StreamReplicatedState
+	vote     []byte // Empty if the group is new.
 	unusable error  // Why the snapshot is.
 	floor    uint64 // The stream has been trimmed no further than this.
 }
 
 func readGroup(path string) (g *groupFiles, err error) {
 	g = &groupFiles{path: path}
-	d, _ := readDescription(path) // NATS never reads a group's.
+	d, err := readDescription(path)
+	if err != nil && !errors.Is(err, errUndescribed) { // NATS never reads a group's.
+		return nil, err
+	}
 	g.stream = d.Metadata["stream"]
-	g.unusable = g.readSnapshot()
+	g.vote, err = os.ReadFile(filepath.Join(path, voteFile))
+	if err := errors.Join(unlessMissing(err), g.readSnapshot()); err != nil {
+		return nil, err
+	}
 	g.floor = g.state.FirstSeq
 	g.survey, err = surveyAll(filepath.Join(path, "msgs"), filepath.Base(path), func(_ uint64, e blockEntry, file io.ReaderAt) error {
 		data, err := e.payload(file)
@@ -66,7 +75,10 @@ func (g *groupFiles) readSnapshot() error {
 	const head = 20 // The term (8 bytes), the index (8) and the length of the peers (4), which come before the state.
 	var path string
 	var latest [2]uint64
-	files, _ := os.ReadDir(filepath.Join(g.path, "snapshots")) // A young group has none.
+	files, err := os.ReadDir(filepath.Join(g.path, "snapshots"))
+	if unlessMissing(err) != nil { // A young group has none.
+		return err
+	}
 	for _, f := range files {
 		var at [2]uint64
 		_, _ = fmt.Sscanf(f.Name(), "snap.%d.%d", &at[0], &at[1]) // A draft does not print the same.
@@ -78,8 +90,12 @@ func (g *groupFiles) readSnapshot() error {
 		return nil
 	}
 	file, err := os.ReadFile(path)
-	if err != nil || len(file) < head+checksumSize || !sealed(filepath.Base(g.path), file) {
-		return fmt.Errorf("%s is damaged", path)
+	if err != nil {
+		return err
+	}
+	if len(file) < head+checksumSize || !sealed(filepath.Base(g.path), file) {
+		g.unusable = fmt.Errorf("%s is damaged", path)
+		return nil
 	}
 	if g.snapshot = latest[1]; filepath.Base(g.path) == metaGroup {
 		return nil
@@ -90,7 +106,7 @@ func (g *groupFiles) readSnapshot() error {
 	}
 	// JetStream takes what it cannot read for deleted, and a snapshot would delete that from every copy.
 	if g.state.Deleted.NumDeleted() > 0 && g.stream != moduleStream && g.stream != "" {
-		return fmt.Errorf("%s describes a journal with a hole", path)
+		g.unusable = fmt.Errorf("%s describes a journal with a hole", path)
 	}
 	return nil
 }
@@ -112,15 +128,13 @@ func (g *groupFiles) lost() error {
 
 // checkVote makes up for a file with no checksum. It returns one that abstains from every term that this host may have voted in.
 func (g *groupFiles) checkVote() (instead []byte, _ error) {
-	const termSize = 8
 	path, noted := filepath.Join(g.path, voteFile), witnesses(g.path).seq(notedTerm)
-	file, _ := os.ReadFile(path) // A group that is new has none.
-	if len(file) == 0 && noted == 0 {
+	if len(g.vote) == 0 && noted == 0 {
 		return nil, nil
 	}
-	if len(file) == termSize || len(file) == termSize+peerIDSize {
+	if len(g.vote) == termSize || len(g.vote) == termSize+peerIDSize {
 		// Terms go up by one, so one that is far ahead of the note was never reached.
-		if term := binary.LittleEndian.Uint64(file); term >= noted && term-noted < 1<<32 {
+		if term := binary.LittleEndian.Uint64(g.vote); term >= noted && term-noted < 1<<32 {
 			return nil, nil
 		}
 	}

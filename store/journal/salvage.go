@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,11 +14,11 @@ import (
 // keepOnly leaves a stopped store with just its sound messages in a span. If aside is
 // not empty, the blocks that change are kept there as they were. It can be cut short and repeated.
 func (s *survey) keepOnly(keep span, aside string) error {
-	if err := remove(filepath.Join(s.folder, indexFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := remove(filepath.Join(s.folder, indexFile)); unlessMissing(err) != nil {
 		return err
 	}
 	blocks := slices.Clone(s.blocks)
-	if keep.first <= s.head.first { // From the end inwards, so that what is left at any time has no new gap.
+	if keep.first <= s.head().first { // From the end inwards, so that what is left at any time has no new gap.
 		slices.Reverse(blocks)
 	}
 	for _, block := range blocks {

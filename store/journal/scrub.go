@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"reflect"
+	"runtime"
 	"slices"
 	"time"
 
@@ -18,10 +18,10 @@ import (
 )
 
 const (
-	// A scrub works a tenth of the time at most while it reads, and a thousandth in all.
+	// A scrub works a tenth of the time at most while it reads, and about a thousandth in all.
 	scrubSpell   = 2 * time.Millisecond
 	scrubSlowing = 10
-	scrubRarity  = 100
+	scrubRate    = 1 << 20 // Bytes for each second of the pause that follows.
 	scrubPause   = 5 * time.Second
 	// secondLook is how long a write or a trim that was under way may take to show in the files.
 	secondLook = time.Second
@@ -35,20 +35,24 @@ func (s *Server) Scrub(ctx context.Context) error {
 		suspect = s.cluster.suspect
 	}
 	for pause := scrubPause; sleep(ctx, secondLook); {
+		var due <-chan time.Time
+		if runtime.GOOS != "windows" { // There JetStream would fail to delete or replace a block that is being read.
+			due = time.After(pause - secondLook)
+		}
 		select {
-		case <-time.After(pause - secondLook):
+		case <-due:
 		case <-suspect:
 		case <-ctx.Done():
 		}
-		began := time.Now()
-		switch damage := s.scrubOnce(ctx); {
+		bytes, damage := s.scrubOnce(ctx)
+		switch {
 		case ctx.Err() != nil:
 		case damage != nil && s.cluster == nil:
 			return fmt.Errorf("%w: %w", record.ErrDamaged, damage)
 		case damage != nil:
 			return fmt.Errorf("this host's copy of the journal is damaged: %w", damage)
 		}
-		pause = max(scrubPause, scrubRarity*time.Since(began))
+		pause = max(scrubPause, time.Duration(bytes/scrubRate)*time.Second)
 	}
 	return context.Cause(ctx)
 }
@@ -60,25 +64,37 @@ func (m *member) hastenScrub() {
 	}
 }
 
-func (s *Server) scrubOnce(ctx context.Context) (damage error) {
-	for _, name := range foldersIn(streamsFolder(s.folder)) {
+func (s *Server) scrubOnce(ctx context.Context) (bytes uint64, damage error) {
+	streams, unread := foldersIn(streamsFolder(s.folder))
+	scrub := func(name string, store sized, node server.RaftNode) {
+		var state server.StreamState
+		store.FastState(&state)
+		bytes += state.Bytes
+		if damage == nil {
+			damage = s.scrubStore(ctx, hooked(store).blocksFolder(), name, store, node)
+		}
+	}
+	for _, name := range streams {
 		st := s.Stream(name)
 		if store := st.store(); store != nil {
-			damage = cmp.Or(damage, s.scrubStore(ctx, blocksFolder(s.folder, name), name, store, st.node()))
+			scrub(name, store, st.node())
 		}
 	}
 	groups := s.groups()
 	for _, node := range groups {
-		damage = cmp.Or(damage, s.scrubStore(ctx, filepath.Join(groupsFolder(s.folder), node.Group(), "msgs"), node.Group(), raftLog(node), node))
+		scrub(node.Group(), raftLog(node), node)
 	}
 	aside := asideFolder(s.folder)
-	if _, err := os.Stat(aside); err == nil && damage == nil && len(groups) > len(foldersIn(streamsFolder(s.folder))) &&
+	if _, err := os.Stat(aside); cmp.Or(err, damage, unread, ctx.Err()) == nil && len(groups) > len(streams) &&
 		!slices.ContainsFunc(groups, func(node server.RaftNode) bool { return !node.Healthy() || !level(node) }) {
 		s.log.Info("this host's copy of the journal is whole again")
 		_ = os.RemoveAll(aside) // The next round tries again.
 	}
-	return damage
+	return bytes, damage
 }
+
+// sized is a stream's store or a Raft log.
+type sized interface{ FastState(*server.StreamState) }
 
 // level is false while a stream is copied from another host, when it may well have a hole that a later trim removes.
 func level(node server.RaftNode) bool {
@@ -89,7 +105,7 @@ func level(node server.RaftNode) bool {
 }
 
 // scrubStore believes only what two looks show.
-func (s *Server) scrubStore(ctx context.Context, folder, name string, store interface{ FastState(*server.StreamState) }, node server.RaftNode) error {
+func (s *Server) scrubStore(ctx context.Context, folder, name string, store sized, node server.RaftNode) error {
 	var before, after server.StreamState
 	store.FastState(&before)
 	look := func() error {

@@ -57,7 +57,8 @@ type Server struct {
 	folder    string // JetStream's.
 	started   time.Time
 	witnesses witnesses
-	unsynced  bool // Only for a [Loader].
+	unsynced  bool     // Only for a [Loader].
+	guarded   sync.Map // A standalone stream's name → the *sync.Once that guards it.
 	log       *slog.Logger
 	cluster   *member // Nil for a standalone host.
 
@@ -139,8 +140,8 @@ func (s *Server) run(opts *server.Options) error {
 	s.nats.Start()
 	if s.cluster != nil {
 		s.cluster.restrain()
-	} else {
-		s.guardRecovered()
+	} else if err := s.guardRecovered(); err != nil {
+		return err
 	}
 	if err := context.Cause(s.broken); err != nil {
 		return err

@@ -72,7 +72,7 @@ func (s *Server) CreateStream(ctx context.Context, name string) error {
 
 func (s *Server) create(ctx context.Context, cfg jetstream.StreamConfig) error {
 	if _, held := s.replica(cfg.Name); held {
-		return nil
+		return s.guardAlone(cfg.Name)
 	}
 	if known := s.witnesses.seq(cfg.Name); known > 0 {
 		return gone(cfg.Name, known)
@@ -84,9 +84,8 @@ func (s *Server) create(ctx context.Context, cfg jetstream.StreamConfig) error {
 		}
 		return err
 	})
-	if err == nil && s.cluster == nil {
-		s.guardStream(cfg.Name)
-		err = context.Cause(s.broken)
+	if err == nil {
+		err = s.guardAlone(cfg.Name)
 	}
 	return doing("creating the stream "+cfg.Name, err)
 }
@@ -100,6 +99,7 @@ func (s *Server) DeleteStream(ctx context.Context, name string) error {
 	if err := s.witnesses.drop(name); err != nil {
 		return err
 	}
+	defer s.guarded.Delete(name)
 	err := s.insist(ctx, func(ctx context.Context) error {
 		if err := s.js.DeleteStream(ctx, name); !errors.Is(err, jetstream.ErrStreamNotFound) {
 			return err
@@ -151,7 +151,7 @@ func (st *Stream) Trim(ctx context.Context, keep uint64) error {
 // each block that it deletes, and appends wait meanwhile, so a step is a few blocks.
 func (st *Stream) StepTowards(keep uint64) uint64 {
 	const step = 4
-	if blocks := blocksIn(blocksFolder(st.server.folder, st.name)); len(blocks) > step {
+	if blocks, err := blocksIn(blocksFolder(st.server.folder, st.name)); err == nil && len(blocks) > step {
 		start, _, _ := st.Extent()
 		if first, _ := vetBlock(blocks[step]); first > start { // Or it is damaged, and the step would lead nowhere.
 			return min(first, keep)

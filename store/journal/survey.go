@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // span is messages with none missing between them. The zero span has none.
@@ -17,11 +18,13 @@ type span struct{ first, last uint64 }
 type survey struct {
 	folder, name string
 	blocks       []uint64
-	head, tail   span   // Before the first gap, and after the last.
-	gap          error  // The first.
-	flaw         error  // The first damage that a message follows.
-	torn         error  // Damage that none follows, as a crash leaves.
-	buried       uint64 // The highest tombstone.
+	earlier      []span          // Each ends at a gap.
+	tail         span            // After the last gap.
+	gap          error           // The first.
+	flaw         error           // The first damage that a message follows.
+	torn         error           // Damage that none follows, as a crash leaves.
+	buried       uint64          // The highest tombstone.
+	deleted      map[uint64]bool // Only a module's messages are ever deleted singly.
 }
 
 // surveyOf reads blocks in full. It shows each sound message to visit, which may be nil, and ends at that one's error.
@@ -55,17 +58,24 @@ func surveyOf(folder, name string, blocks []uint64, visit func(block uint64, e b
 }
 
 func surveyAll(folder, name string, visit func(uint64, blockEntry, io.ReaderAt) error) (*survey, error) {
-	return surveyOf(folder, name, blockNumbers(folder), visit)
+	blocks, err := blockNumbers(folder)
+	if err != nil {
+		return nil, err
+	}
+	return surveyOf(folder, name, blocks, visit)
 }
 
 // add reports whether the entry is a message.
 func (s *survey) add(e blockEntry) bool {
 	if e.seq&tombstoneBit != 0 {
 		s.buried = max(s.buried, e.seq^tombstoneBit)
+		if s.name == moduleStream {
+			s.passOver(e.seq ^ tombstoneBit)
+		}
 		return false
 	}
 	s.flaw, s.torn = cmp.Or(s.flaw, s.torn), nil
-	// An erased entry stands for messages that another copy did not pass on. Only a module's are ever deleted singly.
+	// An erased entry stands for messages that another copy did not pass on.
 	seq, erased := e.seq&^erasedBit, e.seq&erasedBit != 0
 	switch {
 	case erased && s.name != moduleStream:
@@ -76,13 +86,34 @@ func (s *survey) add(e blockEntry) bool {
 		s.tail.last = seq
 	default:
 		s.gap = cmp.Or(s.gap, fmt.Errorf("in %s, record %d follows record %d", s.folder, seq, s.tail.last))
-		s.tail = span{seq, seq}
-	}
-	if s.gap == nil {
-		s.head = s.tail
+		s.earlier, s.tail = append(s.earlier, s.tail), span{seq, seq}
 	}
 	return !erased
 }
+
+// passOver lets a tombstone stand for its message, which JetStream drops when it cuts a stream back to replay Raft's log.
+func (s *survey) passOver(seq uint64) {
+	if s.deleted == nil {
+		s.deleted = map[uint64]bool{}
+	}
+	for s.deleted[seq] = true; s.tail.last > 0 && s.deleted[s.tail.last+1]; {
+		s.tail.last++
+	}
+}
+
+// from returns the span that a reader would be in who needs nothing before a message: the last to start by then, or else the first.
+func (s *survey) from(seq uint64) span {
+	spans := append(slices.Clip(s.earlier), s.tail)
+	for _, found := range slices.Backward(spans) {
+		if found.first <= seq {
+			return found
+		}
+	}
+	return spans[0]
+}
+
+// head is before the first gap.
+func (s *survey) head() span { return s.from(0) }
 
 // claimed is how far JetStream would say that the store reaches. If that is past its last message, it would leave a hole.
 func (s *survey) claimed() uint64 {

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -23,33 +24,39 @@ func blocksFolder(dir, stream string) string {
 }
 
 // foldersIn leaves out those that NATS has renamed in order to delete them.
-func foldersIn(parent string) (names []string) {
-	found, _ := os.ReadDir(parent) // A new journal has none.
+func foldersIn(parent string) (names []string, _ error) {
+	found, err := os.ReadDir(parent)
 	for _, f := range found {
 		if f.IsDir() && !strings.HasPrefix(f.Name(), ".") {
 			names = append(names, f.Name())
 		}
 	}
-	return names
+	return names, unlessMissing(err) // A new journal has none.
 }
 
 // vetAlone checks what JetStream loads as it starts, and brings the indexes up to date so that this is little.
 func vetAlone(dir string, ends witnesses) error {
-	for _, stream := range foldersIn(streamsFolder(dir)) {
+	streams, unread := foldersIn(streamsFolder(dir))
+	for _, stream := range streams {
 		if err := vetAtStart(blocksFolder(dir, stream), stream, ends.seq(stream)); err != nil {
 			return err
 		}
 	}
-	return nil
+	return unread
 }
 
 func vetAtStart(folder, stream string, noted uint64) error {
-	if err := checkDescription(filepath.Dir(folder)); err != nil {
+	if err := checkDescription(filepath.Dir(folder)); errors.Is(err, errUndescribed) {
 		return fmt.Errorf("%w: %w", record.ErrDamaged, err)
+	} else if err != nil {
+		return err
 	}
-	blocks := blockNumbers(folder)
+	blocks, err := blockNumbers(folder)
+	if err != nil {
+		return err
+	}
 	loaded := blocks[max(len(blocks)-1, 0):]
-	if stream == moduleStream && slices.ContainsFunc(blocksIn(folder), malformed) {
+	if stream == moduleStream && slices.ContainsFunc(blocks, func(n uint64) bool { return malformed(blockPath(folder, n)) }) {
 		loaded = blocks
 	}
 	end, err := vetBlocks(folder, stream, loaded)
@@ -78,14 +85,17 @@ func vetAtStart(folder, stream string, noted uint64) error {
 // vet checks a stream's blocks, from the one that holds a record to the last.
 func vet(dir, stream string, from uint64) error {
 	folder := blocksFolder(dir, stream)
-	blocks := blockNumbers(folder)
+	blocks, err := blockNumbers(folder)
+	if err != nil {
+		return err
+	}
 	start := len(blocks) - 1
 	for ; start > 0; start-- {
 		if first, _ := vetBlock(blockPath(folder, blocks[start])); first != 0 && first <= from {
 			break
 		}
 	}
-	_, err := vetBlocks(folder, stream, blocks[max(start, 0):])
+	_, err = vetBlocks(folder, stream, blocks[max(start, 0):])
 	return err
 }
 
@@ -95,14 +105,17 @@ func (st *Stream) vetBelow(keep uint64) error {
 		return nil
 	}
 	folder := blocksFolder(st.server.folder, st.name)
-	blocks := blockNumbers(folder)
+	blocks, err := blockNumbers(folder)
+	if err != nil {
+		return err
+	}
 	if end := slices.IndexFunc(blocks, func(n uint64) bool {
 		first, _ := vetBlock(blockPath(folder, n))
 		return first > keep
 	}); end >= 0 {
 		blocks = blocks[:end+1]
 	}
-	_, err := vetBlocks(folder, st.name, blocks)
+	_, err = vetBlocks(folder, st.name, blocks)
 	return err
 }
 

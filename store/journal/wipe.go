@@ -86,7 +86,8 @@ func wipe(store any, keep uint64) error {
 
 // stale returns an error unless the first message in a folder of blocks is at keep or later.
 func stale(folder string, keep uint64) error {
-	for _, path := range blocksIn(folder) {
+	blocks, unread := blocksIn(folder)
+	for _, path := range blocks {
 		switch first, err := vetBlock(path); {
 		case err != nil || first >= keep:
 			return err
@@ -94,7 +95,7 @@ func stale(folder string, keep uint64) error {
 			return fmt.Errorf("%s still holds record %d", path, first)
 		}
 	}
-	return nil
+	return unread
 }
 
 // Sweep returns an error while this host has files of any stream but the modules and those that are kept.
@@ -104,7 +105,7 @@ func (s *Server) Sweep(kept, gone func(stream string) bool) error {
 	if err != nil {
 		return err
 	}
-	groups := []string{"_meta_"}
+	groups := []string{metaGroup}
 	for _, f := range streams {
 		name, path := f.Name(), filepath.Join(streamsFolder(s.folder), f.Name())
 		switch _, held := s.replica(name); {
@@ -129,7 +130,7 @@ func (s *Server) Sweep(kept, gone func(stream string) bool) error {
 }
 
 func (s *Server) sweepRaftLogs(kept []string) error {
-	folder := filepath.Join(s.folder, "jetstream", systemAccount, "_js_")
+	folder := groupsFolder(s.folder)
 	groups, err := os.ReadDir(folder)
 	for _, f := range groups {
 		if slices.Contains(kept, f.Name()) {

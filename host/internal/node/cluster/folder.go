@@ -75,6 +75,14 @@ func (h *holder) close(flush bool) error {
 	return nil
 }
 
+// onlyCopy says why the folder must be kept, whatever has gone wrong with it: that may pass.
+func (h *holder) onlyCopy() error {
+	if h.rebuilt || h.run.clustered() {
+		return nil
+	}
+	return replica.CheckRebuildable(h.ctx, h.stream)
+}
+
 // discard renames the folder first, since part of a database can pass for an older one.
 func (h *holder) discard() error {
 	_ = h.close(false) // It may well repeat the error that brought us here.

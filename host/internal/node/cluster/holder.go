@@ -151,6 +151,10 @@ func (h *holder) after(err error) time.Duration {
 	case h.rebuilt && !h.run.clustered() && errors.Is(err, journal.ErrTrimmed):
 		h.run.end(fmt.Errorf("%w: the start of %s is gone, and no checkpoint covers it", record.ErrDamaged, topology.Stream(h.ID)))
 	case errors.As(err, new(state.Failure)), errors.Is(err, journal.ErrTrimmed):
+		if needed := h.onlyCopy(); needed != nil {
+			h.run.end(errors.Join(needed, err))
+			break
+		}
 		if !errors.Is(err, journal.ErrTrimmed) { // Which is the normal lot of a host that was away.
 			h.config.Logger.Warn("the state folder cannot be used, so it is rebuilt from the journal", "cause", err)
 		}

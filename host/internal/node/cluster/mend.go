@@ -42,11 +42,11 @@ func (n *Node) mend(ctx context.Context, cause error) (mended bool, _ error) {
 		return false, fmt.Errorf("%w: %s", record.ErrDamaged, report.Findings[i].What)
 	}
 	found := slices.DeleteFunc(report.Findings, func(f verify.Finding) bool { return f.Mend == nil })
-	var all string
+	all := "found:\n" // If that is nothing, a read may have failed in passing, which is worth one more start.
 	for _, f := range found {
 		all += f.What + "\n"
 	}
-	if all == "" || all == n.mended { // Mending has not helped.
+	if all == n.mended { // Mending has not helped.
 		return false, cause
 	}
 	for _, f := range found {

@@ -104,6 +104,23 @@ func Restore(ctx context.Context, cfg Config) error {
 	})
 }
 
+// CheckRebuildable returns an error unless the journal alone adds up to the state, which it does not from a mend until the next checkpoint.
+func CheckRebuildable(ctx context.Context, stream *journal.Stream) error {
+	first, _, _ := stream.Extent()
+	if first <= 1 {
+		return nil
+	}
+	commit, err := stream.LastCheckpoint(ctx)
+	whole := new(entry.Checkpoint)
+	if commit != nil {
+		whole, err = CheckpointIn(commit)
+	}
+	if err == nil && whole.Mark.Seq+1 < first {
+		err = fmt.Errorf("%w: its records before %d are gone, and no checkpoint covers them", record.ErrDamaged, first)
+	}
+	return err
+}
+
 // CheckpointIn returns the checkpoint that a commit completes.
 func CheckpointIn(commit []byte) (whole *entry.Checkpoint, _ error) {
 	err := entry.Read(commit, func(_ uint64, e entry.Entry) error {

@@ -54,15 +54,19 @@ type examination struct {
 func Dir(ctx context.Context, dir *datadir.Dir, cfg Config) (*Report, error) {
 	x := &examination{Config: cfg, ctx: ctx, dir: dir, files: journal.FilesOf(dir)}
 	x.Report = Report{Format: dir.Format(), Host: dir.Name, Clustered: dir.Clustered, Findings: []Finding{}, Notes: []string{}}
-	flaws, err := x.files.Flaws()
+	flaws, err := x.files.Flaws(ctx)
+	if err != nil {
+		return nil, err
+	}
+	held, err := x.files.Streams()
 	if err != nil {
 		return nil, err
 	}
 	x.mendable(flaws...)
-	if x.files.Clustered && dir.Membership().Founded && len(x.files.Streams()) == 0 && len(flaws) == 0 {
+	if x.files.Clustered && dir.Membership().Founded && len(held) == 0 && len(flaws) == 0 {
 		x.note("it holds no journal; a host copies its share from the others")
 	}
-	types, err := x.partitions()
+	types, err := x.partitions(held)
 	if err == nil {
 		err = x.modules(types)
 	}
@@ -70,7 +74,7 @@ func Dir(ctx context.Context, dir *datadir.Dir, cfg Config) (*Report, error) {
 }
 
 // partitions returns the catalog, or nil if that cannot be read here.
-func (x *examination) partitions() (*catalog.Catalog, error) {
+func (x *examination) partitions(held []string) (*catalog.Catalog, error) {
 	types, err := x.partition(topology.Partition{ID: topology.Control}, nil)
 	var m *topology.Map
 	if err == nil && types != nil {
@@ -79,7 +83,7 @@ func (x *examination) partitions() (*catalog.Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	held, listed := x.files.Streams(), map[string]topology.Partition{}
+	listed := map[string]topology.Partition{}
 	for _, name := range held {
 		if id, ok := topology.PartitionOf(name); ok && (m == nil || !m.Gone(id)) {
 			listed[name] = topology.Partition{ID: id}
