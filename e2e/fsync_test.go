@@ -170,14 +170,3 @@ func TestAFailedFsyncIsNeverAcknowledged(t *testing.T) {
 		})
 	}
 }
-
-func TestADeployWhoseFsyncFailsIsRefusedAndCanBeRepeated(t *testing.T) {
-	Parallel(t)
-	h := StartHost(t, probe)
-	startTraced(t, h, "OBJ_modules/msgs/*.blk", "error=EIO:when=1") // Once for each thread.
-	h.Do(t, "PUT", "/v1/types/counter/module", string(counter.Wasm)).Fails(503, "input/output error")
-	h.Insist(t, "GET", "/v1/types/counter", "").Fails(404)
-	h.Insist(t, "PUT", "/v1/types/counter/module", string(counter.Wasm)).Is(201)
-	h.Crash(t)
-	h.TypeOf(t, counter).Fresh().Ask("add", `{"by":1}`).Replies(Value(1))
-}

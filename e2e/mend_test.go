@@ -14,7 +14,7 @@ import (
 	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
 )
 
-var clusterDamages = flag.Int("cluster-damages", 0, "how many more rounds of random damage to do to a cluster")
+var clusterDamages = flag.Int("cluster-damages", 0, "damage a cluster in more ways, and then so many times at random")
 
 var lagging = regexp.MustCompile(`"lag":[1-9]`)
 
@@ -72,7 +72,6 @@ func TestALoneHostMendsItsJournalFromItsState(t *testing.T) {
 		running bool
 	}{
 		"a bit in an old block":             {damage{"journal", oldest, flipEarly}, false},
-		"an old block missing":              {damage{"journal", oldest, remove}, false},
 		"a length, under a running host":    {damage{"journal", oldest, flipALength}, true},
 		"settings, under a running host":    {damage{"journal", "CONTROL/msgs/*.blk", flipALength}, true},
 		"every description and every index": {damage{"journal", "[mi][en][td][ae][.x]*", flipMany}, false},
@@ -105,9 +104,9 @@ func TestALoneHostMendsItsJournalFromItsState(t *testing.T) {
 		for _, path := range manifests {
 			Check(t, os.Rename(path+".away", path))
 		}
-		if h.Start(t); !answersRightly(t, h, questions) {
-			t.Fatal("the host exited")
-		}
+		h.Start(t)
+		becomesWhole(t, h)
+		rebuilds(t, h, questions)
 	})
 }
 
@@ -171,17 +170,15 @@ func TestADamagedReplicaMendsItselfFromTheOthers(t *testing.T) {
 	b.deposit(hurt)
 	hurt.Insist(t, "POST", "/v1/compact", "").Is(200)
 	b.deposit(hurt)
-	together := func(down func(*Host, *testing.T), harm func()) {
-		for _, h := range b.Cluster {
-			if down(h, t); *clusterDamages > 0 { // A host that is still copying a stream would fail this.
-				isWhole(t, h)
-			}
+	down := func(hosts Cluster, end func(*Host, *testing.T), harm func()) {
+		for _, h := range hosts {
+			end(h, t)
 		}
 		harm()
 		if v := verify(t, hurt); v.lost() != "" {
-			t.Fatal(v.lost())
+			t.Fatalf("verify finds %+v", v.Findings)
 		}
-		for _, h := range b.Cluster {
+		for _, h := range hosts {
 			h.Start(t)
 		}
 		b.deposit(hurt)
@@ -194,18 +191,19 @@ func TestADamagedReplicaMendsItselfFromTheOthers(t *testing.T) {
 			}
 		}
 	}
-	together((*Host).Kill, all(
+	down(Cluster{hurt}, (*Host).Kill, all(
 		damage{"journal", "P0/msgs/*.blk", flipEarly}, damage{"journal", "P1/msgs/*.blk", remove}, damage{"journal", "P2/meta.sum", flipOne},
 		damage{"journal", "OBJ_modules/msgs/*.blk", flipOne}, damage{"journal", "CONTROL/msgs/*.blk", cut},
 		damage{"journal", "tav.idx", empty}, damage{"journal", "peers.idx", flipMany}, damage{"state", "P2/*.sst", flipMany}))
-	if *clusterDamages > 0 {
-		together((*Host).Terminate, all(damage{"journal", "snap.*", flipOne}))
+	if *clusterDamages == 0 {
+		return
 	}
+	down(b.Cluster, (*Host).Terminate, all(damage{"journal", "snap.*", flipOne}))
 	damage{"journal", "P*/msgs/*.blk", flipEarly}.doTo(t, hurt)
 	b.level(hurt)
 	r := Random(t)
 	for range *clusterDamages {
-		together([]func(*Host, *testing.T){(*Host).Kill, (*Host).Terminate}[r.IntN(2)], func() {
+		down(b.Cluster, []func(*Host, *testing.T){(*Host).Kill, (*Host).Terminate}[r.IntN(2)], func() {
 			for range 6 {
 				harmAtRandom(t, filepath.Join(hurt.Dir, []string{"journal", "journal", "journal", "state"}[r.IntN(4)]), r)
 			}

@@ -15,7 +15,7 @@ var story = []struct {
 	dear bool // On three hosts, which go through it only with -cuts.
 }{
 	{"founding", (*site).found, false},
-	{"appends", func(s *site) { s.write(3) }, false},
+	{"appends", (*site).appends, false},
 	{"deploys", (*site).deploy, true},
 	{"tokens", (*site).grantAndRevoke, false},
 	{"churn", (*site).churn, true},
@@ -32,6 +32,22 @@ func (s *site) found() {
 	s.start()
 	s.insist("PUT", "/v1/types/probe/module", string(probe.Wasm)).Has(`{"version":1}`)
 	s.startWriters()
+}
+
+// appends also looks at the disks, since hosts that have lost everything do not say so, but wait for one that has not.
+func (s *site) appends() {
+	s.write(3)
+	value, holders := "~!@^;_*(?", 0 // Like nothing else, so that no compressor splits it.
+	s.hosts[0].TypeOf(s.t, probe).Fresh().Insist("append", Value(value), Key("k")).Is(200)
+	for _, image := range powerfs.Images(powerfs.Loss{}, s.allDisks()...) {
+		for path, content := range image.Files() {
+			if strings.HasSuffix(path, ".blk") && strings.Contains(content, value) {
+				holders++
+				break
+			}
+		}
+	}
+	Check(s.t, Unless(holders > len(s.hosts)/2, "a write was lost: a cut would leave it on %d of %d disks", holders, len(s.hosts)))
 }
 
 func (s *site) deploy() {

@@ -90,6 +90,21 @@ func TestAHostRecoversFromAFailedSync(t *testing.T) {
 	}
 }
 
+func TestADeployWhoseFsyncFailsIsRefusedAndCanBeRepeated(t *testing.T) {
+	Parallel(t)
+	s := emptySite(t, 1)
+	h := s.hosts[0]
+	s.start()
+	s.strike(target{ops: `^sync .*/OBJ_modules/msgs/\d+.blk`, provoke: func(*site) {
+		h.Do(t, "PUT", "/v1/types/counter/module", string(counter.Wasm)).Fails(503, "input/output error")
+	}}, func(n int64) error { return Unless(n > 1, "%w", syscall.EIO) })
+	s.insist("GET", "/v1/types/counter", "").Fails(404)
+	s.insist("PUT", "/v1/types/counter/module", string(counter.Wasm)).Has(`{"version":1}`)
+	s.cut(powerfs.Loss{}, 0)
+	s.start()
+	h.TypeOf(t, counter).Fresh().Insist("add", `{"by":1}`, Key("k")).Replies(Value(1))
+}
+
 func TestNothingIsAcknowledgedWhileSyncsFailOrHang(t *testing.T) {
 	Parallel(t)
 	for _, how := range []string{"fail", "hang"} {

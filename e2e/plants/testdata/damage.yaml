@@ -30,3 +30,12 @@
   package: e2e
   test: TestALoneHostMendsItsJournalFromItsState
   says: exited
+
+- name: a note leads a log that was cut
+  edits:
+    - file: store/journal/names.go
+      old: s.cluster.beforeCut(node, args[1].(uint64))
+      new: _ = node
+  package: store/journal
+  test: TestDamageToAnyOfAMembersFilesIsSeen
+  says: with no damage

@@ -16,4 +16,33 @@
   package: e2e/power
   test: TestPowerCanFailAtAnyMoment/cluster/after_appends
   flags: [-until, appends]
-  says: was lost|unknown_type|GET /readyz
+  says: a write was lost
+
+- name: the folders above a stream are not synced
+  edits:
+    - file: store/journal/names.go
+      old: 'n.syncUpTo(filepath.Dir(s.folder))'
+      new: 'n.syncUpTo(filepath.Dir(n.store.blocksFolder()))'
+  package: e2e/power
+  test: TestPowerCanFailAtAnyMoment/alone/after_appends
+  flags: [-until, appends]
+  says: was lost|unknown_type|the journal is damaged
+
+- name: the names in a Raft log are not synced
+  edits:
+    - file: store/journal/names.go
+      old: 's.guard(raftLog(node), node)'
+      new: 'hooked(raftLog(node)).afterEachChange(func(int64) {})'
+  package: e2e/power
+  test: TestPowerCanFailAtAnyMoment/cluster/after_appends
+  flags: [-until, appends]
+  says: a write was lost
+
+- name: the name of the admin token is not synced
+  edits:
+    - file: cmd/wasmactord/internal/token/token.go
+      old: 'return durable.Rename(file.Name(), path)'
+      new: '_ = durable.Rename; return os.Rename(file.Name(), path)'
+  package: e2e/power
+  test: TestTheAdminTokenOutlastsACutAsSoonAsItIsAnnounced
+  says: the token was lost
