@@ -117,6 +117,10 @@ tasks:
     desc: Cut the power under one host and three at many moments, and fail and stall their syncs
     cmd: go test ./e2e/power -cuts 200 -long -timeout 0 {{.CLI_ARGS}}
 
+  race:
+    desc: Run the end-to-end tests against a host with the race detector, which needs a C compiler (packages and options after --)
+    cmd: .ci/race {{.CLI_ARGS}}
+
   fuzz:
     desc: Run each fuzz target for 30 s (options after --, try -h)
     cmd: go run ./internal/fuzz/all -for 30s {{.CLI_ARGS}}

@@ -13,7 +13,7 @@ import (
 // FuzzRecord gives the reader a record whose checksum is right. What it accepts must be what the writer would write.
 func FuzzRecord(f *testing.F) {
 	var written []byte
-	store := func(_ uint64, b []byte) error {
+	store := func(_ uint64, b []byte) error { //nolint:unparam // The writer wants this signature.
 		written = b
 		return nil
 	}

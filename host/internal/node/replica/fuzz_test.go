@@ -23,7 +23,7 @@ func FuzzRows(f *testing.F) {
 		}
 		var commit entry.Writer
 		commit.Add(2, &entry.Segment{Of: 1, Data: packed.Bytes()})
-		next, size := func() ([]byte, error) { return commit.Swap(nil), nil }, 0
+		next, size := func() ([]byte, error) { return commit.Swap(nil), nil }, 0 //nolint:unparam // ReadRows wants this signature.
 		fuzz.InProportion(t, len(rows), func() {
 			_ = ReadRows(&entry.Checkpoint{Of: 1, Size: uint64(packed.Len())}, next, func(key, value []byte) error { // It may refuse them.
 				size += 2 + len(key) + len(value)

@@ -166,7 +166,7 @@ func holdBack(types *catalog.Catalog, r *partition.Request, c *Command) *problem
 		return problem.New(problem.Invalid, "invalid_parameter", "delay, at and prepare are for tells; add the header Prefer: respond-async")
 	case c.Delay != 0 && !c.At.IsZero():
 		return problem.New(problem.Invalid, "invalid_parameter", "give delay or at, not both")
-	case c.Delay < 0 || c.Delay > schedule.MaxDelay || time.Until(c.At) > schedule.MaxDelay:
+	case c.Delay < 0 || c.Delay > schedule.MaxDelay || time.Until(c.At) > schedule.MaxDelay: //nolint:forbidigo // Any clock will do for a century.
 		return problem.New(problem.Invalid, "invalid_parameter", "a tell may be scheduled up to a century ahead")
 	}
 	if r.Delay = schedule.Millis(c.Delay); !c.At.IsZero() {
