@@ -90,7 +90,7 @@ func (c *restoreCmd) describe(done host.Restored) string {
 		text += "  wasmactord sources resume " + name + "\n"
 	}
 	if len(done.Subscriptions)+len(done.Sources) > 0 {
-		text += "If it went on after this backup, first move its Kafka groups' offsets back and rebuild its PostgreSQL models, as docs/backup.md explains.\n"
+		text += "If it went on after this backup, sources go back for what they lack, but a PostgreSQL sink stops until its model is rebuilt, as docs/backup.md explains.\n"
 	}
 	for _, name := range done.Backups {
 		text += "A backup schedule is paused. To go on with it: wasmactord backups resume " + name + "\n"

@@ -8,7 +8,7 @@ import (
 )
 
 // shipped are the repository's files that go beside the program.
-var shipped = []string{"LICENSE", "README.md", "CHANGELOG.md", "docs/*.md", "docs/*.png", "docs/*/*.png", "deploy/*/*.service", "deploy/*/*.y*ml", "deploy/*/*.json"}
+var shipped = []string{"LICENSE", "README.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs/*.md", "docs/*.png", "docs/*/*.png", "deploy/*/*.service", "deploy/*/*.y*ml", "deploy/*/*.json"}
 
 const versionVariable = "github.com/wasmactor/wasmactor/internal/version.release"
 

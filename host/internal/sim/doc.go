@@ -10,9 +10,9 @@
 // shares no logic with the partition or the state. Every entry must be one that
 // the promises allow, and all that a caller is told must be in that model already.
 //
-// There are two kinds of run, on the same hosts and under the same faults. One is
-// about mail. The other is about feeds: publishers, sources, consumers, sinks,
-// retention, fetches and indexes, with feeds turned on at a random moment.
+// There are three kinds of run, on the same hosts and under the same faults. One is
+// about mail, and one about erasure. The third is about feeds: publishers, sources,
+// consumers, sinks, retention, fetches and indexes, turned on at a random moment.
 //
 //	go test ./host/internal/sim                          # the quick run
 //	go test ./host/internal/sim -run OfFeeds -seed 7 -v  # one seed, with its trace; or OfMail
