@@ -262,9 +262,22 @@ func startDaysAhead(o *ordeal, victim *member, before view) {
 		actors = append(actors, e.via(i).Fresh())
 		actors[i].Insist("add", `{"by":1}`, Key("k")).Replies(Value(1))
 	}
+	type token struct {
+		Token   string
+		Expires time.Time
+	}
+	issue := func(via *member) token {
+		return Decode[token](via.Insist(o.t, "POST", "/v1/tokens", ToJSON(Object{"name": Unique("brief"), "role": "call", "expires_in": "1h"})).Is(201))
+	}
+	older := issue(except(o.members, victim)[0])
 	o.kill(victim)
 	o.skew(victim, 48*time.Hour)
 	o.start(victim)
+	// Its clock must neither stretch a new token's life, nor end another's.
+	if left := time.Until(issue(victim).Expires); left > 2*time.Hour || left < 0 {
+		o.t.Fatalf("a token for an hour has %s left", left)
+	}
+	victim.Insist(o.t, "GET", "/v1/whoami", "", Header("Authorization", "Bearer "+older.Token)).Is(200)
 	o.failsOver(victim, before)
 	o.skew(victim, 0)
 	o.settle()

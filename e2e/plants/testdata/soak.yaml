@@ -36,3 +36,12 @@
   test: TestSoak
   flags: [-for, 2m, -timeout, "0"]
   says: heap MiB from engine.*Own.* has grown
+
+- name: tokens keep a wrong clock's time
+  edits:
+    - file: host/internal/node/cluster/clock.go
+      old: if c.judged && !c.agreed && lower.Abs() > maxSkew {
+      new: if false {
+  package: e2e/cluster
+  test: TestPromisesHoldThroughFaults/clocks
+  says: a token for an hour has

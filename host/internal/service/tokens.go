@@ -31,6 +31,10 @@ type IssuedToken struct {
 
 // IssueToken makes the token that a request describes, and returns once it holds on every host that is in touch.
 func (s Service) IssueToken(ctx context.Context, request []byte) (issued IssuedToken, _ *problem.Problem) {
+	// By a wrong clock it would last too long, and others would be removed as expired.
+	if p := s.ConfirmTokens(ctx); p != nil {
+		return issued, p
+	}
 	secret, token, setting, err := access.Issue(request, s.Engine.Now())
 	if err != nil {
 		return issued, problem.New(problem.Invalid, "invalid_body", "%v", err)

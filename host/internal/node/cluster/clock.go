@@ -18,13 +18,15 @@ const (
 )
 
 // clock follows the wall clock only while the other hosts agree with that, and otherwise just keeps counting.
+// One that was wrong from the start counts from theirs, since tokens are made and expire by it.
 type clock struct {
 	started time.Time
 	offset  atomic.Int64 // The time at started, in Unix nanoseconds.
+	known   atomic.Bool  // Whether that is the cluster's time.
 
 	// Only for check.
 	note           string
-	judged         bool
+	judged, agreed bool
 	disagreedSince time.Time
 }
 
@@ -53,11 +55,15 @@ func (c *clock) check(others []int64) (note string) {
 	switch {
 	case agrees:
 		c.offset.Store(mine - int64(time.Since(c.started)))
-		c.note, c.judged, c.disagreedSince = "", true, time.Time{}
+		c.note, c.judged, c.agreed, c.disagreedSince = "", true, true, time.Time{}
 	case c.disagreedSince.IsZero():
 		c.disagreedSince = time.Now()
 	case time.Since(c.disagreedSince) > doubt && (c.note == "" || !c.judged):
 		c.note, c.judged = fmt.Sprintf("its clock is %s from the other hosts'; set it right, as with NTP", max(lower.Abs(), upper.Abs()).Round(time.Second)), true
 	}
+	if c.judged && !c.agreed && lower.Abs() > maxSkew {
+		c.offset.Store(mine - int64(lower) - int64(time.Since(c.started)))
+	}
+	c.known.Store(c.judged)
 	return c.note
 }

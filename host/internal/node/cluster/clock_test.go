@@ -53,3 +53,23 @@ func TestAClockIsTrustedOnlyWhileOtherHostsAgreeWithIt(t *testing.T) {
 		})
 	}
 }
+
+func TestAClockThatStartsWrongCountsFromTheOthers(t *testing.T) {
+	for _, wrong := range []time.Duration{48 * time.Hour, -48 * time.Hour} {
+		synctest.Test(t, func(t *testing.T) {
+			defer func(restored func() time.Time) { wall = restored }(wall)
+			wall = func() time.Time { return time.Now().Add(wrong) }
+			c := newClock()
+			for range 4 {
+				note := c.check([]int64{time.Now().UnixNano(), time.Now().UnixNano()})
+				if off := time.Until(c.now()); note == "" || c.known.Load() && off != 0 {
+					t.Errorf("a clock that starts %s wrong passes for the cluster's while %s off, with the note %q", wrong, off, note)
+				}
+				time.Sleep(doubt)
+			}
+			if !c.known.Load() {
+				t.Errorf("a clock that starts %s wrong never learns the time", wrong)
+			}
+		})
+	}
+}

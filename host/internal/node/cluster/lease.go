@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -21,7 +22,8 @@ type lease struct {
 	renewing  singleflight.Group
 }
 
-// ConfirmTokens returns once [Node.Tokens] lacks no revocation that has been answered. While in use, the lease is renewed ahead.
+// ConfirmTokens returns once [Node.Tokens] lacks no revocation that has been answered, and has the cluster's time.
+// While in use, the lease is renewed ahead.
 func (n *Node) ConfirmTokens(ctx context.Context) *problem.Problem {
 	if !n.clustered() {
 		return nil
@@ -37,10 +39,16 @@ func (n *Node) ConfirmTokens(ctx context.Context) *problem.Problem {
 		renewed := n.lease.renewing.DoChan("", func() (any, error) {
 			asked := time.Now()
 			_, p := n.CurrentCatalog(context.WithoutCancel(ctx))
-			if p == nil {
-				n.lease.confirmed.Store(&asked)
+			if p != nil {
+				return nil, p.Err()
 			}
-			return nil, p.Err()
+			patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*doubt)
+			defer cancel()
+			if !n.await(patience, n.clock.known.Load) {
+				return nil, errors.New("its clock has not been compared with the other hosts' yet")
+			}
+			n.lease.confirmed.Store(&asked)
+			return nil, nil
 		})
 		if age < tokenLease {
 			return nil
