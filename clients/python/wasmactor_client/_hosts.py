@@ -115,6 +115,8 @@ class Tries:
             return None
         self._hosts.turn = max(self._hosts.turn, turn + 1)  # Calls that fail together move it once.
         hosts = len(self._hosts.servers)
+        if (self._hosts.turn - turn) % hosts == 0:  # Other calls went all the way round while this one waited.
+            self._hosts.turn += 1
         self._untrusted = self._untrusted + 1 if error.code == "untrusted" else 0
         if self._untrusted >= hosts:
             return None
