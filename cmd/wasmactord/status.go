@@ -13,6 +13,7 @@ import (
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/activity"
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/term"
 	"github.com/wasmactor/wasmactor/host/client"
+	"github.com/wasmactor/wasmactor/internal/nudge"
 )
 
 type statusCmd struct {
@@ -57,10 +58,8 @@ func (c *statusCmd) follow(ctx context.Context) error {
 	began := time.Now()
 	before, err := c.client.Stats(ctx)
 	for err == nil {
-		select {
-		case <-ctx.Done():
+		if !nudge.Sleep(ctx, c.Interval, nil) {
 			return ctx.Err()
-		case <-time.After(c.Interval):
 		}
 		asked := time.Now()
 		after, err := c.client.Stats(ctx)

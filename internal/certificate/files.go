@@ -13,6 +13,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/wasmactor/wasmactor/internal/nudge"
 )
 
 const (
@@ -70,13 +72,8 @@ func (f *Files) Expires() time.Time {
 
 // Watch logs what needs an operator, also while no connection is made, until ctx ends. f may be nil.
 func (f *Files) Watch(ctx context.Context) {
-	for f != nil {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(lookEvery):
-			f.look()
-		}
+	for f != nil && nudge.Sleep(ctx, lookEvery, nil) {
+		f.look()
 	}
 }
 

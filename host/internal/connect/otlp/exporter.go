@@ -13,6 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/wasmactor/wasmactor/host/internal/rules/trace"
+	"github.com/wasmactor/wasmactor/internal/nudge"
 )
 
 const (
@@ -145,9 +146,6 @@ func (e *Exporter) send(batch []*trace.Span) error {
 			return err
 		}
 		e.warnings.Do(func() { e.logger.Warn("spans cannot be exported for now", "cause", err) })
-		select {
-		case <-time.After(after):
-		case <-e.running.Done():
-		}
+		nudge.Sleep(e.running, after, nil)
 	}
 }

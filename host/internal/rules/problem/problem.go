@@ -90,9 +90,12 @@ func From(err error) *Problem {
 }
 
 // Clip makes text fit to be a detail: valid UTF-8, and not too long.
-func Clip(text string) string {
-	if len(text) > maxDetail {
-		text = text[:maxDetail] + "…"
+func Clip(text string) string { return ClipTo(text, maxDetail) }
+
+// ClipTo is [Clip] after any number of bytes.
+func ClipTo(text string, most int) string {
+	if len(text) > most {
+		text = text[:most] + "…"
 	}
 	if !utf8.ValidString(text) {
 		text = strings.ToValidUTF8(text, "\uFFFD")

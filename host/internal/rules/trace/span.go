@@ -3,6 +3,7 @@ package trace
 import (
 	"strings"
 
+	"github.com/wasmactor/wasmactor/host/internal/rules/problem"
 	"github.com/wasmactor/wasmactor/store/entry"
 )
 
@@ -69,12 +70,7 @@ func (s *Span) Outcome(outcome, code string, failed bool) *Span {
 // Context returns what s passes on. It shares no memory with s, since it may be kept for long.
 func (s *Span) Context() *entry.Trace { return new(s.Trace) }
 
-func clip(text string) string {
-	if len(text) > maxText {
-		text = text[:maxText] + "…"
-	}
-	return strings.ToValidUTF8(text, "\uFFFD")
-}
+func clip(text string) string { return problem.ClipTo(text, maxText) }
 
 // The keys of attributes. Those without the prefix are OpenTelemetry's own.
 const (
