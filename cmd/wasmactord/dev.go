@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"fmt"
 	"log/slog"
-	"net"
 	"net/http"
 	"os"
 	"sync"
@@ -15,7 +14,6 @@ import (
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/sample"
 	"github.com/wasmactor/wasmactor/host"
 	"github.com/wasmactor/wasmactor/host/client"
-	"github.com/wasmactor/wasmactor/internal/machine"
 )
 
 type devCmd struct {
@@ -108,9 +106,4 @@ func suggest(ctx context.Context, url string, types []string) error {
 		}
 	}
 	return nil
-}
-
-func isLoopback(listen string) bool {
-	name, _, err := net.SplitHostPort(listen)
-	return err == nil && machine.IsLoopback(name)
 }
