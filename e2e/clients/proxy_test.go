@@ -158,6 +158,20 @@ func refuse(status int, code string, retryAfter time.Duration) fault {
 	}
 }
 
+var unavailable = refuse(503, "unavailable", 0)
+
+// hold says which host a request came to, and keeps it there until it is released.
+func hold(came chan<- int, release <-chan struct{}, then fault) fault {
+	return func(w http.ResponseWriter, r *passage) {
+		came <- r.host
+		select {
+		case <-release:
+			then(w, r)
+		case <-r.Context().Done():
+		}
+	}
+}
+
 func webPage(status int) fault {
 	return func(w http.ResponseWriter, _ *passage) { http.Error(w, "<html>", status) }
 }

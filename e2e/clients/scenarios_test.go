@@ -7,6 +7,7 @@ import (
 	"math"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -141,6 +142,16 @@ var calls = map[string]func(*testing.T, scene){
 	},
 }
 
+func arrival(t *testing.T, came <-chan int) (host int) {
+	t.Helper()
+	select {
+	case host = <-came:
+	case <-time.After(Patience):
+		t.Fatal("the call came to no host")
+	}
+	return host
+}
+
 var retries = map[string]func(*testing.T, scene){
 	"a lost answer is fetched from the next host under the same key": func(t *testing.T, s scene) {
 		s.plan(cutShort, refuse(503, "unavailable", 0), refuse(504, "outcome_unknown", 0), refuse(429, "overloaded", 0), webPage(502))
@@ -163,6 +174,38 @@ var retries = map[string]func(*testing.T, scene){
 		s.gets(Count(1), "ask", appending(s.actor, 1))
 		s.plan(freeze)
 		s.gets(Count(1), "query", on(s.actor, "count"))
+	},
+	"a call comes to every host, wherever others move the client meanwhile": func(t *testing.T, s scene) {
+		s.Servers = append(s.Servers, s.serve(t, 2, (*httptest.Server).Start).URL)
+		s.actor.Append(0)
+		slow := appending(s.actor, 1)
+		slow.Count = 1
+		for _, op := range []string{"ask", "watch"} {
+			// While the call waits at each host, so many hosts fail another call.
+			for _, c := range []struct{ moves, hosts []int }{{[]int{3, 2}, []int{0, 1, 2}}, {[]int{2}, []int{0, 2}}} {
+				s.settings.Name = Unique("client")
+				if op == "watch" {
+					slow.Name = ""
+				}
+				came, release := make(chan int, len(c.hosts)), make(chan struct{})
+				var faults []fault
+				for _, moves := range c.moves {
+					faults = append(faults, hold(came, release, unavailable))
+					faults = append(append(faults, slices.Repeat([]fault{unavailable}, moves)...), pass)
+				}
+				s.plan(append(faults, hold(came, release, pass))...)
+				ended := s.begin(op, slow)
+				var hosts []int
+				for i := range c.hosts {
+					if hosts = append(hosts, arrival(t, came)); i < len(c.moves) {
+						s.does("tell", appending(s.actor, 2))
+					}
+					release <- struct{}{}
+				}
+				Equal(t, "the "+op+"'s outcome", summary(s.next(ended)), "ok")
+				Equal(t, "the "+op+"'s hosts", hosts, c.hosts)
+			}
+		}
 	},
 	"the time-out ends a call that no host answers": func(t *testing.T, s scene) {
 		s.Timeout = 300

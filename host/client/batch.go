@@ -119,7 +119,7 @@ func (c *Client) sendPart(ctx context.Context, part []pending) *Problem {
 		return unsettled
 	}
 	if !c.retries {
-		return try(c.server(0), cmp.Or(c.HTTP.Timeout, defaultTimeout))
+		return try(c.config.Servers[0], cmp.Or(c.HTTP.Timeout, defaultTimeout))
 	}
 	return c.persist(ctx, r, try)
 }

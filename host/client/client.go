@@ -30,7 +30,7 @@ type Client struct {
 
 	config  Config
 	retries bool
-	current atomic.Int64 // Counts the moves from one of the servers to the next.
+	current atomic.Int64 // Which of the servers a new call tries first.
 }
 
 // New returns a client of the host at a URL such as http://127.0.0.1:8080. It sends each
@@ -109,12 +109,11 @@ func readAll(resp *http.Response, err error) ([]byte, error) {
 
 // open sends a request once, to a host that is alive, and returns a 2xx answer, whose body the caller closes.
 func (c *Client) open(ctx context.Context, via *http.Client, r request) (*http.Response, error) {
-	if len(c.config.Servers) > 1 {
-		if _, err := c.insist(ctx, request{method: http.MethodGet, path: "/healthz"}); err != nil {
-			return nil, err
-		}
+	server, err := c.alive(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return c.exchange(ctx, via, c.server(c.current.Load()), r)
+	return c.exchange(ctx, via, server, r)
 }
 
 // exchange is open, with this host.
@@ -176,7 +175,7 @@ func call[T any](ctx context.Context, c *Client, r request) (T, error) {
 	}
 	if err := json.Unmarshal(body, &answer); err != nil {
 		return answer, fmt.Errorf("%s %s: the answer is not what a wasmactor host sends (%w); check the server's URL",
-			r.method, c.server(c.current.Load())+r.path, err)
+			r.method, c.config.Servers[c.current.Load()]+r.path, err)
 	}
 	return answer, nil
 }

@@ -89,3 +89,33 @@ func TestAnAddressSplitsAtTheFirstSlash(t *testing.T) {
 		}
 	}
 }
+
+func TestAChangeGoesToTheHostThatWasFoundAlive(t *testing.T) {
+	var c *Client
+	var servers []string
+	changed := make(chan int, 1)
+	for host := range 2 {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			switch {
+			case r.URL.Path == "/healthz": // Meanwhile another call moves the client on.
+				_, _ = c.Ask(r.Context(), Command{To: Address{"t", "1"}, Name: "c"}, 0)
+			case r.Method == http.MethodDelete:
+				changed <- host
+			case host == 0:
+				w.WriteHeader(http.StatusServiceUnavailable)
+			}
+		}))
+		defer server.Close()
+		servers = append(servers, server.URL)
+	}
+	c, err := Connect(Config{Servers: servers, TryTimeout: time.Minute})
+	if err == nil {
+		err = c.do(t.Context(), http.MethodDelete, "/v1/things/a")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if host := <-changed; host != 0 {
+		t.Errorf("the change went to host %d, which was not asked whether it is alive", host)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
+	"slices"
 	"sync/atomic"
 	"time"
 )
@@ -15,26 +16,35 @@ import (
 // The pauses between rounds of the hosts double from one to the other.
 const leastPause, mostPause = 50 * time.Millisecond, 2 * time.Second
 
-func (c *Client) server(turn int64) string {
-	return c.config.Servers[turn%int64(len(c.config.Servers))]
-}
-
-// tries paces the repeats of one call.
+// tries chooses the hosts of one call, and paces its repeats.
 type tries struct {
 	client              *Client
+	shunned             []int // The hosts that last failed this call, oldest first. One is always left out.
 	failures, untrusted int
 	backoff, retryAfter time.Duration
 }
 
 func (c *Client) newTries() tries { return tries{client: c, backoff: leastPause} }
 
+// next returns the client's host, or the first after it that is not shunned.
+// So a call comes to every host in a round, wherever other calls move the client.
+func (t *tries) next() (host int) {
+	for host = int(t.client.current.Load()); slices.Contains(t.shunned, host); {
+		host = (host + 1) % len(t.client.config.Servers)
+	}
+	return host
+}
+
 // failed moves the client on from a host, and says whether to try again, and when.
-func (t *tries) failed(turn int64, p *Problem) (pause time.Duration, again bool) {
+func (t *tries) failed(host int, p *Problem) (pause time.Duration, again bool) {
 	if !p.mayPass() {
 		return 0, false
 	}
-	t.client.current.CompareAndSwap(turn, turn+1) // Calls that fail together move it once.
 	hosts := len(t.client.config.Servers)
+	t.client.current.CompareAndSwap(int64(host), int64((host+1)%hosts)) // Calls that fail together move it once.
+	if t.shunned = append(t.shunned, host); len(t.shunned) == hosts {
+		t.shunned = t.shunned[1:]
+	}
 	if t.untrusted++; p.Code != codeUntrusted {
 		t.untrusted = 0
 	}
@@ -61,8 +71,8 @@ func (c *Client) persist(ctx context.Context, r request, try func(server string,
 		deadline = own
 	}
 	for tries, patience := c.newTries(), c.config.TryTimeout; ; {
-		turn, start := c.current.Load(), time.Now()
-		p := try(c.server(turn), min(patience+r.wait, time.Until(deadline)))
+		host, start := tries.next(), time.Now()
+		p := try(c.config.Servers[host], min(patience+r.wait, time.Until(deadline)))
 		if p == nil {
 			return nil
 		}
@@ -72,7 +82,7 @@ func (c *Client) persist(ctx context.Context, r request, try func(server string,
 		if p.Status == 0 && time.Since(start) >= patience {
 			patience *= 2 // It may be the request that is slow.
 		}
-		pause, again := tries.failed(turn, p)
+		pause, again := tries.failed(host, p)
 		// A try with no time to be answered would only put the outcome in doubt.
 		if !again || time.Until(deadline) < pause+leastPause {
 			break
@@ -96,6 +106,23 @@ func (c *Client) insist(ctx context.Context, r request) (body []byte, _ error) {
 		return nil, p
 	}
 	return body, nil
+}
+
+// alive returns a host that has just answered, or the only one.
+func (c *Client) alive(ctx context.Context) (found string, _ error) {
+	if len(c.config.Servers) == 1 {
+		return c.config.Servers[0], nil
+	}
+	r := request{method: http.MethodGet, path: "/healthz"}
+	p := c.persist(ctx, r, func(server string, limit time.Duration) (p *Problem) {
+		found = server
+		_, p = c.try(ctx, server, r, limit)
+		return p
+	})
+	if p != nil {
+		return "", p
+	}
+	return found, nil
 }
 
 // try sends a request once.

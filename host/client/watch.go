@@ -74,8 +74,8 @@ func (w *watch) run(ctx context.Context) error {
 	c := w.client
 	tries, deadline := c.newTries(), time.Now().Add(c.config.Timeout)
 	for began := false; ; {
-		start, turn := time.Now(), c.current.Load()
-		connected, err := w.connect(ctx, c.server(turn))
+		start, host := time.Now(), tries.next()
+		connected, err := w.connect(ctx, c.config.Servers[host])
 		if err == nil {
 			return nil
 		}
@@ -86,7 +86,7 @@ func (w *watch) run(ctx context.Context) error {
 		if connected && time.Since(start) > mostPause { // A host that is shutting down ends each stream at once.
 			tries = c.newTries()
 		}
-		pause, again := tries.failed(turn, p)
+		pause, again := tries.failed(host, p)
 		if connected && p.Status == http.StatusUnauthorized && c.config.TokenFunc != nil {
 			pause, again = leastPause, true // The token has expired, and there may be a new one.
 		}

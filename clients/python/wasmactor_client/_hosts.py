@@ -8,6 +8,7 @@ import random
 import re
 import ssl
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -39,11 +40,8 @@ class Hosts:
         if not (timeout > 0 and try_timeout > 0):
             raise ValueError("a client's time-outs must be positive")
         self.token, self.timeout, self.try_timeout, self._traceparent = token, timeout, try_timeout, traceparent
-        self.turn = 0
-        """Counts the moves from one of the servers to the next."""
-
-    def server(self, turn: int) -> Server:
-        return self.servers[turn % len(self.servers)]
+        self.current = 0
+        """Which of the servers a new call tries first."""
 
     def send(self, request: Request) -> bytes:
         """Returns the body of a 2xx answer from any host."""
@@ -54,14 +52,14 @@ class Hosts:
         deadline = time.monotonic() + (self.timeout if request.timeout is None else request.timeout) + request.wait
         tries, patience, stop, last = Tries(self), self.try_timeout, stop_of_call(), None
         while True:
-            turn, start = self.turn, time.monotonic()
+            host, start = tries.next(), time.monotonic()
             try:
-                return attempt(self.server(turn), min(patience + request.wait, deadline - start))
+                return attempt(self.servers[host], min(patience + request.wait, deadline - start))
             except WasmactorError as error:
                 last = after(error, last)
             if last.status == 0 and time.monotonic() - start >= 0.9 * patience:
                 patience *= 2  # It may be the request that is slow.
-            pause = None if stop.is_set() else tries.failed(turn, last)
+            pause = None if stop.is_set() else tries.failed(host, last)
             # A try with no time to be answered would only put the outcome in doubt.
             if pause is None or deadline - time.monotonic() < pause + LEAST_PAUSE or stop.wait(pause):
                 last.idempotency_key = request.headers.get("Idempotency-Key")
@@ -102,21 +100,32 @@ class Hosts:
 
 
 class Tries:
-    """Paces the repeats of one call."""
+    """Chooses the hosts of one call, and paces its repeats."""
 
     def __init__(self, hosts: Hosts) -> None:
         self._hosts = hosts
+        self._shunned: deque[int] = deque(maxlen=len(hosts.servers) - 1)  # Those that last failed this call.
         self._failures = self._untrusted = 0
         self._backoff, self._retry_after = LEAST_PAUSE, 0.0
 
-    def failed(self, turn: int, error: WasmactorError) -> float | None:
+    def next(self) -> int:
+        """Returns the client's host, or the first after it that is not shunned.
+
+        So a call comes to every host in a round, wherever other calls move the client.
+        """
+        host = self._hosts.current
+        while host in self._shunned:
+            host = (host + 1) % len(self._hosts.servers)
+        return host
+
+    def failed(self, host: int, error: WasmactorError) -> float | None:
         """Moves the client on from a host, and returns the pause before the next try, if that could help."""
         if not may_pass(error):
             return None
-        self._hosts.turn = max(self._hosts.turn, turn + 1)  # Calls that fail together move it once.
         hosts = len(self._hosts.servers)
-        if (self._hosts.turn - turn) % hosts == 0:  # Other calls went all the way round while this one waited.
-            self._hosts.turn += 1
+        if self._hosts.current == host:  # Calls that fail together move it once.
+            self._hosts.current = (host + 1) % hosts
+        self._shunned.append(host)
         self._untrusted = self._untrusted + 1 if error.code == "untrusted" else 0
         if self._untrusted >= hosts:
             return None

@@ -28,10 +28,10 @@ def watch(
 ) -> Generator[Frame, None, None]:
     deadline, tries, stop, began = time.monotonic() + hosts.timeout, Tries(hosts), stop_of_call(), False
     while not stop.is_set():
-        turn, start, connected = hosts.turn, time.monotonic(), False
+        host, start, connected = tries.next(), time.monotonic(), False
         request = replace(request, query={**request.query, "after": position})
         try:
-            with hosts.open(hosts.server(turn), request, start + hosts.try_timeout) as answer:
+            with hosts.open(hosts.servers[host], request, start + hosts.try_timeout) as answer:
                 if not (kind := answer.response.getheader("Content-Type", "")).startswith("text/event-stream"):
                     raise unexpected(200, kind, "a stream of events")
                 began = connected = True
@@ -48,7 +48,7 @@ def watch(
             if connected and time.monotonic() - start > MOST_PAUSE:
                 tries = Tries(hosts)  # A host that is shutting down ends each stream at once.
             expired = connected and error.status == 401 and callable(hosts.token)  # There may be a new one.
-            pause = LEAST_PAUSE if expired else tries.failed(turn, error)
+            pause = LEAST_PAUSE if expired else tries.failed(host, error)
             if pause is None or (not began and deadline - time.monotonic() <= pause):
                 raise
             if connected and on_lost:

@@ -80,9 +80,11 @@ export async function sleep(milliseconds: number, signal: AbortSignal | undefine
   limit.release();
 }
 
-/** Paces the repeats of one call. */
+/** Chooses the hosts of one call, and paces its repeats. */
 export class Tries {
   readonly #hosts: Hosts;
+  /** The hosts that last failed this call, oldest first. One is always left out. */
+  readonly #shunned: number[] = [];
   #failures = 0;
   #untrusted = 0;
   #backoff = leastPause;
@@ -92,11 +94,22 @@ export class Tries {
     this.#hosts = hosts;
   }
 
+  /**
+   * Returns the client's host, or the first after it that is not shunned.
+   * So a call comes to every host in a round, wherever other calls move the client.
+   */
+  next(): number {
+    let host = this.#hosts.current;
+    while (this.#shunned.includes(host)) host = (host + 1) % this.#hosts.servers.length;
+    return host;
+  }
+
   /** Moves the client on from a host, and returns the pause before the next try, if that could help. */
-  failed(turn: number, error: WasmactorError): number | undefined {
+  failed(host: number, error: WasmactorError): number | undefined {
     if (!mayPass(error)) return undefined;
-    if (this.#hosts.turn === turn) this.#hosts.turn++; // Calls that fail together move it once.
     const hosts = this.#hosts.servers.length;
+    if (this.#hosts.current === host) this.#hosts.current = (host + 1) % hosts; // Calls that fail together move it once.
+    if (this.#shunned.push(host) === hosts) this.#shunned.shift();
     this.#untrusted = error.code === "untrusted" ? this.#untrusted + 1 : 0;
     if (this.#untrusted >= hosts) return undefined;
     this.#retryAfter = Math.max(this.#retryAfter, error.retryAfter);
@@ -115,8 +128,8 @@ export class Hosts {
   readonly timeout: number;
   readonly tryTimeout: number;
   readonly renewsToken: boolean;
-  /** Counts the moves from one of the servers to the next. */
-  turn = 0;
+  /** Which of the servers a new call tries first. */
+  current = 0;
   readonly #config: Config;
   readonly #fetch: Fetch;
 
@@ -136,8 +149,8 @@ export class Hosts {
     this.#fetch = config.ca === undefined ? (url, init) => fetch(url, init) : trusting(config.ca);
   }
 
-  server(turn: number): string {
-    return this.servers[turn % this.servers.length] ?? "";
+  server(host: number): string {
+    return this.servers[host] ?? "";
   }
 
   /** Returns the body of a 2xx answer from any host. */
@@ -153,16 +166,16 @@ export class Hosts {
     let patience = this.tryTimeout;
     let last: WasmactorError | undefined;
     do {
-      const [turn, start] = [this.turn, performance.now()];
+      const [host, start] = [tries.next(), performance.now()];
       try {
-        return await attempt(this.server(turn), Math.min(patience + wait, deadline - start));
+        return await attempt(this.server(host), Math.min(patience + wait, deadline - start));
       } catch (error) {
         if (!(error instanceof WasmactorError)) throw error;
         last = after(error, last);
       }
       if (request.signal?.aborted) break;
       if (last.status === 0 && performance.now() - start >= 0.9 * patience) patience *= 2; // It may be the request that is slow.
-      const pause = tries.failed(turn, last);
+      const pause = tries.failed(host, last);
       // A try with no time to be answered would only put the outcome in doubt.
       if (pause === undefined || deadline - performance.now() < pause + leastPause) break;
       await sleep(pause, request.signal);

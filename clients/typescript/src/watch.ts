@@ -16,12 +16,12 @@ export async function* watch(hosts: Hosts, feed: Feed, options: WatchOptions): A
   let tries = new Tries(hosts);
   let began = false;
   while (!options.signal?.aborted) {
-    const [turn, start] = [hosts.turn, performance.now()];
+    const [host, start] = [tries.next(), performance.now()];
     const limit = new Limit(hosts.tryTimeout, options.signal);
     let connected = false;
     let error;
     try {
-      const answer = await hosts.open(hosts.server(turn), requestFor(feed, position), limit);
+      const answer = await hosts.open(hosts.server(host), requestFor(feed, position), limit);
       if (!answer.contentType.startsWith("text/event-stream")) throw unexpected(200, answer.contentType, "a stream of events");
       began = connected = true;
       for await (const { id, event, data } of events(answer, limit, options.silence ?? maxSilence)) {
@@ -32,14 +32,14 @@ export async function* watch(hosts: Hosts, feed: Feed, options: WatchOptions): A
       }
       throw new Error("the host ended the stream");
     } catch (thrown) {
-      error = lost(thrown, hosts.server(turn), false);
+      error = lost(thrown, hosts.server(host), false);
     } finally {
       limit.abort();
     }
     if (options.signal?.aborted) return;
     if (connected && performance.now() - start > mostPause) tries = new Tries(hosts); // A host that is shutting down ends each stream at once.
     // If the token has expired, there may be a new one.
-    const pause = connected && error.status === 401 && hosts.renewsToken ? leastPause : tries.failed(turn, error);
+    const pause = connected && error.status === 401 && hosts.renewsToken ? leastPause : tries.failed(host, error);
     if (pause === undefined || (!began && deadline - performance.now() <= pause)) throw error;
     if (connected) options.onLost?.(error);
     await sleep(pause, options.signal);
