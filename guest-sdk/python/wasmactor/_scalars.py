@@ -29,13 +29,14 @@ _MOST_DIGITS = 400
 
 def _whole(numeral: str) -> int:
     sign, whole, fraction, exponent = _NUMERAL.findall(numeral)[0]
-    digits = (whole + fraction).rstrip("0")
+    padded = (whole + fraction).rstrip("0")
+    digits = padded.lstrip("0")
     if not digits:
         return 0
-    if len(exponent) < _MOST_DIGITS and len(digits.lstrip("0")) < _MOST_DIGITS:
-        shift = int(exponent or 0) + len(whole) - len(digits)
+    if len(exponent) < _MOST_DIGITS and len(digits) < _MOST_DIGITS:
+        shift = int(exponent or 0) + len(whole) - len(padded)
         if 0 <= shift < _MOST_DIGITS:
-            return int(sign + digits.lstrip("0") + "0" * shift)
+            return int(sign + digits + "0" * shift)
     raise MisfitError(f"{numeral:.40} is not an integer in range")
 
 
