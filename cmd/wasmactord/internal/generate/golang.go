@@ -1,17 +1,17 @@
 package generate
 
 import (
-	"bytes"
 	"fmt"
 	"go/format"
 	"go/token"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/input"
 )
 
 var golang = Language{
@@ -28,8 +28,8 @@ func goImport(dir string) (string, error) {
 		return "", err
 	}
 	for inside := "client"; ; at, inside = filepath.Dir(at), path.Join(filepath.Base(at), inside) {
-		text, _ := os.ReadFile(filepath.Join(at, "go.mod")) // Most folders have none.
-		if module := moduleLine.FindSubmatch(bytes.TrimPrefix(text, []byte("\ufeff"))); module != nil {
+		text, _ := input.File(filepath.Join(at, "go.mod")) // Most folders have none.
+		if module := moduleLine.FindSubmatch(text); module != nil {
 			return path.Join(string(module[1]), inside), nil
 		} else if at == filepath.Dir(at) {
 			return "", fmt.Errorf("%s is in no Go module, so its packages have no import path; run `go mod init NAME` first, or name another folder with -o", dir)

@@ -15,7 +15,7 @@ type Language struct {
 	Marks string
 	// Detect reports whether a folder holds this language's source, even source that does not compile.
 	Detect func(dir string) bool
-	// IsBehaviour reports whether a folder that was detected uses the SDK.
+	// IsBehaviour reports whether a folder that was detected uses the SDK, or seems to if its files do not parse.
 	IsBehaviour func(dir string) bool
 	// Available says, quickly and building nothing, which tool is missing and how to install it.
 	Available func() error

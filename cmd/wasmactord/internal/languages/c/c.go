@@ -2,10 +2,8 @@
 package c
 
 import (
-	"bytes"
 	"context"
 	"embed"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -22,8 +20,7 @@ var Language = toolchain.Language{
 	Detect: func(dir string) bool { return len(sources(dir, "c", "cpp", "cc")) > 0 },
 	IsBehaviour: func(dir string) bool {
 		return slices.ContainsFunc(sources(dir, "c", "cpp", "cc", "h", "hpp"), func(name string) bool {
-			text, _ := os.ReadFile(filepath.Join(dir, name))
-			return bytes.Contains(text, []byte("WA_EXPORT"))
+			return toolchain.Mentions(dir, name, "WA_EXPORT")
 		})
 	},
 	Available: func() error {

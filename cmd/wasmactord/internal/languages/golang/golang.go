@@ -34,10 +34,10 @@ var Language = toolchain.Language{
 		return !none
 	},
 	IsBehaviour: func(dir string) bool {
+		const sdk = wasmactor.Module + "/guest-sdk/"
 		pkg, _ := inspect(dir)
-		return pkg.IsCommand() && slices.ContainsFunc(pkg.Imports, func(path string) bool {
-			return strings.HasPrefix(path, wasmactor.Module+"/guest-sdk/")
-		})
+		return pkg.IsCommand() && slices.ContainsFunc(pkg.Imports, func(path string) bool { return strings.HasPrefix(path, sdk) }) ||
+			slices.ContainsFunc(pkg.InvalidGoFiles, func(name string) bool { return toolchain.Mentions(dir, name, sdk) })
 	},
 	Available: goTool.Available, Build: compile, Scaffold: scaffold,
 }

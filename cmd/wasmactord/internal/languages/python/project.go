@@ -1,9 +1,6 @@
 package python
 
 import (
-	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -18,12 +15,6 @@ import (
 
 const projectFile = "pyproject.toml"
 
-const tomlAsJSON = `import json, sys, tomllib
-try:
-    json.dump(tomllib.loads(open("pyproject.toml", encoding="utf-8-sig").read()), sys.stdout, default=str)
-except ValueError as error:
-    sys.exit(str(error))`
-
 // settings is the table tool.wasmactor.
 type settings struct {
 	Behaviour string // As module:variable.
@@ -36,23 +27,17 @@ type project struct {
 	dependencies []string
 }
 
-func readProject(ctx context.Context, python toolchain.Tool, dir string) (*project, error) {
+func readProject(dir string) (*project, error) {
 	const example = "\n[tool.wasmactor]\nbehaviour = \"module:variable\""
 	if !toolchain.Has(dir, projectFile) {
 		return nil, fmt.Errorf("it has no %s; write one that names the Behaviour:%s", projectFile, example)
-	}
-	text, err := python.Run(ctx, dir, nil, "-I", "-S", "-c", tomlAsJSON)
-	if failed, ok := errors.AsType[*toolchain.Failed](err); ok {
-		return nil, fmt.Errorf("%s: %s", projectFile, strings.TrimSpace(string(failed.Output)))
-	} else if err != nil {
-		return nil, err
 	}
 	var file struct {
 		Project struct{ Dependencies []string }
 		Tool    struct{ Wasmactor settings }
 	}
-	if err := json.Unmarshal(text, &file); err != nil {
-		return nil, fmt.Errorf("%s: %w", projectFile, err)
+	if err := toolchain.ReadTOML(dir, projectFile, &file); err != nil {
+		return nil, err
 	}
 	if !strings.Contains(file.Tool.Wasmactor.Behaviour, ":") {
 		return nil, fmt.Errorf("%s does not name the Behaviour; add:%s", projectFile, example)

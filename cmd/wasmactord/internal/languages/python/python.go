@@ -3,7 +3,6 @@
 package python
 
 import (
-	"bytes"
 	"context"
 	"embed"
 	"errors"
@@ -30,8 +29,11 @@ var Language = toolchain.Language{
 	Test:   []string{programs[0] + " -m pytest"},
 	Detect: func(dir string) bool { return toolchain.Has(dir, projectFile, "*.py") },
 	IsBehaviour: func(dir string) bool {
-		text, _ := os.ReadFile(filepath.Join(dir, projectFile))
-		return bytes.Contains(text, []byte("[tool.wasmactor]"))
+		var file struct{ Tool struct{ Wasmactor *settings } }
+		if toolchain.ReadTOML(dir, projectFile, &file) != nil {
+			return toolchain.Mentions(dir, projectFile, "wasmactor")
+		}
+		return file.Tool.Wasmactor != nil
 	},
 	Available: func() error {
 		_, err := findPython(context.Background())
@@ -45,7 +47,7 @@ func build(ctx context.Context, job toolchain.Job) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := readProject(ctx, python, job.Dir)
+	p, err := readProject(job.Dir)
 	if err != nil {
 		return nil, err
 	}

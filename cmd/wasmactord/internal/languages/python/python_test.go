@@ -169,7 +169,7 @@ func TestAFailedBuildSaysWhatToDo(t *testing.T) {
 
 	const entry = "[tool.wasmactor]\nbehaviour = 'app:b'\n"
 	for name, tc := range map[string]struct{ project, source, want string }{
-		"bad TOML":       {"[tool", "", `pyproject.toml: .*end of document`},
+		"bad TOML":       {"[tool", "", `pyproject.toml: .*line 1: .*table name`},
 		"no entry":       {"", "", `does not name the Behaviour`},
 		"no SDK":         {entry + "sdk = 'gone'", "", `gone holds no SDK`},
 		"no variable":    {entry, "", `app has no Behaviour called 'b'`},

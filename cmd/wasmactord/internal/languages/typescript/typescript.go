@@ -20,7 +20,7 @@ var Language = toolchain.Language{
 	Detect: func(dir string) bool { return toolchain.Has(dir, "package.json") },
 	IsBehaviour: func(dir string) bool {
 		p, err := readPackage(dir)
-		return err == nil && p.needs()[sdkPackage] != ""
+		return p.needs()[sdkPackage] != "" || err != nil && toolchain.Mentions(dir, "package.json", sdkPackage)
 	},
 	Available: func() error { return checkTools(context.Background()) },
 	Build:     build, Scaffold: scaffold,
