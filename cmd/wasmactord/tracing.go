@@ -12,7 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/input"
 	"github.com/wasmactor/wasmactor/host"
+	"github.com/wasmactor/wasmactor/internal/certificate"
 )
 
 // tracing holds the flags that export traces. The rest is in the variables that OpenTelemetry defines.
@@ -141,20 +143,37 @@ func otlpTimeout() (time.Duration, error) {
 	return time.Duration(millis) * time.Millisecond, nil
 }
 
+func readPEM(path string) ([]byte, error) {
+	text, err := input.File(path)
+	return certificate.PEM(text), err
+}
+
+func readPair(certFile, keyFile string) (tls.Certificate, error) {
+	cert, err := readPEM(certFile)
+	if err != nil {
+		return tls.Certificate{}, err
+	}
+	key, err := readPEM(keyFile)
+	if err != nil {
+		return tls.Certificate{}, err
+	}
+	return tls.X509KeyPair(cert, key)
+}
+
 func otlpTLS() (*tls.Config, error) {
 	config := new(tls.Config)
 	if name, file := otlpEnv("CERTIFICATE"); file != "" {
-		text, err := os.ReadFile(file)
+		text, err := readPEM(file)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM([]byte(strings.TrimPrefix(string(text), "\uFEFF"))) {
+		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(text) {
 			return nil, fmt.Errorf("%s: %s holds no certificate in PEM", name, file)
 		}
 	}
 	certName, cert := otlpEnv("CLIENT_CERTIFICATE")
 	if keyName, key := otlpEnv("CLIENT_KEY"); cert != "" || key != "" {
-		pair, err := tls.LoadX509KeyPair(cert, key)
+		pair, err := readPair(cert, key)
 		if err != nil {
 			return nil, fmt.Errorf("%s and %s must name a certificate and its key: %w", certName, keyName, err)
 		}

@@ -46,8 +46,12 @@ func readFile(what, path string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot read the TLS %s: %w", what, err)
 	}
-	// A byte-order mark hides the block after it, and joining files leaves some in the middle.
-	return strings.ReplaceAll(string(text), "\uFEFF", ""), nil
+	return string(PEM(text)), nil
+}
+
+// PEM is a file's text without byte-order marks. Each hides the block after it, and joining files leaves some in the middle.
+func PEM[Text string | []byte](text Text) []byte {
+	return []byte(strings.ReplaceAll(string(text), "\uFEFF", ""))
 }
 
 func (p Paths) parse(texts []string, now time.Time) (*loaded, error) {

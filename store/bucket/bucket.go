@@ -21,6 +21,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 	"github.com/minio/minio-go/v7/pkg/s3utils"
 
+	"github.com/wasmactor/wasmactor/internal/certificate"
 	"github.com/wasmactor/wasmactor/store/backup"
 )
 
@@ -72,7 +73,7 @@ func Open(c Config) (_ *Folder, err error) {
 	}
 	if c.CA != "" {
 		f.transport.TLSClientConfig = &tls.Config{RootCAs: x509.NewCertPool()}
-		if !f.transport.TLSClientConfig.RootCAs.AppendCertsFromPEM([]byte(strings.TrimPrefix(c.CA, "\uFEFF"))) {
+		if !f.transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(certificate.PEM(c.CA)) {
 			return nil, errors.New(`"ca" holds no certificate: give the text of the PEM file, not its path`)
 		}
 	}

@@ -5,15 +5,13 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
-	"strings"
-)
 
-// PEM is a file's text without the byte-order mark that would hide its first block.
-func PEM(text string) []byte { return []byte(strings.TrimPrefix(text, "\uFEFF")) }
+	"github.com/wasmactor/wasmactor/internal/certificate"
+)
 
 // Shown is only the certificates, since one file often holds a key too.
 func Shown(text string) (only string) {
-	for block, rest := pem.Decode(PEM(text)); block != nil; block, rest = pem.Decode(rest) {
+	for block, rest := pem.Decode(certificate.PEM(text)); block != nil; block, rest = pem.Decode(rest) {
 		if block.Type == "CERTIFICATE" {
 			only += string(pem.EncodeToMemory(block))
 		}
@@ -27,7 +25,7 @@ func Roots(setting, text string) (*x509.CertPool, error) {
 		return nil, nil
 	}
 	roots := x509.NewCertPool()
-	if !roots.AppendCertsFromPEM(PEM(text)) {
+	if !roots.AppendCertsFromPEM(certificate.PEM(text)) {
 		return nil, fmt.Errorf("%s holds no certificate: give the text of the PEM file, not its path", setting)
 	}
 	return roots, nil

@@ -3,6 +3,8 @@ package certs
 import (
 	"crypto/tls"
 	"fmt"
+
+	"github.com/wasmactor/wasmactor/internal/certificate"
 )
 
 // TLS holds PEM text, not paths, so that every host has it. With no CA the system's are trusted.
@@ -21,7 +23,7 @@ func (t *TLS) Config() (*tls.Config, error) {
 	}
 	config := &tls.Config{ServerName: t.ServerName, RootCAs: roots}
 	if t.Cert != "" || t.Key != "" {
-		pair, err := tls.X509KeyPair(PEM(t.Cert), PEM(t.Key))
+		pair, err := tls.X509KeyPair(certificate.PEM(t.Cert), certificate.PEM(t.Key))
 		if err != nil {
 			return nil, fmt.Errorf("tls.cert and tls.key must be the PEM text of a certificate and of its unencrypted key: %w", err)
 		}
