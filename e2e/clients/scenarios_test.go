@@ -121,7 +121,7 @@ var calls = map[string]func(*testing.T, scene){
 		shared.Get(t, "/v1/subscriptions/"+name).Has(`{"lag":0}`)
 	},
 	"the token is asked for each try, and the trace is kept": func(t *testing.T, s scene) {
-		s.Tokens = []string{"first", "second", shared.Token + "\n"}
+		s.Tokens = []string{"first", "second", "\uFEFF" + shared.Token + "\r\n"}
 		traced := appending(s.actor, 1)
 		traced.Traceparent = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01"
 		s.fails("401 unauthorized", "ask", traced)

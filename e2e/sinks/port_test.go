@@ -38,7 +38,7 @@ func needsAToken(t *testing.T, h *Host, _ client) {
 			t.Fatalf("the token %q gave %v", token, err)
 		}
 	}
-	conn, err := nats.Connect(portOf(h), nats.UserInfo("anybody", h.Token), nats.Timeout(Patience))
+	conn, err := nats.Connect(portOf(h), nats.UserInfo("anybody", h.Token+"\r\n"), nats.Timeout(Patience))
 	Check(t, err)
 	conn.Close()
 }
@@ -65,7 +65,9 @@ func refusesWithProblems(t *testing.T, _ *Host, c client) {
 	c.request("ask.probe.append.%FF", "").fails(400, "invalid_id")
 	c.request("ask.prob.append.a", "").fails(404, "unknown_type")
 	c.request("tell.probe.apend.a", "").fails(404, "unknown_command")
-	c.request("ask.probe.append.a", "{").fails(400, "malformed_json")
+	for body, cause := range map[string]string{"{": "EOF", "\xff\xfe{\x00}\x00": "UTF-16", "\"caf\xe9\"": "UTF-8", `{"value":1,"value":2}`: "duplicate"} {
+		Mentions(t, c.request("ask.probe.append.a", body).fails(400, "malformed_json").Detail, cause)
+	}
 	c.request("ask.probe.append.a", Value(strings.Repeat("x", 1<<20))).fails(413, "too_large")
 	c.request("ask.probe.append.a", Value(1), "Delay", "1s").fails(400, "invalid_parameter")
 	c.request("ask.probe.append.a", Value(1), "Timeout", "soon").fails(400, "invalid_parameter")

@@ -76,7 +76,7 @@ func (c *Client) identify(ctx context.Context, header http.Header) (err error) {
 			return notSent(fmt.Errorf("getting a token: %w", err))
 		}
 	}
-	if token = strings.TrimSpace(token); token != "" {
+	if token = strings.TrimSpace(strings.TrimPrefix(token, "\uFEFF")); token != "" {
 		header.Set("Authorization", "Bearer "+token)
 	}
 	traceparent, _ := ctx.Value(traceparentKey{}).(string)

@@ -87,7 +87,7 @@ class Hosts:
 
     def _headers(self, request: Request) -> dict[str, bytes]:
         try:
-            token = (self.token() if callable(self.token) else self.token or "").strip()
+            token = (self.token() if callable(self.token) else self.token or "").removeprefix("\ufeff").strip()
         except Exception as failure:
             raise not_sent(f"getting a token: {failure}") from failure
         headers = {**request.headers, "Authorization": token and f"Bearer {token}"}

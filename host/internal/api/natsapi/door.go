@@ -1,6 +1,7 @@
 package natsapi
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/rand"
 	"crypto/subtle"
@@ -43,7 +44,8 @@ func newDoor(verifier *service.Verifier, lanes *lanes, log *slog.Logger) *door {
 
 // Check implements [server.Authentication]. A client that has no setting for a token may give it as its password.
 func (d *door) Check(c server.ClientAuthentication) bool {
-	token := []byte(cmp.Or(c.GetOpts().Token, c.GetOpts().Password))
+	// One that was read from a file ends with a line break, which HTTP would drop too.
+	token := bytes.TrimSpace([]byte(cmp.Or(c.GetOpts().Token, c.GetOpts().Password)))
 	if account, ok := d.named.Load(c.GetOpts().Name); ok && subtle.ConstantTimeCompare(token, []byte(d.secret)) == 1 {
 		c.RegisterUser(&server.User{Account: account.(*server.Account)})
 		return true
