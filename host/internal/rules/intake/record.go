@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/base64"
 	"unicode/utf8"
@@ -57,6 +58,8 @@ func Arrival(types *catalog.Catalog, ids *entry.Minter, source string, r *Record
 		misfit = problem.New(problem.Invalid, "no_value", "it has no value; for a command with no fields, send {}")
 	case len(m.Body) > catalog.MaxBody:
 		misfit = checkSize(m.Body)
+	case bytes.HasPrefix(m.Body, []byte{0, 0}): // The format's mark, and the top of a schema's id.
+		misfit = problem.New(problem.Invalid, "malformed_json", "its value is not JSON, and looks like Avro or Protobuf; give the source a schema_registry")
 	default:
 		misfit = checkBody(t, m)
 	}
