@@ -76,6 +76,8 @@ func TestEveryMessageGetsAnAnswer(t *testing.T) {
 		{`{"ref":8,`, "", 400, "malformed_json"},
 		{"", "", 400, "malformed_json"},
 		{"\"\xff\"", "", 400, "UTF-8"},
+		{"\xff\xfe{\x00}\x00", "", 400, "UTF-16"},
+		{"\r\n{\r\n\t\"ref\": 9,\r\n\r\n\t" + to + appendOf(1) + "\r\n}", "9", 200, Count(3)},
 	} {
 		Check(t, s.WriteMessage(websocket.BinaryMessage, []byte(c.text)))
 		if m := s.answer(t); string(m.Ref) != c.ref || m.Status != c.status || !strings.Contains(string(m.Body), c.word) {

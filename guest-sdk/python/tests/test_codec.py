@@ -153,6 +153,10 @@ def test_an_integer_may_be_written_as_a_float(numeral: str, want: int) -> None:
     assert JSON(numeral).decode(int) == want
 
 
+def test_leading_zeros_do_not_count_as_digits() -> None:
+    assert JSON(f"-0.{'0' * 5000}12e5003").decode(int) == -120
+
+
 @pytest.mark.parametrize("numeral", ["1.5", "9223372036854775808", "1e19", "1e999999999", "1e-999999999", "true"])
 def test_what_is_no_64_bit_integer_is_refused(numeral: str) -> None:
     with pytest.raises(ValueError, match=r"integer|must be from"):
