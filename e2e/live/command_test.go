@@ -73,9 +73,11 @@ func TestEveryMessageGetsAnAnswer(t *testing.T) {
 		{`{"ref":5,` + to + `"comand":"append"}`, "5", 400, "comand"},
 		{`{"ref":6,` + to + appendOf(1<<20) + `}`, "6", 413, "too_large"},
 		{`{"ref":7}`, "7", 400, "type"},
-		{`{"ref":8,`, "", 400, "malformed_json"},
+		{`{"ref":8,`, "", 400, "unexpected EOF"},
+		{`{"ref":8,` + to + `"body":{"value":NaN}}`, "", 400, "invalid character 'N'"},
+		{"[]", "", 400, "not a JSON object"},
 		{"", "", 400, "malformed_json"},
-		{"\"\xff\"", "", 400, "UTF-8"},
+		{"{\"id\":\"\xff\"}", "", 400, "UTF-8"},
 		{"\xff\xfe{\x00}\x00", "", 400, "UTF-16"},
 		{"\r\n{\r\n\t\"ref\": 9,\r\n\r\n\t" + to + appendOf(1) + "\r\n}", "9", 200, Count(3)},
 	} {

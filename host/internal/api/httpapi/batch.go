@@ -145,15 +145,20 @@ func (r *batchRun) sendGroup() {
 	}
 }
 
+const lineForm = `each line is one object, {"type":"…","id":"…","command":"…","body":{…}}, with "idempotency_key", "tell", "delay", "at" or "traceparent" if wanted`
+
+func malformedLine(err error) *problem.Problem {
+	return problem.New(problem.Invalid, "malformed_json", "%s; %s", schema.Cause(err), lineForm)
+}
+
 func parseLine(text []byte) (_ *intake.Command, p *problem.Problem) {
-	const form = `each line is one object, {"type":"…","id":"…","command":"…","body":{…}}, with "idempotency_key", "tell", "delay", "at" or "traceparent" if wanted`
 	var line batchLine
 	if err := json.Unmarshal(text, &line, json.RejectUnknownMembers(true)); err != nil {
-		return nil, problem.New(problem.Invalid, "malformed_json", "%s; %s", schema.Cause(err), form)
+		return nil, malformedLine(err)
 	}
 	for _, field := range [...]struct{ name, value string }{{"type", line.Type}, {"id", line.ID}, {"command", line.Command}} {
 		if field.value == "" {
-			return nil, problem.New(problem.Invalid, "invalid_body", "%q is missing; %s", field.name, form)
+			return nil, problem.New(problem.Invalid, "invalid_body", "%q is missing; %s", field.name, lineForm)
 		}
 	}
 	command := &intake.Command{To: abi.Address{Type: line.Type, ID: line.ID}, Name: line.Command, Key: line.Key, Tell: line.Tell, Trace: trace.Parse(line.Parent, line.State)}

@@ -89,11 +89,11 @@ func parseMessage(text []byte) *socketCommand {
 		Ref  jsontext.Value `json:"ref"`
 		Line jsontext.Value `json:",embed"`
 	}
-	// If this fails, so does the next step, which says why.
-	if text = intake.TrimJSON(text); json.Unmarshal(text, &message, asWritten) == nil {
-		c.ref, text = message.Ref, intake.Body(message.Line)
+	if err := json.Unmarshal(intake.TrimJSON(text), &message, asWritten); err != nil {
+		return &socketCommand{problem: malformedLine(err)}
 	}
-	c.command, c.problem = parseLine(text)
+	c.ref = message.Ref
+	c.command, c.problem = parseLine(intake.Body(message.Line))
 	return c
 }
 
