@@ -16,8 +16,8 @@ func readObject(arg string) (map[string]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if text == nil && strings.HasPrefix(arg, "@") { // As a failed export leaves it. An empty filter would match everything.
-		return nil, fmt.Errorf("%s is empty; for no settings, write {} in it", arg[1:])
+	if text == nil && arg != "" { // As a failed export leaves it. An empty filter would match everything.
+		return nil, fmt.Errorf("%s is empty; for no settings, give {}", input.NameOf(arg))
 	}
 	var given map[string]json.RawMessage
 	if text != nil && json.Unmarshal(text, &given) != nil {

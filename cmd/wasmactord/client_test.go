@@ -58,6 +58,7 @@ func exactValues(t *testing.T, sh *shell) {
 	must(t, cmd.Run())
 	sh.prints(value, "events", actor)
 	sh.prints(value, "state", actor, "--json")
+	sh.prints(value, "export", actor, "-o", "-")
 
 	_, notFound, _ := sh.run("state", actor+"none")
 	for _, out := range []string{sh.ok("state", actor), sh.ok("actors", "probe"), sh.ok("why", actor), notFound} {
@@ -189,6 +190,7 @@ func slips(t *testing.T, sh *shell) {
 	sh.fails("write 720h", "tokens", "create", "x", "--role", "call", "--expires-in", "30d")
 	sh.fails("write 48h", "tell", "probe/a", "crash", "--delay", "2d")
 	sh.fails("write 24h", "types", "set", "probe", "--retry-after", "1d")
+	sh.fails("standard input is empty", "subscriptions", "create", "unfiltered", "--type", "probe", "--filter", "-")
 	_, stderr, status := sh.run("tokens", "create", "x", "--role", "call", "--types", "probe,prob", "--expires-in", "720h")
 	if status != 0 || !strings.Contains(stderr, `no type "prob" is deployed`) || strings.Contains(stderr, `"probe"`) {
 		t.Errorf("exited %d with %s", status, stderr)

@@ -19,7 +19,7 @@ type exportCmd struct {
 func (exportCmd) examples() string { return `wasmactord export order/42 -o testdata/order-42.jsonl` }
 
 func (c *exportCmd) Run(ctx context.Context) error {
-	if c.Output == "" {
+	if c.Output == "" || c.Output == "-" {
 		out := bufio.NewWriter(os.Stdout)
 		_, err := c.client.Export(ctx, c.Actor.Address, escaping{out})
 		return errors.Join(err, out.Flush())

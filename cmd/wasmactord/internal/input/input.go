@@ -36,10 +36,10 @@ func Text(arg string, stdin io.Reader) ([]byte, error) {
 	}
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), maxBytes+1))
 	if err != nil {
-		return nil, fmt.Errorf("read %s: %w", nameOf(arg), err)
+		return nil, fmt.Errorf("read %s: %w", NameOf(arg), err)
 	}
 	if len(text) > maxBytes {
-		return nil, fmt.Errorf("%s is over %d MiB, more than any host takes; split it", nameOf(arg), maxBytes>>20)
+		return nil, fmt.Errorf("%s is over %d MiB, more than any host takes; split it", NameOf(arg), maxBytes>>20)
 	}
 	return text, nil
 }
@@ -49,7 +49,8 @@ func File(path string) ([]byte, error) { return Text("@"+path, nil) }
 
 const literal = "the argument"
 
-func nameOf(arg string) string {
+// NameOf says, for a message, where [Text] reads from.
+func NameOf(arg string) string {
 	if path, ok := strings.CutPrefix(arg, "@"); ok {
 		return path
 	} else if arg == "-" {
@@ -78,10 +79,10 @@ func JSON(arg string, stdin io.Reader) (json.RawMessage, error) {
 				err = fmt.Errorf("line %d: %w", before+1, err)
 			}
 		}
-		if nameOf(arg) == literal {
+		if NameOf(arg) == literal {
 			err = fmt.Errorf(`%w; quote it for the shell, as in '{"by":1}', or pass @FILE`, err)
 		}
-		return nil, fmt.Errorf("%s is not JSON: %w", nameOf(arg), err)
+		return nil, fmt.Errorf("%s is not JSON: %w", NameOf(arg), err)
 	}
 	return json.RawMessage(value), nil
 }
