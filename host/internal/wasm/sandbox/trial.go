@@ -27,11 +27,13 @@ import (
 type budget struct {
 	CPU    time.Duration // Not time on the clock, so that a busy machine refuses nothing.
 	Memory int64
+	// Start is how long the copy may take to begin. An embedding program's init may wait for a lock that the host holds.
+	Start time.Duration
 }
 
 // budgetFor takes the size of the code. The largest of the SDKs', Python's, needs under half of its memory and a twentieth of its time.
 func budgetFor(size int) budget {
-	return budget{CPU: min(10*time.Second+time.Duration(size)*25*time.Microsecond, 5*time.Minute), Memory: 512<<20 + 48*int64(size)}
+	return budget{CPU: min(10*time.Second+time.Duration(size)*25*time.Microsecond, 5*time.Minute), Memory: 512<<20 + 48*int64(size), Start: 20 * time.Second}
 }
 
 // trial is a job for the copy. The code follows on its input.
@@ -43,8 +45,9 @@ type trial struct {
 
 const (
 	trialVariable = "WASMACTOR_TRIAL"
-	// trialBegun is the copy's first line. Any other says what it ran out of.
-	trialBegun = "compiling\n"
+	// trialBegun is what the copy says first. Its verdict is its exit status, since an embedding program may print anything.
+	trialBegun             = "wasmactor is compiling\n"
+	outOfMemory, outOfTime = 71, 72
 	// trialStack is a quarter of Go's limit, so what passes here cannot overflow in the host.
 	trialStack = 250 << 20
 )
@@ -84,9 +87,13 @@ func (t trial) run(ctx context.Context, code []byte) (verdict string, err error)
 		return "", err
 	}
 	job, _ := json.Marshal(t) // Text and numbers cannot fail.
-	var said, crash strings.Builder
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	said := &hearing{late: time.AfterFunc(t.Start, giveUp)}
+	defer said.late.Stop()
 	cmd := exec.CommandContext(ctx, self)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), trialVariable+"="+string(job), "GOTRACEBACK=none"), &said, &crash
+	cmd.Env, cmd.Stderr = append(os.Environ(), trialVariable+"="+string(job), "GOTRACEBACK=none"), said
+	cmd.WaitDelay = time.Second // An init may have started a process that keeps the pipe open.
 	in, err := cmd.StdinPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -96,19 +103,36 @@ func (t trial) run(ctx context.Context, code []byte) (verdict string, err error)
 	}
 	_, _ = in.Write(code) // If the copy has ended, Wait says how.
 	err = cmd.Wait()
-	_, excess, begun := strings.Cut(said.String(), trialBegun)
-	cause, _, _ := strings.Cut(crash.String(), "\n")
-	switch {
-	case excess != "":
-		return excess, nil
-	case err != nil && !cmd.ProcessState.Exited():
+	_, crash, begun := strings.Cut(said.text.String(), trialBegun)
+	switch status := cmd.ProcessState.ExitCode(); {
+	case !begun && ctx.Err() != nil:
+		return "", fmt.Errorf("the program's init functions did not end within %v", t.Start)
+	case status < 0:
 		return "", fmt.Errorf("%w (%w); try again, and if it was killed for want of memory give the host more", errInterrupted, err)
 	case !begun:
 		return "", cmp.Or(err, errors.New("the executable is no longer this program"))
-	case err != nil:
+	case status == outOfMemory:
+		return fmt.Sprintf("compiling it takes more than the %d MiB of memory that a module of its size is allowed", t.Memory>>20), nil
+	case status == outOfTime:
+		return fmt.Sprintf("compiling it takes more than the %v of CPU time that a module of its size is allowed", t.CPU.Round(time.Second)), nil
+	case status != 0:
+		cause, _, _ := strings.Cut(crash, "\n")
 		return "the process that compiled it ended: " + clip(cmp.Or(cause, err.Error()), maxDetail), nil
 	}
 	return "", nil
+}
+
+// hearing keeps what the copy says, and stops a timer once it has begun.
+type hearing struct {
+	text strings.Builder
+	late *time.Timer
+}
+
+func (h *hearing) Write(b []byte) (int, error) {
+	if h.text.Write(b); strings.Contains(h.text.String(), trialBegun) {
+		h.late.Stop()
+	}
+	return len(b), nil
 }
 
 // executable returns a file that runs this program's init.
@@ -128,6 +152,7 @@ func executable() (string, error) {
 
 // serve is all that the copy does.
 func (t trial) serve() {
+	held := memoryHeld() // What an embedding program's inits have taken is not the module's doing.
 	code, in := make([]byte, t.Size), bufio.NewReader(os.Stdin)
 	if _, err := io.ReadFull(in, code); err != nil {
 		os.Exit(1)
@@ -136,11 +161,11 @@ func (t trial) serve() {
 		_, _ = in.ReadByte() // It returns when the host has gone.
 		os.Exit(1)
 	}()
-	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0) // On Linux, this is killed before the host is.
-	debug.SetMemoryLimit(min(t.Memory/4*3, machine.Memory()/3))     // So that garbage does not count.
+	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)    // On Linux, this is killed before the host is.
+	debug.SetMemoryLimit(held + min(t.Memory/4*3, machine.Memory()/3)) // So that garbage does not count.
 	debug.SetMaxStack(trialStack)
-	fmt.Print(trialBegun)
-	go t.enforce()
+	fmt.Fprint(os.Stderr, trialBegun)
+	go budget{CPU: cpuTime() + t.CPU, Memory: held + t.Memory}.enforce()
 	if r, err := New(context.Background(), Config{CacheDir: t.CacheDir}); err == nil {
 		_, _ = r.compile(context.Background(), code) // The host gets the same error.
 	}
@@ -148,16 +173,17 @@ func (t trial) serve() {
 }
 
 func (b budget) enforce() {
-	memory := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
 	for range time.Tick(10 * time.Millisecond) {
-		switch metrics.Read(memory); {
-		case int64(memory[0].Value.Uint64()-memory[1].Value.Uint64()) > b.Memory:
-			fmt.Printf("compiling it takes more than the %d MiB of memory that a module of its size is allowed", b.Memory>>20)
-		case cpuTime() > b.CPU:
-			fmt.Printf("compiling it takes more than the %v of CPU time that a module of its size is allowed", b.CPU.Round(time.Second))
-		default:
-			continue
+		if memoryHeld() > b.Memory {
+			os.Exit(outOfMemory)
+		} else if cpuTime() > b.CPU {
+			os.Exit(outOfTime)
 		}
-		os.Exit(1)
 	}
+}
+
+func memoryHeld() int64 {
+	memory := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	metrics.Read(memory)
+	return int64(memory[0].Value.Uint64() - memory[1].Value.Uint64())
 }

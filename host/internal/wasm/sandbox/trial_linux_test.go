@@ -15,7 +15,7 @@ func TestATrialThatIsStoppedFromOutsideBlamesNoModuleAndAdmitsNone(t *testing.T)
 	dir := t.TempDir()
 	r, outcome := newRuntime(t, Config{CacheDir: dir}), make(chan error, 1)
 	go func() {
-		_, err := r.load(t.Context(), functionsTimesExports(100_000).Bytes(), func(int) budget { return budget{time.Hour, 1 << 40} })
+		_, err := r.load(t.Context(), functionsTimesExports(100_000).Bytes(), func(int) budget { return budget{time.Hour, 1 << 40, time.Hour} })
 		outcome <- err
 	}()
 	for len(outcome) == 0 {

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
+	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,8 +50,8 @@ func TestAModuleThatIsTooDearToCompileIsRefusedAndCostsTheHostNothing(t *testing
 		module w.Module
 		budget budget
 	}{
-		"40 MiB of memory": {localsTimesBlocks(), budget{time.Hour, 40 << 20}},
-		"of CPU time":      {functionsTimesExports(100_000), budget{100 * time.Millisecond, 1 << 40}},
+		"40 MiB of memory": {localsTimesBlocks(), budget{time.Hour, 40 << 20, time.Hour}},
+		"of CPU time":      {functionsTimesExports(100_000), budget{100 * time.Millisecond, 1 << 40, time.Hour}},
 	} {
 		r, wasm := newRuntime(t, Config{CacheDir: t.TempDir()}), tc.module.Bytes()
 		for range 2 { // What the first try leaves in the cache must not pass for a compilation.
@@ -75,6 +78,38 @@ func TestATrialFillsTheCache(t *testing.T) {
 	cancel()
 	if _, err := r.Admit(ctx, localsTimesBlocks().Bytes()); !errors.Is(err, context.Canceled) || errors.Is(err, ErrInvalidModule) {
 		t.Errorf("a trial that was cancelled gave %v", err)
+	}
+}
+
+// This runs in the copy before it begins, as an embedding program's init does.
+var ballast = func() []byte {
+	switch os.Getenv("TEST_INIT") {
+	case "prints":
+		go func() {
+			for ; ; time.Sleep(time.Millisecond) {
+				fmt.Println("alive")
+			}
+		}()
+	case "allocates":
+		return make([]byte, 1<<30)
+	case "waits":
+		time.Sleep(time.Minute)
+	}
+	return nil
+}()
+
+func TestWhatAnEmbeddingProgramsInitDoesCountsAgainstNoModule(t *testing.T) {
+	defer runtime.KeepAlive(ballast)
+	wasm := functionsTimesExports(3000).Bytes() // It lasts long enough to be measured.
+	for habit, want := range map[string]string{"prints": "<nil>", "allocates": "<nil>", "waits": "init functions did not end"} {
+		t.Setenv("TEST_INIT", habit)
+		job := trial{budget: budgetFor(len(wasm)), Size: len(wasm)}
+		if habit == "waits" {
+			job.Start = 100 * time.Millisecond
+		}
+		if verdict, err := job.run(t.Context(), wasm); verdict != "" || !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("where it %s, the verdict is %.100q and the error %v; want none, and %s", habit, verdict, err, want)
+		}
 	}
 }
 
