@@ -11,8 +11,11 @@ import (
 	"github.com/bufbuild/protocompile"
 	"github.com/bufbuild/protocompile/ast"
 	"github.com/bufbuild/protocompile/parser"
+	"github.com/bufbuild/protocompile/protoutil"
 	"github.com/bufbuild/protocompile/reporter"
+	"google.golang.org/protobuf/reflect/protodesc"
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
 )
 
 // builtin is what registries let a schema import with no reference, besides google/protobuf.
@@ -43,7 +46,29 @@ func compileProtobuf(files []file) (format, error) {
 	if err != nil {
 		return nil, err
 	}
-	return protobufFormat{compiled[0]}, nil
+	indexed := new(protoregistry.Files)
+	if err := reindex(compiled[0], indexed); err != nil {
+		return nil, err
+	}
+	root, err := indexed.FindFileByPath(rootName)
+	return protobufFormat{root}, err
+}
+
+// reindex builds a file and its imports again. The compiler's own descriptors search all the fields for each one in a record.
+func reindex(file protoreflect.FileDescriptor, into *protoregistry.Files) error {
+	if _, err := into.FindFileByPath(file.Path()); err == nil {
+		return nil
+	}
+	for i := range file.Imports().Len() {
+		if err := reindex(file.Imports().Get(i).FileDescriptor, into); err != nil {
+			return err
+		}
+	}
+	again, err := protodesc.NewFile(protoutil.ProtoFromFileDescriptor(file), into)
+	if err != nil {
+		return err
+	}
+	return into.RegisterFile(again)
 }
 
 // parseProtobuf checks the depth before the compiler recurses.
