@@ -30,6 +30,8 @@ type Limits struct {
 	Strangers, Admitted int
 	// Grace is how long a stranger keeps its place. Meanwhile newer ones wait in the kernel's queue.
 	Grace time.Duration
+	// Peers says that the host needs these connections as it does its own files, so they may have the descriptors kept for those.
+	Peers bool
 }
 
 // Gate accepts a listener's connections.
@@ -85,7 +87,7 @@ func (g *Gate) Accept() (*Pass, error) {
 
 func (g *Gate) accept() (net.Conn, error) {
 	conn, err := g.ln.Accept()
-	if err == nil && encroaches(conn, keptFiles()/2) {
+	if err == nil && !g.Peers && encroaches(conn, keptFiles()/2) {
 		_ = conn.Close()
 		return nil, syscall.EMFILE
 	}
@@ -147,11 +149,16 @@ func (p *Pass) Admit(holder any) bool {
 	return admitted
 }
 
+// Leave frees the place, and leaves the connection open and uncounted. It may be repeated.
+func (p *Pass) Leave() {
+	p.gate.mu.Lock()
+	defer p.gate.mu.Unlock()
+	p.leave()
+}
+
 // Close closes the connection and frees its place. It may be repeated.
 func (p *Pass) Close() error {
-	p.gate.mu.Lock()
-	p.leave()
-	p.gate.mu.Unlock()
+	p.Leave()
 	return p.Conn.Close()
 }
 

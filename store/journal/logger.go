@@ -48,6 +48,10 @@ func (l logger) Warnf(format string, args ...any) {
 
 // Errorf watches for a failed write, after which JetStream leaves its publisher unanswered.
 func (l logger) Errorf(format string, args ...any) {
+	if format == "%s Accept error: %v" && l.server.cluster != nil {
+		l.server.cluster.idleAcceptLoop()
+		return
+	}
 	s, text := l.server, l.say(slog.LevelError, format, args)
 	_, cause, failed := strings.Cut(text, "critical write error: ")
 	if !failed && strings.HasPrefix(text, "RAFT") {

@@ -51,6 +51,8 @@ type member struct {
 	terms sync.Map // Stream name → seenTerm.
 	notes sync.Map // Raft node → *logNotes.
 
+	strangers sync.Map // A connection's remote net.Addr → the context.CancelFunc that ends its wait.
+
 	removing sync.Mutex
 	notices  notices
 
@@ -105,6 +107,9 @@ func (m *member) start(ctx context.Context, c *Cluster) error {
 	if err := s.run(opts); err != nil {
 		return fmt.Errorf("starting the journal in %s: %w", s.folder, err)
 	}
+	if err := m.takePort(ctx); err != nil {
+		return err
+	}
 	if m.system, err = s.connect(systemAccount); err != nil {
 		return err
 	}
@@ -129,7 +134,7 @@ func (m *member) options(c *Cluster, peers []string) *server.Options {
 	opts := &server.Options{
 		Host: "127.0.0.1", Port: noPort,
 		Tags:                       []string{hostTag(m.dir.Name)},
-		MaxControlLine:             admission.MaxLine,
+		MaxControlLine:             admission.MaxLine / 16, // NATS allows a route 16 times this.
 		CustomRouterAuthentication: m,
 		Cluster: server.ClusterOpts{
 			Name: "wasmactor", Host: host, Port: port, Advertise: c.Advertise, Username: user, Password: password,
@@ -181,6 +186,7 @@ func (m *member) refuse(err error) {
 
 // Check is NATS's hook for whoever connects to the route port.
 func (m *member) Check(c server.ClientAuthentication) bool {
+	defer m.identified(c.RemoteAddress())
 	<-m.ready
 	if m.system == nil {
 		return false

@@ -4,6 +4,8 @@ import (
 	"crypto/tls"
 	"encoding/binary"
 	"maps"
+	"net"
+	"net/url"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -37,6 +39,9 @@ func raftCampaign(unsafe.Pointer, time.Duration) error
 
 //go:linkname clientSendErr github.com/nats-io/nats-server/v2/server.(*client).sendErr
 func clientSendErr(unsafe.Pointer, string)
+
+//go:linkname createRoute github.com/nats-io/nats-server/v2/server.(*Server).createRoute
+func createRoute(_ *server.Server, _ net.Conn, dialled *url.URL, _ server.RouteType, gossip byte, account string) unsafe.Pointer
 
 //go:linkname storeClosed github.com/nats-io/nats-server/v2/server.(*fileStore).isClosed
 func storeClosed(unsafe.Pointer) bool
@@ -78,6 +83,17 @@ func (s *Server) secureRoutes(config *tls.Config) {
 	opts.Cluster.TLSConfig = config
 	setServerOptions(s.nats, &opts)
 }
+
+// routeListener is nil until NATS listens, which it does a moment after its start.
+func (s *Server) routeListener() net.Listener {
+	lock := field[sync.RWMutex](s.nats, "mu")
+	lock.RLock()
+	defer lock.RUnlock()
+	return *field[net.Listener](s.nats, "routeListener")
+}
+
+// acceptRoute does what NATS does with a connection to its listener. It returns after any TLS handshake.
+func (s *Server) acceptRoute(conn net.Conn) { createRoute(s.nats, conn, nil, server.Implicit, 0, "") }
 
 // replica is this server's copy of a stream.
 type replica struct{ stream unsafe.Pointer }

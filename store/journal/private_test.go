@@ -28,6 +28,7 @@ func TestNATSStillDeclaresWhatIsLinkedTo(t *testing.T) {
 		{"filestore.go", "func (mb *msgBlock) compact() error {"},
 		{"server.go", "func (s *Server) getOpts() *Options {"},
 		{"server.go", "func (s *Server) setOpts(opts *Options) {"},
+		{"route.go", "func (s *Server) createRoute(conn net.Conn, rURL *url.URL, rtype RouteType, gossipMode byte, accName string) *client {"},
 		{"events.go", "func getHash(name string) string {"},
 	}
 	own, _ := os.ReadFile("private.go")
@@ -49,6 +50,10 @@ func TestNATSStillDeclaresWhatIsLinkedTo(t *testing.T) {
 		{"raft.go", "func (n *raft) truncateWAL(term, index uint64) {\n\tn.debug(\"Truncating and repairing WAL to Term %d Index %d\", term, index)"},
 		{"jetstream.go", "Error recreating stream "},
 		{"route.go", "Error listening on router port"},
+		{"route.go", "s.createRoute(conn, nil, Implicit, gossipDefault, _EMPTY_)"},
+		{"parser.go", "effective *= 16"},
+		{"route.go", "gossipDefault = byte(iota)"},
+		{"server.go", `s.Errorf("%s Accept error: %v", acceptName, err)`},
 	}...) {
 		source, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(folder)), want[0]))
 		if !strings.Contains(string(source), want[1]) {

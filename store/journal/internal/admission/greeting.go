@@ -32,9 +32,14 @@ const (
 	// MaxLine bounds a greeting and its answer, which list the cluster's hosts.
 	MaxLine      = 256 << 10
 	greetTimeout = 3 * time.Second
-	// maxCallers bounds the greetings that a waiting host reads at once.
+	// maxCallers bounds the connections that have yet to show the secret.
 	maxCallers = 256
 )
+
+// PortLimits are the cluster port's, while the host waits and once it runs.
+func PortLimits() gate.Limits {
+	return gate.Limits{Strangers: gate.Share(1.0/16, maxCallers), Grace: gate.Grace, Peers: true}
+}
 
 // Card is what a host says of itself.
 type Card struct {
@@ -188,7 +193,7 @@ func speaksTLS(ctx context.Context, address string) bool {
 
 // serve answers greetings while the host waits. It hangs up on routes, which will try again.
 func (h *Host) serve(ctx context.Context, listener net.Listener, tasks *sync.WaitGroup) {
-	callers := gate.New(listener, gate.Limits{Strangers: gate.Share(1.0/16, maxCallers), Grace: gate.Grace}, h.cfg.Log)
+	callers := gate.New(listener, PortLimits(), h.cfg.Log)
 	for ctx.Err() == nil {
 		pass, err := callers.Accept()
 		if err != nil {
