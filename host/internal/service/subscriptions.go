@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/wasmactor/wasmactor/host/internal/connect"
+	"github.com/wasmactor/wasmactor/host/internal/connect/secret"
 	"github.com/wasmactor/wasmactor/host/internal/node/engine"
 	"github.com/wasmactor/wasmactor/host/internal/node/mesh"
 	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
@@ -19,6 +20,7 @@ var (
 		s, err := catalog.ReadDefinition(q.JSON)
 		if err == nil && s.Pull == nil && s.Actor == nil {
 			_, err = connect.Parse(s.Kind, s.Settings)
+			err = cmp.Or(secret.CheckWhole(s.Settings), err)
 		}
 		if err != nil {
 			return nil, err

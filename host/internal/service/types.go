@@ -2,9 +2,11 @@ package service
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 
+	"github.com/wasmactor/wasmactor/host/internal/connect/secret"
 	"github.com/wasmactor/wasmactor/host/internal/node/mesh"
 	"github.com/wasmactor/wasmactor/host/internal/rules/catalog"
 	"github.com/wasmactor/wasmactor/host/internal/rules/partition"
@@ -65,7 +67,7 @@ var (
 		return t.Patch(q.JSON)
 	})
 	PutEndpoint = setting("put-endpoint", mesh.Never, func(_ *catalog.Catalog, q named) (*entry.Setting, error) {
-		return catalog.SetEndpoint(q.Name, q.JSON), catalog.CheckEndpoint(q.JSON)
+		return catalog.SetEndpoint(q.Name, q.JSON), cmp.Or(secret.CheckWhole(q.JSON), catalog.CheckEndpoint(q.JSON))
 	})
 	DeleteEndpoint = setting("delete-endpoint", mesh.Never, func(now *catalog.Catalog, q named) (*entry.Setting, error) {
 		if _, missing := now.Endpoint(q.Name); missing != nil {

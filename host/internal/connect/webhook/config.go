@@ -36,9 +36,6 @@ func ParseSink(text []byte) (_ sink.Config, err error) {
 	if c.url, err = catalog.CheckURL(strings.TrimSpace(c.URL)); err != nil {
 		return nil, err
 	}
-	if strings.Contains(c.url.Path, secret.Mark) {
-		return nil, errors.New("the url is as the API shows it, with a part left out; give the whole of it")
-	}
 	if err := checkHeaders(c.Headers); err != nil {
 		return nil, err
 	}

@@ -180,5 +180,4 @@ func TestAKeyInThePathIsNotShown(t *testing.T) {
 			t.Error("it says:", text)
 		}
 	}
-	kind.Rejects(t, map[string]string{`{"url":"https://chat.example/services/[redacted]"}`: "the whole of it"})
 }
