@@ -260,6 +260,11 @@ func sinking(name string, most int, words string, sink func(url string, n int) O
 	}
 }
 
+// indexed counts the probes of the site's type that have a value in their log.
+func (s site) indexed(value int) int {
+	return Decode[struct{ Count int }](s.Insist(s.T, "GET", fmt.Sprintf("/v1/types/%s/count?where.log=%d", s.name, value), "").Is(200)).Count
+}
+
 var settingLimits = []limit{
 	setting("a ladder's steps", 100, "100", func(n int) Object { return Object{"retry_after": series(n, "%ds")} }),
 	setting("indexes", 16, "16", func(n int) Object { return Object{"indexes": series(n, "f%d")} }),
@@ -285,6 +290,22 @@ var settingLimits = []limit{
 		k := s.OwnType(s.T, counter, `{"indexes":["value"]}`)
 		return verdictOf(s.Insist(s.T, "GET", "/v1/actors/"+k.Name+"?"+strings.Repeat("where.value=1&", n), ""))
 	}},
+	{
+		name: "an actor's indexed values", most: 100_000, words: "may have 100000", costly: true,
+		try: func(s site, n int) verdict {
+			s.Deploy(s.T, s.name, probe.Wasm)
+			a := s.Type(s.T, s.name).Actor("a")
+			a.Set(`{"indexes":["log"]}`)
+			a.Ask("append", `{"value":[`+strings.Join(series(n, "%d"), ",")+`]}`).Is(200)
+			if s.indexed(n-1) == 0 {
+				return verdict{detail: s.Output.Tail()}
+			}
+			return allowed
+		},
+		kept: func(s site, n int) {
+			Equal(s.T, "those found", []int{s.indexed(0), s.indexed(n - 1), s.indexed(n)}, []int{1, 1, 0})
+		},
+	},
 	{name: "a token's name", most: 128, status: 400, words: "128", try: func(s site, n int) verdict {
 		return s.do("POST", "/v1/tokens", ToJSON(Object{"name": letters(n), "role": "read"}))
 	}},
