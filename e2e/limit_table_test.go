@@ -291,14 +291,14 @@ var settingLimits = []limit{
 		return verdictOf(s.Insist(s.T, "GET", "/v1/actors/"+k.Name+"?"+strings.Repeat("where.value=1&", n), ""))
 	}},
 	{
-		name: "an actor's indexed values", most: 100_000, words: "may have 100000", costly: true,
+		name: "an actor's indexed values", most: 100_000, words: "left out", costly: true,
 		try: func(s site, n int) verdict {
 			s.Deploy(s.T, s.name, probe.Wasm)
 			a := s.Type(s.T, s.name).Actor("a")
 			a.Set(`{"indexes":["log"]}`)
 			a.Ask("append", `{"value":[`+strings.Join(series(n, "%d"), ",")+`]}`).Is(200)
 			if s.indexed(n-1) == 0 {
-				return verdict{detail: s.Output.Tail()}
+				return verdict{detail: "it is left out"}
 			}
 			return allowed
 		},
