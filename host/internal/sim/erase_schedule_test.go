@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -70,15 +69,7 @@ func simulateErasure(seed uint64, seen tally, trace func(string, ...any)) (_ inm
 		seen: seen, lives: map[abi.Address]*lifeSoFar{}, owned: map[string]bool{}, erased: map[string]int{}, asked: map[abi.Address]int{}, untaken: map[entry.ID]bool{},
 	}}
 	step := 0
-	defer func() {
-		switch failure := recover().(type) {
-		case nil:
-		case violation:
-			err = fmt.Errorf("step %d: %s", step, failure)
-		default:
-			err = fmt.Errorf("step %d: panic: %v\n%s", step, failure, debug.Stack())
-		}
-	}()
+	defer catch(&step, &err)
 	for n := range 2*transients + r.IntN(6) {
 		id := fmt.Sprint("who-", n)
 		home := entry.KeyedID(diarist(id), "")

@@ -96,18 +96,20 @@ func newSim(seed uint64, seen tally, trace func(string, ...any)) *sim {
 	}
 }
 
-// play turns a broken promise into an error that names its step.
+// catch, when deferred, turns a broken promise into an error that names its step.
+func catch(step *int, err *error) {
+	switch failure := recover().(type) {
+	case nil:
+	case violation:
+		*err = fmt.Errorf("step %d: %s", *step, failure)
+	default:
+		*err = fmt.Errorf("step %d: panic: %v\n%s", *step, failure, debug.Stack())
+	}
+}
+
 func (s *sim) play(run func(step *int)) (journals inmem.Log, err error) {
 	step := 0
-	defer func() {
-		switch failure := recover().(type) {
-		case nil:
-		case violation:
-			err = fmt.Errorf("step %d: %s", step, failure)
-		default:
-			err = fmt.Errorf("step %d: panic: %v\n%s", step, failure, debug.Stack())
-		}
-	}()
+	defer catch(&step, &err)
 	run(&step)
 	for _, p := range s.allParts {
 		journals = append(journals, p.log...)
