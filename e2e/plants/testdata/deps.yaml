@@ -72,7 +72,7 @@
   says: it says
 - name: large values stay in the tables of a clone
   edits:
-    - file: store/disk/disk.go
+    - file: store/disk/tuning.go
       old: "ValueSeparationPolicy{Enabled: true"
       new: "ValueSeparationPolicy{Enabled: false"
   package: store/disk

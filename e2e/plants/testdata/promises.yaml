@@ -53,7 +53,7 @@
 
 - name: 4 a batch's lines race
   edits:
-    - file: host/internal/service/send.go
+    - file: host/internal/service/batch.go
       old: lines[to] = append(lines[to], i)
       new: to.Hi += entry.Slot(i / 256); lines[to] = append(lines[to], i)
   package: e2e
@@ -62,7 +62,7 @@
 
 - name: 4 a batch forgets a refusal between its groups
   edits:
-    - file: host/internal/service/send.go
+    - file: host/internal/service/batch.go
       old: b.note(c, answers[i].Problem)
       new: _, _ = i, c
   package: e2e
