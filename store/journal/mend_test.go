@@ -50,13 +50,15 @@ func flippedIn(text string) harm {
 
 // cutBefore leaves whole entries, so that the block itself shows nothing.
 func cutBefore(text string) harm {
-	return edited(func(b []byte) []byte {
-		end := 0
-		for next := 0; next <= bytes.Index(b, []byte(text)); next += int(binary.LittleEndian.Uint32(b[next:]) << 1 >> 1) {
-			end = next
-		}
-		return b[:end]
-	})
+	return edited(func(b []byte) []byte { return b[:startOf(b, text)] })
+}
+
+// startOf finds the first entry that has a text.
+func startOf(block []byte, text string) (start int) {
+	for next := 0; next <= bytes.Index(block, []byte(text)); next += int(binary.LittleEndian.Uint32(block[next:]) << 1 >> 1) {
+		start = next
+	}
+	return start
 }
 
 func examined(t *testing.T, path string) *journal.Files {
@@ -142,7 +144,9 @@ func TestDamageToAnyOfAMembersFilesIsSeen(t *testing.T) {
 	appendAll(t, l, "in the log")
 	check(t, owner.Stream("P0").Trim(t.Context(), marks[10].Seq)) // Only the log tells why the first block is gone.
 	eventually(t, "it is trimmed again", func() bool { first, _, _ := killed.Stream("P0").Extent(); return first == marks[10].Seq })
-	appendAll(t, l, "dropped")
+	const likeATrim = `{"last_seq":1,"subject":"a","reply":"b","request":{"seq":987654}}`
+	appendAll(t, l, likeATrim, "dropped")
+	killed.holds(marks[11], "in the log", likeATrim, "dropped")
 	killed.crash()
 	owner.DropLastEntry("P0")
 	owner.crash()
@@ -168,11 +172,12 @@ func TestDamageToAnyOfAMembersFilesIsSeen(t *testing.T) {
 		"the log":                {stopped, "LOG", removed},
 		"an entry":               {killed, "LOG/msgs/*.blk", flipped(30, 1)},
 		"an entry's subject":     {killed, "LOG/msgs/*.blk", flipped(20, 1)},
+		"more than was trimmed":  {killed, "STREAM/msgs/2.blk", edited(func(b []byte) []byte { return b[startOf(b, "last"):] })},
 		"the log's blocks":       {killed, "LOG/msgs/*.blk", removed},
 		"the term":               {killed, "LOG/tav.idx", flipped(7, 64)},
 		"the vote":               {killed, "LOG/tav.idx", removed},
 		"the quorum":             {killed, "LOG/peers.idx", flipped(0, 2)},
-		"the cluster's log":      {killed, "META/msgs/*.blk", flipped(-3, 1)},
+		"the cluster's log":      {killed, "META/*s", removed}, // Its snapshots too, since one may stand for every entry.
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := copyOf(t, tc.of.path)
@@ -203,7 +208,7 @@ func TestDamageToAnyOfAMembersFilesIsSeen(t *testing.T) {
 		trimmed := filepath.Join(blocksOf(dir), "1.blk")
 		check(t, os.WriteFile(trimmed, read(t, filepath.Join(blocksOf(stopped.path), "1.blk")), 0o600))
 		edited(func(b []byte) []byte { return b[:len(b)/2] })(t, trimmed)
-		edited(func(b []byte) []byte { b[bytes.LastIndex(b, []byte("last"))] ^= 1; return b })(t, filepath.Join(blocksOf(dir), "2.blk"))
+		edited(func(b []byte) []byte { b[bytes.Index(b, []byte("last"))] ^= 1; return b })(t, filepath.Join(blocksOf(dir), "2.blk"))
 		flaws, err := examined(t, dir).Flaws(t.Context())
 		check(t, err)
 		for _, flaw := range flaws {

@@ -1,15 +1,15 @@
 package journal
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -60,13 +60,28 @@ func readGroup(path string) (g *groupFiles, err error) {
 	return g, err
 }
 
-var purge = regexp.MustCompile(`"last_seq":\d+,"subject":"[^"]*","reply":"[^"]*","request":\{"seq":(\d+)`)
-
-// purgedBelow returns the furthest that any trim in a log's entry goes.
+// purgedBelow returns the furthest that any trim in a log's entry goes. It goes by each part's kind, since a record may hold any text.
 func purgedBelow(entry []byte) (furthest uint64) {
-	for _, found := range purge.FindAllSubmatch(entry, -1) {
-		seq, _ := strconv.ParseUint(string(found[1]), 10, 64) // It is all digits.
-		furthest = max(furthest, seq)
+	const (
+		head    = 42 // It ends in the number of parts (2 bytes). Each is its length (4), its kind and its content.
+		purgeOp = 5  // Starts the content, and JSON follows.
+	)
+	if len(entry) < head {
+		return 0
+	}
+	le, rest := binary.LittleEndian, entry[head:]
+	for range le.Uint16(entry[head-2:]) {
+		if len(rest) < 4 || int64(le.Uint32(rest)) > int64(len(rest)-4) {
+			break
+		}
+		part := rest[4:][:le.Uint32(rest)]
+		rest = rest[4+len(part):]
+		var purge struct {
+			Request server.JSApiStreamPurgeRequest
+		}
+		if text, is := bytes.CutPrefix(part, []byte{byte(server.EntryNormal), purgeOp}); is && json.Unmarshal(text, &purge) == nil {
+			furthest = max(furthest, purge.Request.Sequence)
+		}
 	}
 	return furthest
 }
