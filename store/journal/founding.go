@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 
+	"github.com/wasmactor/wasmactor/internal/nudge"
 	"github.com/wasmactor/wasmactor/store/datadir"
 	"github.com/wasmactor/wasmactor/store/record"
 )
@@ -61,7 +62,7 @@ func (m *member) await(ctx context.Context, what string, done func() (bool, erro
 		if ok || errors.Is(err, record.ErrDamaged) || errors.Is(err, record.ErrNewer) {
 			return err
 		}
-		if !sleep(ctx, 20*time.Millisecond) {
+		if !nudge.Sleep(ctx, 20*time.Millisecond, nil) {
 			return context.Cause(ctx)
 		}
 		if time.Now().After(due) {

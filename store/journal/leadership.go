@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/wasmactor/wasmactor/internal/nudge"
 )
 
 // Role is what this host is to a stream, as far as it knows.
@@ -90,7 +92,7 @@ func (s *Server) Abdicate(ctx context.Context) {
 				handed = append(handed, node)
 			}
 		}
-		if !slices.ContainsFunc(handed, server.RaftNode.Leaderless) || !sleep(ctx, 5*time.Millisecond) {
+		if !slices.ContainsFunc(handed, server.RaftNode.Leaderless) || !nudge.Sleep(ctx, 5*time.Millisecond, nil) {
 			return
 		}
 	}

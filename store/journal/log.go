@@ -11,6 +11,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/wasmactor/wasmactor/internal/nudge"
 	"github.com/wasmactor/wasmactor/store/record"
 )
 
@@ -153,7 +154,7 @@ func (st *Stream) settle(ctx context.Context, m message) error {
 		case err == nil, errors.Is(err, ErrTrimmed):
 			return ErrBehind
 		}
-		if !sleep(ctx, pause) {
+		if !nudge.Sleep(ctx, pause, nil) {
 			return withCause(ctx, errors.New("no majority of its hosts confirmed it"))
 		}
 	}

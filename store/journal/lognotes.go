@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/wasmactor/wasmactor/internal/nudge"
 )
 
 // A Raft log that has lost its end looks like one that a crash tore, and its host would
@@ -90,7 +92,7 @@ func (n *logNotes) follow(node server.RaftNode) {
 // noteLogs runs until the host stops.
 func (m *member) noteLogs() {
 	for running := true; running; {
-		running = sleep(m.life, noteInterval)
+		running = nudge.Sleep(m.life, noteInterval, nil)
 		for key, notes := range m.notes.Range {
 			node := key.(server.RaftNode)
 			if node.State() == server.Closed { // So this is its last.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
+	"github.com/wasmactor/wasmactor/internal/nudge"
 	"github.com/wasmactor/wasmactor/store/record"
 )
 
@@ -34,7 +35,7 @@ func (s *Server) Scrub(ctx context.Context) error {
 	if s.cluster != nil {
 		suspect = s.cluster.suspect
 	}
-	for pause := scrubPause; sleep(ctx, secondLook); {
+	for pause := scrubPause; nudge.Sleep(ctx, secondLook, nil); {
 		var due <-chan time.Time
 		if runtime.GOOS != "windows" { // There JetStream would fail to delete or replace a block that is being read.
 			due = time.After(pause - secondLook)
@@ -122,7 +123,7 @@ func (s *Server) scrubStore(ctx context.Context, folder, name string, store size
 		}
 		return nil
 	}
-	if look() == nil || s.cluster != nil && (node == nil || !level(node)) || !sleep(ctx, secondLook) {
+	if look() == nil || s.cluster != nil && (node == nil || !level(node)) || !nudge.Sleep(ctx, secondLook, nil) {
 		return nil
 	}
 	damage := look()
@@ -144,7 +145,7 @@ func paced(ctx context.Context) func(uint64, blockEntry, io.ReaderAt) error {
 	resumed := time.Now()
 	return func(uint64, blockEntry, io.ReaderAt) error {
 		if worked := time.Since(resumed); worked > scrubSpell {
-			if !sleep(ctx, scrubSlowing*min(worked, 5*scrubSpell)) { // Any longer was spent waiting.
+			if !nudge.Sleep(ctx, scrubSlowing*min(worked, 5*scrubSpell), nil) { // Any longer was spent waiting.
 				return ctx.Err()
 			}
 			resumed = time.Now()

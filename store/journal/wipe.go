@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/wasmactor/wasmactor/internal/nudge"
 )
 
 // A purge deletes whole blocks, and mostly leaves the head of the next in its file. In a cluster each record
@@ -43,7 +45,7 @@ func (st *Stream) wipeRaftLog(ctx context.Context) error {
 	}
 	last, _, applied := node.Progress()
 	for applied < last && firstOf(raftLog(node)) <= last {
-		if !sleep(ctx, time.Millisecond) {
+		if !nudge.Sleep(ctx, time.Millisecond, nil) {
 			return errors.New("this host has yet to apply it")
 		}
 		var end uint64

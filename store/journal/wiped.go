@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/wasmactor/wasmactor/internal/nudge"
 )
 
 // A host that lost its journal has forgotten what it acknowledged. NATS does not
@@ -30,7 +32,7 @@ func (m *member) restrain() {
 // assignment is the last entry of the cluster's log, its commit arrives after the
 // catch-up, and NATS takes it for a new stream, in which empty logs may vote.
 func (m *member) distrustNewCopies(meta server.RaftNode) {
-	for done := false; !done && sleep(m.life, time.Millisecond); {
+	for done := false; !done && nudge.Sleep(m.life, time.Millisecond, nil); {
 		index, _, applied := meta.Progress()
 		done = applied == index && !meta.Leaderless() && meta.Current()
 		for _, node := range m.server.groups() {

@@ -22,11 +22,11 @@ const (
 type clock struct {
 	started time.Time
 	offset  atomic.Int64 // The time at started, in Unix nanoseconds.
-	known   atomic.Bool  // Whether that is the cluster's time.
+	known   atomic.Bool  // Whether that is the cluster's time, as it is once the clock has been judged.
 
 	// Only for check.
 	note           string
-	judged, agreed bool
+	agreed         bool
 	disagreedSince time.Time
 }
 
@@ -43,27 +43,27 @@ func (c *clock) check(others []int64) (note string) {
 	if len(others) == 0 {
 		return c.note
 	}
-	mine := wall().UnixNano()
+	mine, judged := wall().UnixNano(), c.known.Load()
 	all := append(others, mine)
 	slices.Sort(all)
 	lower, upper := time.Duration(mine-all[(len(all)-1)/2]), time.Duration(mine-all[len(all)/2])
 	jumped := time.Duration(mine-c.now().UnixNano()).Abs() > maxSkew
 	agrees := lower.Abs() <= maxSkew // Of two that differ, the slower does less harm.
-	if tie := agrees != (upper.Abs() <= maxSkew); tie && c.judged {
+	if tie := agrees != (upper.Abs() <= maxSkew); tie && judged {
 		agrees = c.note == "" && !jumped
 	}
 	switch {
 	case agrees:
 		c.offset.Store(mine - int64(time.Since(c.started)))
-		c.note, c.judged, c.agreed, c.disagreedSince = "", true, true, time.Time{}
+		c.note, judged, c.agreed, c.disagreedSince = "", true, true, time.Time{}
 	case c.disagreedSince.IsZero():
 		c.disagreedSince = time.Now()
-	case time.Since(c.disagreedSince) > doubt && (c.note == "" || !c.judged):
-		c.note, c.judged = fmt.Sprintf("its clock is %s from the other hosts'; set it right, as with NTP", max(lower.Abs(), upper.Abs()).Round(time.Second)), true
+	case time.Since(c.disagreedSince) > doubt && (c.note == "" || !judged):
+		c.note, judged = fmt.Sprintf("its clock is %s from the other hosts'; set it right, as with NTP", max(lower.Abs(), upper.Abs()).Round(time.Second)), true
 	}
-	if c.judged && !c.agreed && lower.Abs() > maxSkew {
+	if judged && !c.agreed && lower.Abs() > maxSkew {
 		c.offset.Store(mine - int64(lower) - int64(time.Since(c.started)))
 	}
-	c.known.Store(c.judged)
+	c.known.Store(judged) // Only after the offset.
 	return c.note
 }
