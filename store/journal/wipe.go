@@ -54,6 +54,9 @@ func (st *Stream) wipeRaftLog(ctx context.Context) error {
 	}
 	if firstOf(raftLog(node)) <= last {
 		if err := st.server.nats.JetStreamSnapshotStream(account, st.name); err != nil {
+			if failed, ok := errors.AsType[*os.PathError](err); ok && (failed.Op == "write" || failed.Op == "sync") { // NATS tells only its caller.
+				st.server.fail(fmt.Errorf("%w: %w", ErrWrite, err))
+			}
 			return err
 		}
 	}
