@@ -96,7 +96,8 @@ func becomesWhole(t *testing.T, h *Host) {
 			return err
 		}
 		v := verify(t, still)
-		return errors.Join(os.RemoveAll(still.Dir), Unless(len(v.Findings) == 0, "verify finds %+v", v.Findings))
+		torn := slices.ContainsFunc(v.Notes, func(note string) bool { return strings.Contains(note, "a crash can cause") })
+		return errors.Join(os.RemoveAll(still.Dir), Unless(len(v.Findings) == 0 && !torn, "verify finds %+v", v))
 	})
 }
 

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -154,10 +156,29 @@ func (s *site) outage(loss powerfs.Loss) outage {
 	return outage{powerfs.Images(loss, s.allDisks()...), s.ledger.promises}
 }
 
+var (
+	mendable = regexp.MustCompile(`nothing is lost`) // As is a stream that was being deleted or copied.
+	alarm    = regexp.MustCompile(`mendable: (the log in |.*(index\.db|journal\.ends/\w+) is damaged)`)
+)
+
+// raisesNoAlarm sees that what a cut has left does not pass for a loss, nor for damage to a Raft log or to what is never synced.
+func (s *site) raisesNoAlarm() {
+	s.t.Helper()
+	for _, h := range s.hosts {
+		if _, err := os.Stat(h.Dir + "/format.json"); err != nil { // The cut came before that.
+			continue
+		}
+		if out, err := Command(Binary, "verify", h.Dir).CombinedOutput(); err != nil && (!mendable.Match(out) || alarm.Match(out)) {
+			s.t.Errorf("after a cut, verify says:\n%s", out)
+		}
+	}
+}
+
 // recover starts new hosts on the images, and holds them to the promises.
 func (o outage) recover(t *testing.T, hook func(*site, powerfs.Op)) *site {
 	t.Helper()
 	s := newSite(t, o.images...)
+	s.raisesNoAlarm()
 	if s.ledger.promises = o.promises; hook != nil {
 		s.before(func(_ int, op powerfs.Op) error { hook(s, op); return nil })
 	}

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/minio/highwayhash"
 )
@@ -252,6 +253,15 @@ func checksumOf(e blockEntry, folder, stream string, block uint64) ([]byte, erro
 		return nil, cmp.Or(err, fmt.Errorf("record %d has a wrong checksum", e.seq))
 	}
 	return sum[:], nil
+}
+
+// tombstone returns the entry by which a store without messages knows its last sequence.
+func tombstone(store string, block, seq uint64) []byte {
+	le, sum := binary.LittleEndian, blockHash(store, block)
+	e := le.AppendUint32(nil, entryHead+checksumSize)
+	e = le.AppendUint64(le.AppendUint64(e, seq|tombstoneBit), uint64(time.Now().UnixNano()))
+	sum.Write(e[4:])
+	return sum.Sum(le.AppendUint16(e, 0))
 }
 
 func blockHash(store string, block uint64) hash.Hash64 {

@@ -26,9 +26,9 @@ func (s *Server) PutModuleAgain(ctx context.Context, wasm []byte) error {
 	return s.insist(ctx, func(context.Context) error { return s.writeModule(ctx, ModuleHash(wasm), wasm) })
 }
 
-// SnapshotModules does what NATS does every few minutes.
-func (s *Server) SnapshotModules() error {
-	return s.nats.JetStreamSnapshotStream(account, moduleStream)
+// Snapshot does what NATS does every few minutes.
+func (s *Server) Snapshot(stream string) error {
+	return s.nats.JetStreamSnapshotStream(account, stream)
 }
 
 // Silence stops the server's Raft groups where they stand, as a kill would.

@@ -123,14 +123,14 @@ func (f *Files) Stream(name string, progress func(bytes int64) error) (st *Store
 		what = cmp.Or(st.torn, what)
 	}
 	if what != nil {
-		st.Damage = &Flaw{what, "does without the records up to there", func(string) error { return st.keepOnly(st.tail, "") }}
+		st.Damage = &Flaw{What: what, Remedy: "does without the records up to there", mend: func(string) error { return st.keepOnly(st.tail, "") }}
 	}
 	if st.Beside, err = st.flawsBeside(false); err != nil {
 		return nil, err
 	}
 	note := filepath.Join(string(f.ends), name)
 	if info, err := os.Stat(note); err == nil && info.Size() > 0 && f.ends.seq(name) == 0 {
-		st.Beside = append(st.Beside, Flaw{What: fmt.Errorf("%s is damaged", note), Remedy: writtenAgain})
+		st.Beside = append(st.Beside, Flaw{What: fmt.Errorf("%s is damaged", note), Remedy: writtenAgain, Unsynced: true})
 	}
 	return st, nil
 }
@@ -209,7 +209,7 @@ func (f *Files) Modules(progress func(bytes int64) error) (m *StoredModules, err
 		return m, err
 	}
 	if m.Flaws, err = m.flawsBeside(false); m.flaw != nil {
-		m.Flaws = append(m.Flaws, Flaw{m.flaw, "keeps the modules that are whole", func(string) error { return m.keepOnly(span{0, maxSeq}, "") }})
+		m.Flaws = append(m.Flaws, Flaw{What: m.flaw, Remedy: "keeps the modules that are whole", mend: func(string) error { return m.keepOnly(span{0, maxSeq}, "") }})
 	}
 	return m, err
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/wasmactor/wasmactor/internal/durable"
 )
@@ -23,7 +24,9 @@ import (
 type Flaw struct {
 	What   error
 	Remedy string
-	mend   func(aside string) error
+	// Unsynced means that it is in what a crash may spoil, so it says nothing of the disk and no other host is needed.
+	Unsynced bool
+	mend     func(aside string) error
 }
 
 // NeedsMending is false for what JetStream sees to.
@@ -42,14 +45,25 @@ func (f Flaw) mendInto(aside string) error {
 const (
 	copiedAgain  = "copies it from the other hosts"
 	writtenAgain = "writes it anew"
+	replayed     = "replays it from Raft's log"
 )
+
+// quietCheck is how long a start may read before it says what takes so long.
+const quietCheck = 5 * time.Second
 
 // asideFolder keeps what was dropped until the other hosts have made up for it.
 func asideFolder(dir string) string { return filepath.Join(dir, "damaged") }
 
 func mendMember(ctx context.Context, dir string, log *slog.Logger) error {
+	slow := time.AfterFunc(quietCheck, func() { log.Info("this host reads all of its journal before it joins", "dir", dir) })
 	flaws, err := memberFlaws(ctx, dir)
+	slow.Stop()
 	for _, flaw := range flaws {
+		if flaw.Unsynced {
+			log.Debug("part of the journal was not synced, so this host "+flaw.Remedy, "cause", flaw.What)
+			err = cmp.Or(err, flaw.Mend())
+			continue
+		}
 		log.Warn("part of the journal is damaged, so this host "+flaw.Remedy, "cause", flaw.What)
 		err = cmp.Or(err, os.MkdirAll(asideFolder(dir), 0o700))
 		if err != nil {
@@ -126,7 +140,16 @@ func (s *survey) flawsOfCopy(log *groupFiles) []Flaw {
 	default:
 		return nil
 	}
-	return []Flaw{{what, copiedAgain, func(aside string) error { return s.keepOnly(keep, aside) }}}
+	flaw := Flaw{What: what, Remedy: copiedAgain, mend: func(aside string) error { return s.keepOnly(keep, aside) }}
+	switch {
+	case log == nil:
+	case keep.last >= log.reached(): // A stream is synced only for a snapshot.
+		flaw.Remedy, flaw.Unsynced = replayed, true
+	case log.floor > log.reached(): // All of that has been trimmed since, on every host, so NATS must not wait to copy it.
+		flaw.Remedy, flaw.Unsynced = replayed, true
+		flaw.mend = func(string) error { return s.emptyAfter(log.reached()) }
+	}
+	return []Flaw{flaw}
 }
 
 // reached is how far the stream had come by the group's snapshot.
@@ -141,35 +164,35 @@ func (g *groupFiles) reached() uint64 {
 func (s *survey) flawsBeside(clustered bool) (flaws []Flaw, _ error) {
 	folder := filepath.Dir(s.folder)
 	if err := checkDescription(folder); errors.Is(err, errUndescribed) {
-		flaws = append(flaws, Flaw{err, writtenAgain, func(string) error { return describeAnew(folder, clustered) }})
+		flaws = append(flaws, Flaw{What: err, Remedy: writtenAgain, mend: func(string) error { return describeAnew(folder, clustered) }})
 	} else if err != nil {
 		return nil, err
 	}
 	if err := s.checkIndex(); err != nil {
-		flaws = append(flaws, Flaw{What: err, Remedy: writtenAgain})
+		flaws = append(flaws, Flaw{What: err, Remedy: writtenAgain, Unsynced: true})
 	}
 	return flaws, nil
 }
 
 func (g *groupFiles) flaws() (flaws []Flaw) {
 	if instead, err := g.checkVote(); err != nil {
-		flaws = append(flaws, Flaw{err, writtenAgain, func(string) error { return replaceContent(filepath.Join(g.path, voteFile), instead) }})
+		flaws = append(flaws, Flaw{What: err, Remedy: writtenAgain, mend: func(string) error { return replaceContent(filepath.Join(g.path, voteFile), instead) }})
 	}
 	if err := g.checkPeers(); err != nil {
-		flaws = append(flaws, Flaw{err, writtenAgain, func(string) error { return os.Remove(filepath.Join(g.path, peersFile)) }})
+		flaws = append(flaws, Flaw{What: err, Remedy: writtenAgain, mend: func(string) error { return os.Remove(filepath.Join(g.path, peersFile)) }})
 	}
 	if err := g.checkIndex(); err != nil {
-		flaws = append(flaws, Flaw{What: err, Remedy: writtenAgain})
+		flaws = append(flaws, Flaw{What: err, Remedy: writtenAgain, Unsynced: true})
 	}
 	if err := g.lost(); err != nil {
-		return append(flaws, Flaw{err, copiedAgain, g.empty})
+		return append(flaws, Flaw{What: err, Remedy: copiedAgain, mend: g.empty})
 	}
 	what := cmp.Or(g.flaw, g.gap) // It is all in the snapshot.
 	if x, err := readIndex(g.folder, g.name); err == nil && x.last.seq > g.tail.last {
 		what = cmp.Or(what, fmt.Errorf("%s is ahead of its blocks", filepath.Join(g.folder, indexFile)))
 	}
 	if what != nil {
-		flaws = append(flaws, Flaw{what, "does without that part", func(aside string) error { return g.keepOnly(g.tail, aside) }})
+		flaws = append(flaws, Flaw{What: what, Remedy: "does without that part", mend: func(aside string) error { return g.keepOnly(g.tail, aside) }})
 	}
 	return flaws
 }

@@ -221,6 +221,57 @@ func TestDamageToAnyOfAMembersFilesIsSeen(t *testing.T) {
 	})
 }
 
+// A stream is synced only for a snapshot, and a trim can delete every block that was. Then no host has a copy to catch up from.
+func TestACutOfAllHostsSoonAfterATrimLosesNothing(t *testing.T) {
+	t.Parallel()
+	hosts := newCluster(t)
+	owner, _ := leader(hosts...)
+	l, _ := owner.own()
+	synced := appendAll(t, l, bulky(7)...)[6]
+	for _, h := range hosts {
+		eventually(t, "there is a snapshot", func() bool {
+			_, last, _ := h.Stream("P0").Extent()
+			return last == synced.Seq && h.Snapshot("P0") == nil
+		})
+	}
+	kept := appendAll(t, l, append(bulky(2), "kept")...)[2]
+	check(t, owner.Stream("P0").Trim(t.Context(), kept.Seq))
+	appendAll(t, l, "acknowledged")
+	for _, h := range hosts {
+		h.holds(kept, "acknowledged")
+	}
+	for _, h := range hosts {
+		h.Silence()
+	}
+	for _, h := range hosts {
+		h.stop()
+		if blocks := filesOf(t, h.path, "STREAM/msgs/*.blk"); len(blocks) != 1 || filepath.Base(blocks[0]) != "2.blk" {
+			t.Fatalf("the trim has left %s", blocks)
+		}
+		for _, path := range filesOf(t, h.path, "STREAM/msgs/*") {
+			check(t, os.Truncate(path, 0))
+		}
+	}
+	startAll(hosts...)
+	owner, _ = leader(hosts...)
+	for _, h := range hosts {
+		h.holds(kept, "acknowledged")
+		if strings.Contains(h.log.String(), "damaged, so") {
+			t.Errorf("%s takes what a cut leaves for damage", h.name)
+		}
+	}
+	f := follow(t, owner.Server, kept)
+	eventually(t, "it has an owner", func() bool {
+		_, _ = drain(t, f)
+		l, _ = f.Claim(t.Context())
+		return l != nil
+	})
+	appendAll(t, l, "later")
+	for _, h := range hosts {
+		h.holds(kept, "acknowledged", "later")
+	}
+}
+
 // The second description deletes the first, which a replay from the snapshot then drops from the block.
 func TestAModuleThatWasStoredTwiceLeavesNoGap(t *testing.T) {
 	t.Parallel()
@@ -231,7 +282,7 @@ func TestAModuleThatWasStoredTwiceLeavesNoGap(t *testing.T) {
 		eventually(t, "the host has the module", func() bool { return h.HoldsModule(t.Context(), wasm) })
 	}
 	stored(wasm)
-	eventually(t, "there is a snapshot", func() bool { return h.SnapshotModules() == nil })
+	eventually(t, "there is a snapshot", func() bool { return h.Snapshot("OBJ_modules") == nil })
 	check(t, h.PutModuleAgain(t.Context(), wasm))
 	stored([]byte("another"))
 	h.crash()

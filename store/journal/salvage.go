@@ -29,6 +29,15 @@ func (s *survey) keepOnly(keep span, aside string) error {
 	return nil
 }
 
+// emptyAfter leaves a stopped store with no messages, and to go on after a sequence. It too can be cut short and repeated.
+func (s *survey) emptyAfter(seq uint64) error {
+	if err := errors.Join(durable.MkdirAll(s.folder), s.keepOnly(span{}, "")); err != nil {
+		return err
+	}
+	last := slices.Max(append([]uint64{1}, s.blocks...))
+	return replaceContent(blockPath(s.folder, last), tombstone(s.name, last, seq))
+}
+
 func (s *survey) keepInBlock(block uint64, keep span, aside string) error {
 	wanted := func(e blockEntry) bool {
 		seq := e.seq &^ (tombstoneBit | erasedBit)

@@ -39,3 +39,11 @@
   package: store/journal
   test: TestDamageToAnyOfAMembersFilesIsSeen
   says: with no damage
+- name: hosts wait for a copy of what all have trimmed
+  edits:
+    - file: store/journal/mend.go
+      old: "case log.floor > log.reached():"
+      new: "case false:"
+  package: store/journal
+  test: TestACutOfAllHostsSoonAfterATrimLosesNothing
+  says: it never came about

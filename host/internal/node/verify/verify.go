@@ -164,6 +164,10 @@ func (x *examination) note(format string, args ...any) {
 
 func (x *examination) mendable(flaws ...journal.Flaw) {
 	for _, flaw := range flaws {
+		if flaw.Unsynced {
+			x.note("%v, which a crash can cause; a host %s", flaw.What, flaw.Remedy)
+			continue
+		}
 		f := Finding{What: flaw.What.Error(), Next: "a host " + flaw.Remedy}
 		if flaw.NeedsMending() && !x.files.Clustered { // A cluster's host does so before it starts its journal.
 			f.Mend = flaw.Mend
