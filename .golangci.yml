@@ -89,19 +89,49 @@ linters:
             - github.com/wasmactor/wasmactor/host/internal/wasm/
         node:
           files: ["${base-path}/host/internal/node/**", "!$test"]
-          deny:
-            - {pkg: github.com/wasmactor/wasmactor/host/internal/service, desc: it is above this layer}
-            - {pkg: github.com/wasmactor/wasmactor/host/internal/api, desc: it is above this layer}
-            - {pkg: github.com/wasmactor/wasmactor/host/client, desc: it is above this layer}
+          list-mode: lax
+          deny: *others
+          allow:
+            - github.com/wasmactor/wasmactor/abi
+            - github.com/wasmactor/wasmactor/internal/
+            - github.com/wasmactor/wasmactor/store/
+            - github.com/wasmactor/wasmactor/host/internal/rules/
+            - github.com/wasmactor/wasmactor/host/internal/observe/
+            - github.com/wasmactor/wasmactor/host/internal/access
+            - github.com/wasmactor/wasmactor/host/internal/connect
+            - github.com/wasmactor/wasmactor/host/internal/wasm/
+            - github.com/wasmactor/wasmactor/host/internal/node/
         service:
           files: ["${base-path}/host/internal/service/**", "!$test"]
-          deny:
-            - {pkg: github.com/wasmactor/wasmactor/host/internal/api, desc: it is above this layer}
-            - {pkg: github.com/wasmactor/wasmactor/host/client, desc: it is above this layer}
+          list-mode: lax
+          deny: *others
+          allow:
+            - github.com/wasmactor/wasmactor/abi
+            - github.com/wasmactor/wasmactor/internal/
+            - github.com/wasmactor/wasmactor/store/
+            - github.com/wasmactor/wasmactor/host/internal/rules/
+            - github.com/wasmactor/wasmactor/host/internal/observe/
+            - github.com/wasmactor/wasmactor/host/internal/access
+            - github.com/wasmactor/wasmactor/host/internal/connect
+            - github.com/wasmactor/wasmactor/host/internal/wasm/
+            - github.com/wasmactor/wasmactor/host/internal/node/
+            - github.com/wasmactor/wasmactor/host/internal/service
         api:
           files: ["${base-path}/host/internal/api/**", "!$test"]
-          deny:
-            - {pkg: github.com/wasmactor/wasmactor/host/client, desc: it is above this layer}
+          list-mode: lax
+          deny: *others
+          allow:
+            - github.com/wasmactor/wasmactor/abi
+            - github.com/wasmactor/wasmactor/internal/
+            - github.com/wasmactor/wasmactor/store/
+            - github.com/wasmactor/wasmactor/host/internal/rules/
+            - github.com/wasmactor/wasmactor/host/internal/observe/
+            - github.com/wasmactor/wasmactor/host/internal/access
+            - github.com/wasmactor/wasmactor/host/internal/connect
+            - github.com/wasmactor/wasmactor/host/internal/wasm/
+            - github.com/wasmactor/wasmactor/host/internal/node/
+            - github.com/wasmactor/wasmactor/host/internal/service
+            - github.com/wasmactor/wasmactor/host/internal/api/
         guest:
           files: ["${base-path}/guest-sdk/**", "!$test"]
           list-mode: lax
