@@ -40,7 +40,7 @@
 - name: tokens keep a wrong clock's time
   edits:
     - file: host/internal/node/cluster/clock.go
-      old: if c.judged && !c.agreed && lower.Abs() > maxSkew {
+      old: if judged && !c.agreed && lower.Abs() > maxSkew {
       new: if false {
   package: e2e/cluster
   test: TestPromisesHoldThroughFaults/clocks
