@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/languages/python"
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/languages/rust"
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/languages/typescript"
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/realpath"
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/term"
 	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/toolchain"
 )
@@ -77,10 +77,10 @@ func Build(ctx context.Context, dir string, progress io.Writer) ([]byte, error) 
 	}
 	defer os.RemoveAll(job.Scratch)
 	// Tools run elsewhere, and would look for a project's root above a link, not above its target.
-	if job.Scratch, err = resolve(job.Scratch); err != nil {
+	if job.Scratch, err = realpath.Of(job.Scratch); err != nil {
 		return nil, err
 	}
-	if job.Dir, err = resolve(dir); err != nil {
+	if job.Dir, err = realpath.Of(dir); err != nil {
 		return nil, err
 	}
 	wasm, err := l.Build(ctx, job)
@@ -91,12 +91,4 @@ func Build(ctx context.Context, dir string, progress io.Writer) ([]byte, error) 
 		return nil, fmt.Errorf("%s does not build: %w", dir, err)
 	}
 	return wasm, nil
-}
-
-func resolve(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(path)
 }

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"github.com/wasmactor/wasmactor/cmd/wasmactord/internal/realpath"
 )
 
 // quiet is how long a folder must rest before a change is reported, since one
@@ -33,7 +35,7 @@ type Folder struct {
 // New starts to watch root, but for hidden names, the ignored folders, and whatever has one of the ignored names.
 func New(root string, ignored, ignoredNames []string) (_ *Folder, err error) {
 	f := &Folder{ignoredNames: ignoredNames}
-	if f.root, err = resolve(root); err != nil {
+	if f.root, err = realpath.Of(root); err != nil { // A walk would not follow a link.
 		return nil, err
 	}
 	f.ignored = slices.DeleteFunc(slices.Clone(ignored), func(dir string) bool { return dir == "" })
@@ -44,16 +46,6 @@ func New(root string, ignored, ignoredNames []string) (_ *Folder, err error) {
 		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
-}
-
-// resolve returns the absolute path without symbolic links, which a walk would
-// not follow.
-func resolve(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(path)
 }
 
 // Close ends the watch.
@@ -107,7 +99,7 @@ func (f *Folder) ignores(path string) bool {
 	return strings.HasPrefix(name, ".") || name == "node_modules" || slices.Contains(f.ignoredNames, name) ||
 		slices.ContainsFunc(notSources, func(ending string) bool { return strings.HasSuffix(name, ending) }) ||
 		slices.ContainsFunc(f.ignored, func(dir string) bool {
-			dir, err := resolve(dir) // only now, since it may not have existed at the start
+			dir, err := realpath.Of(dir) // only now, since it may not have existed at the start
 			return err == nil && dir == path
 		})
 }
