@@ -183,7 +183,7 @@ var retries = map[string]func(*testing.T, scene){
 		for _, op := range []string{"ask", "watch"} {
 			// While the call waits at each host, so many hosts fail another call.
 			for _, c := range []struct{ moves, hosts []int }{{[]int{3, 2}, []int{0, 1, 2}}, {[]int{2}, []int{0, 2}}} {
-				s.settings.Name = Unique("client")
+				s.Name = Unique("client")
 				if op == "watch" {
 					slow.Name = ""
 				}
