@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,11 +36,25 @@ func readFlags(dir string) (flags []string, _ error) {
 		return nil, err
 	}
 	for line := range strings.Lines(string(text)) {
-		if flag := strings.TrimSpace(line); flag != "" {
-			flags = append(flags, flag)
+		if line = strings.TrimSpace(line); line != "" {
+			flags = append(flags, splitFlags(line)...)
 		}
 	}
 	return flags, nil
+}
+
+var (
+	laterFlag  = regexp.MustCompile(`\s+(--?[A-Za-z])`)
+	looseValue = regexp.MustCompile(`(?m)^(?:(-[IDU])|(-[a-z]+))[ \t]+`)
+)
+
+// splitFlags parts a line that was typed as for a shell, as `make test` does. The compiler would take "-DA -DB" for one
+// macro, and "-I lib" for a folder whose name starts with a space. Other spaces belong to a path or a value.
+func splitFlags(line string) []string {
+	if !strings.ContainsAny(line, `"'`) {
+		line = looseValue.ReplaceAllString(laterFlag.ReplaceAllString(line, "\n$1"), "$2\n$1")
+	}
+	return strings.FieldsFunc(line, func(r rune) bool { return r == '\n' })
 }
 
 // findSDK returns the SDK whose headers the flags name, or else the project's copy, or else a copy of the program's own.

@@ -18,3 +18,22 @@ func TestFlagsAreReadAsEditorsSaveThem(t *testing.T) {
 		}
 	}
 }
+
+func TestFlagsThatShareALineArePartedAndSpacesInValuesAreKept(t *testing.T) {
+	for line, want := range map[string][]string{
+		"-DA -DB":                      {"-DA", "-DB"},
+		"-I lib\t-D  A=1 --std=gnu17":  {"-Ilib", "-DA=1", "--std=gnu17"},
+		"-include my prefix.h -w":      {"-include", "my prefix.h", "-w"},
+		"-I/My Work - old/sdk/include": {"-I/My Work - old/sdk/include"},
+		"-DLEAST=1 -2":                 {"-DLEAST=1 -2"},
+		`-DUSAGE="try -h"`:             {`-DUSAGE="try -h"`},
+	} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, flagsFile), []byte(line), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := readFlags(dir); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%q gives %q, %v; want %q", line, got, err, want)
+		}
+	}
+}
