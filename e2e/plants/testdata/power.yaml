@@ -46,3 +46,13 @@
   package: e2e/power
   test: TestTheAdminTokenOutlastsACutAsSoonAsItIsAnnounced
   says: the token was lost
+
+- name: a compaction keeps to itself that Raft's snapshot failed
+  edits:
+    - file: store/journal/wipe.go
+      old: 'ok && (failed.Op == "write" || failed.Op == "sync")'
+      new: 'ok && failed.Op == ""'
+  package: e2e/power
+  test: TestAHostRecoversFromAFailedSync/Raft's_snapshot_once
+  flags: [-long]
+  says: the host has not said what failed
