@@ -53,6 +53,37 @@ func rebuilds(t *testing.T, h *Host, questions []question) {
 	}
 }
 
+// JetStream removes a stream's description first, and syncs no step of a deletion.
+func TestAJournalThatACrashLeftHalfDeletedKeepsNoHostFromStarting(t *testing.T) {
+	Parallel(t)
+	const ended = "journal/jetstream/WASMACTOR/streams/P0"
+	original := StartHost(t, probe)
+	a := original.TypeOf(t, probe).Fresh()
+	a.Append("before the split")
+	original.Terminate(t)
+	before := original.Clone(t)
+	original.Start(t)
+	original.Insist(t, "POST", "/v1/cluster/partitions/0/split", "")
+	original.Partitions(t, 2)
+	original.Insist(t, "POST", "/v1/compact", "").Is(200)
+	original.Terminate(t)
+	for _, lost := range []string{"meta.inf", "meta.sum", "msgs/1.blk"} {
+		t.Run(filepath.Base(lost), func(t *testing.T) {
+			Parallel(t)
+			h := original.Clone(t)
+			Check(t, os.CopyFS(filepath.Join(h.Dir, ended), os.DirFS(filepath.Join(before.Dir, ended))))
+			Check(t, os.Remove(filepath.Join(h.Dir, ended, lost)))
+			isWhole(t, h)
+			h.Start(t)
+			h.TypeOf(t, probe).Actor(a.ID).Insist("append", Value(2), Key("k")).Replies(Count(2))
+			Eventually(t, func() error {
+				_, err := os.Stat(filepath.Join(h.Dir, ended))
+				return Unless(os.IsNotExist(err), "%s is still there", ended)
+			})
+		})
+	}
+}
+
 func TestALoneHostMendsItsJournalFromItsState(t *testing.T) {
 	if Parallel(t); Freeze == nil {
 		t.Skip("this needs to freeze a host")

@@ -84,6 +84,7 @@ type promises struct {
 	writing      bool
 	acknowledged [len(writers)]int // Rounds. The next may be under way.
 	facts        []fact            // Only appended to.
+	ending       string            // The Raft group of a partition that is split, whose deletion a cut may half undo.
 }
 
 type fact func(*site)

@@ -168,7 +168,11 @@ func (s *site) raisesNoAlarm() {
 		if _, err := os.Stat(h.Dir + "/format.json"); err != nil { // The cut came before that.
 			continue
 		}
-		if out, err := Command(Binary, "verify", h.Dir).CombinedOutput(); err != nil && (!mendable.Match(out) || alarm.Match(out)) {
+		out, err := Command(Binary, "verify", h.Dir).CombinedOutput()
+		alarmed := slices.ContainsFunc(strings.Split(string(out), "\n"), func(line string) bool {
+			return alarm.MatchString(line) && (s.ledger.ending == "" || !strings.Contains(line, s.ledger.ending))
+		})
+		if err != nil && (!mendable.Match(out) || alarmed) {
 			s.t.Errorf("after a cut, verify says:\n%s", out)
 		}
 	}
@@ -178,8 +182,8 @@ func (s *site) raisesNoAlarm() {
 func (o outage) recover(t *testing.T, hook func(*site, powerfs.Op)) *site {
 	t.Helper()
 	s := newSite(t, o.images...)
-	s.raisesNoAlarm()
-	if s.ledger.promises = o.promises; hook != nil {
+	s.ledger.promises = o.promises
+	if s.raisesNoAlarm(); hook != nil {
 		s.before(func(_ int, op powerfs.Op) error { hook(s, op); return nil })
 	}
 	s.start()

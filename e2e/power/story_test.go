@@ -2,6 +2,7 @@ package power
 
 import (
 	"fmt"
+	"path"
 	"strings"
 
 	. "github.com/wasmactor/wasmactor/e2e/internal/harness"
@@ -83,28 +84,49 @@ func (s *site) churn() {
 	s.write(1)
 }
 
+// secret is too short and random for a compressor to split.
+var secret = noise(1<<15, 12)
+
+// confidant has the secret once, however often it is asked for.
+func (s *site) confidant() Actor {
+	a := s.hosts[0].TypeOf(s.t, probe).Actor("confidant")
+	a.Insist("append", Value(secret), Key("k")).Is(200)
+	return a
+}
+
+func (s *site) holdsNoSecret(loss powerfs.Loss) {
+	s.t.Helper()
+	for _, image := range powerfs.Images(loss, s.allDisks()...) {
+		for path, content := range image.Files() {
+			Check(s.t, Unless(!strings.Contains(content, secret), "what was erased is back in %s", path))
+		}
+	}
+}
+
 func (s *site) split() {
+	s.confidant() // So that the secret may be in a journal that ends.
 	count := len(s.hosts)
-	s.insist("POST", fmt.Sprintf("/v1/cluster/partitions/%d/split", s.hosts[0].Partitions(s.t, count)[0].ID), "") // A repeat is refused.
+	id := s.hosts[0].Partitions(s.t, count)[0].ID
+	for name, content := range powerfs.Images(powerfs.Loss{Keep: 1}, s.allDisks()...)[0].Files() {
+		if path.Base(name) == "meta.inf" && strings.Contains(content, fmt.Sprintf(`"stream":"P%d"`, id)) {
+			s.ledger.Lock()
+			s.ledger.ending = path.Base(path.Dir(name))
+			s.ledger.Unlock()
+		}
+	}
+	s.insist("POST", fmt.Sprintf("/v1/cluster/partitions/%d/split", id), "") // A repeat is refused.
 	s.promise(func(s *site) { s.hosts[0].Partitions(s.t, count+1) })
 	s.hosts[0].Partitions(s.t, count+1)
 	s.write(1)
 }
 
 func (s *site) eraseAndCompact() {
-	a := s.hosts[0].TypeOf(s.t, probe).Fresh()
-	secret := noise(1<<15, 12) // Too short and random for a compressor to split.
-	a.Insist("append", Value(secret), Key("k")).Is(200)
+	a := s.confidant()
 	s.insist("DELETE", a.Path(""), "") // A repeat gets 404.
 	s.promise(func(s *site) { s.insist("GET", a.Path(""), "").Is(404) })
 	s.insist("POST", "/v1/compact", "").Is(200)
-	s.promise(func(s *site) {
-		for _, image := range powerfs.Images(powerfs.Loss{Keep: 1}, s.allDisks()...) {
-			for path, content := range image.Files() {
-				Check(s.t, Unless(!strings.Contains(content, secret), "what was erased is back in %s", path))
-			}
-		}
-	})
+	s.holdsNoSecret(powerfs.Loss{})
+	s.promise(func(s *site) { s.holdsNoSecret(powerfs.Loss{Keep: 1}) })
 	s.write(1)
 }
 

@@ -47,6 +47,19 @@ func SyncTree(root string) error {
 	})
 }
 
+// SyncFolders syncs the names in a folder and all below it, so that what has been deleted stays so. They may change meanwhile.
+func SyncFolders(root string) error {
+	return fs.WalkDir(os.DirFS(root), ".", func(path string, f fs.DirEntry, err error) error {
+		if err == nil && f.IsDir() {
+			err = SyncFolder(filepath.Join(root, path))
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	})
+}
+
 // Rename gives a file or folder another name in the same folder.
 func Rename(from, to string) error {
 	if err := os.Rename(from, to); err != nil {

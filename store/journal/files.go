@@ -61,6 +61,14 @@ func (f *Files) has(stream string) bool {
 	return err == nil
 }
 
+// Delete removes a standalone host's stream, in whatever state it is. It needs the directory's lock.
+func (f *Files) Delete(stream string) error {
+	if err := f.ends.drop(stream); err != nil {
+		return err
+	}
+	return os.RemoveAll(filepath.Join(streamsFolder(f.folder), stream))
+}
+
 // Flaws returns all that a cluster's host would mend as it starts. A standalone host's are with each stream.
 func (f *Files) Flaws(ctx context.Context) ([]Flaw, error) {
 	if !f.Clustered {

@@ -56,3 +56,21 @@
   test: TestAHostRecoversFromAFailedSync/Raft's_snapshot_once
   flags: [-long]
   says: the host has not said what failed
+
+- name: a compaction does not sync its deletions
+  edits:
+    - file: host/internal/node/cluster/sweep.go
+      old: 'errors.Join(durable.SyncFolders(r.dir.Journal()), durable.SyncFolders(r.dir.State()), '
+      new: 'errors.Join('
+  package: e2e/power
+  test: TestPowerCanFailAtAnyMoment/alone
+  says: what was erased is back
+
+- name: a half-deleted journal is taken for damage
+  edits:
+    - file: host/internal/node/verify/verify.go
+      old: 'case !x.files.Clustered:'
+      new: 'case false:'
+  package: e2e
+  test: TestAJournalThatACrashLeftHalfDeletedKeepsNoHostFromStarting
+  says: meta.inf or meta.sum is damaged

@@ -41,7 +41,7 @@ func (n *Node) mend(ctx context.Context, cause error) (mended bool, _ error) {
 	if i := slices.IndexFunc(report.Findings, func(f verify.Finding) bool { return f.Stops }); i >= 0 {
 		return false, fmt.Errorf("%w: %s", record.ErrDamaged, report.Findings[i].What)
 	}
-	found := slices.DeleteFunc(report.Findings, func(f verify.Finding) bool { return f.Mend == nil })
+	found := append(report.Leftovers, slices.DeleteFunc(report.Findings, func(f verify.Finding) bool { return f.Mend == nil })...)
 	all := "found:\n" // If that is nothing, a read may have failed in passing, which is worth one more start.
 	for _, f := range found {
 		all += f.What + "\n"

@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/wasmactor/wasmactor/host/internal/rules/topology"
+	"github.com/wasmactor/wasmactor/internal/durable"
 )
 
 // sweepPatience is how long one step of a sweep may take. What takes longer goes on between steps.
@@ -97,6 +99,10 @@ func (r *run) sweep(floors []floor) swept {
 	}
 	if err != nil {
 		return waitingFor("%v", err)
+	}
+	// Neither JetStream nor Pebble syncs its deletions, so a power cut could bring back what was erased.
+	if err := errors.Join(durable.SyncFolders(r.dir.Journal()), durable.SyncFolders(r.dir.State()), durable.SyncFolder(r.dir.Path)); err != nil {
+		return swept{Left: err.Error(), Failed: true}
 	}
 	return swept{}
 }

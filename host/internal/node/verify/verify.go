@@ -24,6 +24,9 @@ type Report struct {
 	Modules   int       `json:"modules"`
 	Findings  []Finding `json:"findings"`
 	Notes     []string  `json:"notes"` // Of what is not damage.
+
+	// Leftovers are a standalone host's journals that have ended. One that a crash caught half deleted looks damaged to a start.
+	Leftovers []Finding `json:"-"`
 }
 
 // Finding is one piece of damage.
@@ -85,8 +88,12 @@ func (x *examination) partitions(held []string) (*catalog.Catalog, error) {
 	}
 	listed := map[string]topology.Partition{}
 	for _, name := range held {
-		if id, ok := topology.PartitionOf(name); ok && (m == nil || !m.Gone(id)) {
+		switch id, ok := topology.PartitionOf(name); {
+		case !ok:
+		case m == nil || !m.Gone(id):
 			listed[name] = topology.Partition{ID: id}
+		case !x.files.Clustered:
+			x.Leftovers = append(x.Leftovers, Finding{What: name + " has been split, and was being deleted", Mend: func() error { return x.files.Delete(name) }})
 		}
 	}
 	if m != nil {
