@@ -53,7 +53,7 @@ func SyncFolders(root string) error {
 		if err == nil && f.IsDir() {
 			err = SyncFolder(filepath.Join(root, path))
 		}
-		if errors.Is(err, fs.ErrNotExist) {
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) { // As for a volume's lost+found.
 			return nil
 		}
 		return err

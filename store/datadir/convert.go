@@ -43,6 +43,9 @@ func (d *Dir) convert(name string) error {
 	if err := d.Upgrade(Format); err != nil {
 		return err
 	}
+	if err := durable.SyncFolders(d.Journal()); err != nil { // Only a standalone host can mend a stream that is half deleted.
+		return err
+	}
 	return d.becomeFounder(name)
 }
 

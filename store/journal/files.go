@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/wasmactor/wasmactor/internal/durable"
 	"github.com/wasmactor/wasmactor/store/datadir"
 	"github.com/wasmactor/wasmactor/store/record"
 )
@@ -61,8 +62,12 @@ func (f *Files) has(stream string) bool {
 	return err == nil
 }
 
-// Delete removes a standalone host's stream, in whatever state it is. It needs the directory's lock.
+// Delete removes a standalone host's stream that [Control] says has ended, in whatever state it is. It needs the directory's lock.
 func (f *Files) Delete(stream string) error {
+	// A killed host may have left that record unsynced.
+	if err := durable.SyncTree(filepath.Join(streamsFolder(f.folder), Control)); err != nil {
+		return err
+	}
 	if err := f.ends.drop(stream); err != nil {
 		return err
 	}

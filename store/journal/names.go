@@ -70,6 +70,15 @@ func (n *names) note(err error) {
 	}
 }
 
+// SyncDeletions keeps a power cut from bringing back any file that has been deleted.
+func (s *Server) SyncDeletions() error {
+	err := durable.SyncFolders(s.folder)
+	if err != nil { // A second sync could pass without having written.
+		s.fail(fmt.Errorf("%w: %w", ErrWrite, err))
+	}
+	return err
+}
+
 func (s *Server) guardStream(name string) {
 	if store := s.Stream(name).store(); store != nil && !s.unsynced {
 		s.guard(store, nil)

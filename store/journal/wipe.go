@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -121,9 +122,8 @@ func (s *Server) Sweep(kept, gone func(stream string) bool) error {
 				return fmt.Errorf("its copy of %s is being set up", name)
 			}
 		case !held && (gone(name) || strings.HasPrefix(name, ".")): // NATS renames what it is about to delete.
-			if err := os.RemoveAll(path); err != nil {
-				return err
-			}
+			// NATS may have renamed it meanwhile, so only a listing without it will do.
+			return cmp.Or(os.RemoveAll(path), fmt.Errorf("it is deleting %s", path))
 		default:
 			return fmt.Errorf("it still has %s", path)
 		}

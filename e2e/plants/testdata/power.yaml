@@ -60,7 +60,7 @@
 - name: a compaction does not sync its deletions
   edits:
     - file: host/internal/node/cluster/sweep.go
-      old: 'errors.Join(durable.SyncFolders(r.dir.Journal()), durable.SyncFolders(r.dir.State()), '
+      old: 'errors.Join(r.server.SyncDeletions(), durable.SyncFolders(r.dir.State()), '
       new: 'errors.Join('
   package: e2e/power
   test: TestPowerCanFailAtAnyMoment/alone

@@ -101,7 +101,7 @@ func (r *run) sweep(floors []floor) swept {
 		return waitingFor("%v", err)
 	}
 	// Neither JetStream nor Pebble syncs its deletions, so a power cut could bring back what was erased.
-	if err := errors.Join(durable.SyncFolders(r.dir.Journal()), durable.SyncFolders(r.dir.State()), durable.SyncFolder(r.dir.Path)); err != nil {
+	if err := errors.Join(r.server.SyncDeletions(), durable.SyncFolders(r.dir.State()), durable.SyncFolder(r.dir.Path)); err != nil {
 		return swept{Left: err.Error(), Failed: true}
 	}
 	return swept{}
