@@ -115,7 +115,8 @@ tasks:
 
   power:
     desc: Cut the power under one host and three at many moments, and fail and stall their syncs
-    cmd: go test ./e2e/power -cuts 200 -long -timeout 0 {{.CLI_ARGS}}
+    # More clusters at once than that starve each other on two cores, and miss the tests' waits.
+    cmd: go test ./e2e/power -cuts 200 -long -parallel 2 -timeout 0 {{.CLI_ARGS}}
 
   race:
     desc: Run the end-to-end tests against a host with the race detector, which needs a C compiler (packages and options after --)
