@@ -6,9 +6,11 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -49,15 +51,29 @@ func run(each time.Duration, only string, workers int) error {
 	var failures error
 	for i, t := range targets {
 		fmt.Printf("%d/%d %s\n", i+1, len(targets), t)
-		// By default the fuzzer may spend a minute on shrinking each input that reaches new code.
-		cmd := exec.Command("go", "test", "./"+t.folder, "-run=^$", "-fuzz=^"+t.name+"$",
-			"-fuzztime="+each.String(), "-fuzzminimizetime=100x", "-parallel="+strconv.Itoa(workers))
-		cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
-		if err := cmd.Run(); err != nil {
+		output, err := t.fuzz(each, workers)
+		if err != nil && ownDeadline.Match(output) {
+			fmt.Println("Go took the end of the time for a failure; fuzzing this target again")
+			_, err = t.fuzz(each, workers)
+		}
+		if err != nil {
 			failures = errors.Join(failures, fmt.Errorf("%s failed: %w", t, err))
 		}
 	}
 	return failures
+}
+
+// ownDeadline matches a run that failed only as its time ended, which is a race in Go 1.26: go.dev/issue/75804.
+var ownDeadline = regexp.MustCompile(`(?m)^--- FAIL: \w+ \(.*\)\n {4}context deadline exceeded\nFAIL$`)
+
+func (t target) fuzz(each time.Duration, workers int) ([]byte, error) {
+	// By default the fuzzer may spend a minute on shrinking each input that reaches new code.
+	cmd := exec.Command("go", "test", "./"+t.folder, "-run=^$", "-fuzz=^"+t.name+"$",
+		"-fuzztime="+each.String(), "-fuzzminimizetime=100x", "-parallel="+strconv.Itoa(workers))
+	var output bytes.Buffer
+	cmd.Stdout, cmd.Stderr = io.MultiWriter(os.Stdout, &output), os.Stderr
+	err := cmd.Run()
+	return output.Bytes(), err
 }
 
 var declaration = regexp.MustCompile(`(?m)^func (Fuzz\w*)\(\w+ \*testing\.F\)`)
