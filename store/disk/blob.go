@@ -38,14 +38,38 @@ func (b *blobFS) Open(name string, opts ...vfs.OpenOption) (vfs.File, error) {
 
 // beginRewrite is called under Pebble's lock, so the reading is left to the Create that follows.
 func (b *blobFS) beginRewrite(info pebble.BlobFileRewriteInfo) {
-	b.rewriting.Store(b.inputOf(info), nil)
+	b.rewriting.Store(b.pathOf(info.Input.DiskFileNum), nil)
 }
 
 // endRewrite keeps one that failed early from having its file looked for, once that has been deleted.
-func (b *blobFS) endRewrite(info pebble.BlobFileRewriteInfo) { b.rewriting.Delete(b.inputOf(info)) }
+func (b *blobFS) endRewrite(info pebble.BlobFileRewriteInfo) {
+	b.rewriting.Delete(b.pathOf(info.Input.DiskFileNum))
+}
 
-func (b *blobFS) inputOf(info pebble.BlobFileRewriteInfo) string {
-	return b.PathJoin(b.db.dir, info.Input.DiskFileNum.String()+".blob")
+func (b *blobFS) pathOf(number fmt.Stringer) string {
+	return b.PathJoin(b.db.dir, number.String()+".blob")
+}
+
+// checkAll is for a database that has just opened. Pebble misses only tables then, and
+// later would panic without asking for a blob file that it did not see in the folder.
+func (b *blobFS) checkAll(db *pebble.DB) (err error) {
+	// Pebble may already be dropping deleted ranges. An iterator keeps the files of the version that it was made in.
+	version := db.DebugCurrentVersion()
+	keeper, err := db.NewIter(nil)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, keeper.Close()) }()
+	if version != db.DebugCurrentVersion() {
+		return b.checkAll(db)
+	}
+	for file := range version.BlobFiles.All() {
+		path := b.pathOf(file.Physical.FileNum)
+		if _, err := b.Stat(path); err != nil {
+			return b.judge(path, err)
+		}
+	}
+	return nil
 }
 
 func (b *blobFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
@@ -60,9 +84,12 @@ func (b *blobFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, 
 	return b.FS.Create(name, category)
 }
 
-// check returns an error that Pebble does not take for damage.
 func (b *blobFS) check(path string, values bool) error {
-	err := checkBlob(b.FS, path, values)
+	return b.judge(path, checkBlob(b.FS, path, values))
+}
+
+// judge notes damage, and returns an error that Pebble does not take for that.
+func (b *blobFS) judge(path string, err error) error {
 	if pebble.IsCorruptionError(err) || errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%s is damaged or missing", path)
 		b.db.damage.Store(&err)

@@ -3,13 +3,17 @@ package disk
 import (
 	"bytes"
 	"context"
+	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/wasmactor/wasmactor/store/entry"
 )
 
 // withBlob returns a database that has been opened anew, and its blob file, which has several blocks.
@@ -39,6 +43,24 @@ func TestABlobFileThatCannotBeOpenedIsDamage(t *testing.T) {
 		}
 		if err := db.Get([]byte{3}, func([]byte) {}); err == nil || db.Damage() == nil {
 			t.Errorf("%s: a read gives %v, and the damage is %v", name, err, db.Damage())
+		}
+	}
+}
+
+func TestADatabaseThatLacksABlobFileDoesNotOpen(t *testing.T) {
+	db, path := withBlob(t)
+	if err := errors.Join(db.Close(), os.Remove(path)); err != nil {
+		t.Fatal(err)
+	}
+	for name, open := range map[string]func(string, *slog.Logger) (*DB, error){
+		"to examine": OpenToExamine,
+		"to scan":    OpenToScan,
+		"to write":   func(dir string, log *slog.Logger) (*DB, error) { return Open(dir, nil, entry.Whole, log) },
+	} {
+		for range 2 { // The first leaves no lock behind.
+			if _, err := open(db.dir, db.log); err == nil || !strings.Contains(err.Error(), path+" is damaged or missing") {
+				t.Fatalf("opening it %s gives %v", name, err)
+			}
 		}
 	}
 }

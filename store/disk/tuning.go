@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"time"
@@ -119,8 +120,12 @@ func (d *DB) open() (err error) {
 	}
 	d.compactions = newScheduler(d.setbacks.pause)
 	opts.Experimental.CompactionScheduler = d.compactions
-	if d.db, err = openPebble(d.dir, opts); err == nil {
-		d.compactions.start()
+	if d.db, err = openPebble(d.dir, opts); err != nil {
+		return err
 	}
-	return err
+	if err := blobs.checkAll(d.db); err != nil {
+		return errors.Join(err, d.close())
+	}
+	d.compactions.start()
+	return nil
 }
