@@ -119,7 +119,7 @@ func checkpointed(t *testing.T, goDown func(*Host, *testing.T)) (*Host, []questi
 }
 
 // harmAtRandom picks a kind of file first, so that the kinds of which there are few have their turn.
-func harmAtRandom(t *testing.T, dir string, r *rand.Rand) {
+func harmAtRandom(t *testing.T, dir string, r *rand.Rand) (path string) {
 	t.Helper()
 	kinds := map[string][]string{}
 	Check(t, filepath.WalkDir(dir, func(path string, f fs.DirEntry, err error) error {
@@ -139,6 +139,7 @@ func harmAtRandom(t *testing.T, dir string, r *rand.Rand) {
 	path, how := paths[r.IntN(len(paths))], slices.Sorted(maps.Keys(harms))[r.IntN(len(harms))]
 	t.Logf("%s: %s", how, path)
 	Check(t, harms[how](path, r))
+	return path
 }
 
 func TestVerifyForetellsWhatAStartDoes(t *testing.T) {
@@ -159,8 +160,12 @@ func TestVerifyForetellsWhatAStartDoes(t *testing.T) {
 				t.Run(fmt.Sprint(i), func(t *testing.T) {
 					Parallel(t)
 					h := original.Clone(t)
+					var blocks bool
 					for range 1 + r.IntN(2) {
-						harmAtRandom(t, h.Dir, r)
+						blocks = filepath.Ext(harmAtRandom(t, h.Dir, r)) == ".blk" || blocks
+					}
+					if ends := filepath.Join(h.Dir, "journal.ends"); blocks { // Without its note, a spoilt end is what a power cut leaves.
+						Check(t, errors.Join(os.RemoveAll(ends), os.CopyFS(ends, os.DirFS(filepath.Join(original.Dir, "journal.ends")))))
 					}
 					if r.IntN(4) == 0 {
 						Check(t, os.RemoveAll(filepath.Join(h.Dir, "state")))
@@ -168,6 +173,21 @@ func TestVerifyForetellsWhatAStartDoes(t *testing.T) {
 					startsAsForetold(t, h, questions)
 				})
 			}
+		})
+	}
+}
+
+func TestAHarmedBlobFileIsFoundAndRebuilt(t *testing.T) {
+	Parallel(t)
+	original, questions := checkpointed(t, (*Host).Terminate)
+	for name, how := range map[string]harm{"missing": remove, "emptied": empty, "cut": cut, "many bits flipped": flipMany} {
+		t.Run(name, func(t *testing.T) {
+			h := original.Clone(t)
+			damage{"state", "*.blob", how}.doTo(t, h)
+			if v := verify(t, h); len(v.Findings) != 1 || v.lost() != "" {
+				t.Fatalf("verify finds %+v", v.Findings)
+			}
+			startsAsForetold(t, h, questions)
 		})
 	}
 }
