@@ -127,7 +127,7 @@ func (f *Files) Stream(name string, progress func(bytes int64) error) (st *Store
 	if st.First, st.Last = st.head().first, st.head().last; f.Clustered {
 		return st, nil
 	}
-	st.First, st.Last, st.Reached = st.tail.first, st.tail.last, max(f.ends.seq(name), st.claimed())
+	st.First, st.Last, st.Reached = st.tail.first, st.tail.last, max(f.ends.seq(name), st.stored())
 	if name == onlyStream {
 		st.Reached = max(st.Reached, f.onlyEnd)
 	}

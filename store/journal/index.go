@@ -84,7 +84,7 @@ func (x *index) file(stream string) []byte {
 	return append(c.Buf, checksum(stream, c.Buf)...)
 }
 
-// readIndex refuses an index that it could not write again.
+// readIndex refuses an index that it could not write again, but returns what it says unless it is damaged.
 func readIndex(folder, stream string) (x index, _ error) {
 	saved, err := os.ReadFile(filepath.Join(folder, indexFile))
 	if err != nil {
@@ -94,7 +94,7 @@ func readIndex(folder, stream string) (x index, _ error) {
 		x.code(&wire.Coder{Buf: saved, Reading: true})
 	}
 	if x.version != indexVersion || x.messages == 0 || len(x.blocks) == 0 || !bytes.Equal(x.file(stream), saved) {
-		return index{}, errors.New("the index is empty, damaged or of another kind")
+		return x, errors.New("the index is empty, damaged or of another kind")
 	}
 	return x, nil
 }

@@ -117,11 +117,28 @@ func (s *survey) head() span { return s.from(0) }
 
 // claimed is how far JetStream would say that the store reaches. If that is past its last message, it would leave a hole.
 func (s *survey) claimed() uint64 {
-	x, _ := readIndex(s.folder, s.name) // One that cannot be read claims nothing.
+	x, err := readIndex(s.folder, s.name)
+	if err != nil { // One that cannot be read claims nothing.
+		x = index{}
+	}
 	if s.tail.last == 0 {
 		return x.last.seq
 	}
 	return max(x.last.seq, s.buried)
+}
+
+// overshoots reports whether the index counts one more message than the blocks, as it can after a write that failed.
+func (s *survey) overshoots() bool {
+	x, _ := readIndex(s.folder, s.name) // An empty one can too.
+	return x.last.seq == max(s.tail.last, s.buried)+1
+}
+
+// stored is how far a standalone host's stream has surely reached, going by its own files.
+func (s *survey) stored() uint64 {
+	if s.overshoots() {
+		return max(s.tail.last, s.buried)
+	}
+	return s.claimed()
 }
 
 // checkIndex finds damage that JetStream finds too, and does without.

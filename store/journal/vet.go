@@ -63,11 +63,11 @@ func vetAtStart(folder, stream string, noted uint64) error {
 	if err != nil {
 		return err
 	}
-	if claimed := end.claimed(); end.torn != nil {
+	if stored := end.stored(); end.torn != nil {
 		switch {
-		case stream != moduleStream && end.tail.last > 0 && end.tail.last < max(noted, claimed):
+		case stream != moduleStream && end.tail.last > 0 && end.tail.last < max(noted, stored):
 			return fmt.Errorf("%w: %w", record.ErrDamaged, end.torn)
-		case stream == moduleStream || claimed == end.tail.last && !cutShort(blockPath(folder, loaded[len(loaded)-1])):
+		case stream == moduleStream || stored == end.tail.last && !cutShort(blockPath(folder, loaded[len(loaded)-1])):
 			_ = os.Remove(filepath.Join(folder, indexFile)) // By its index JetStream would load that end unchecked.
 		}
 	}
@@ -78,7 +78,10 @@ func vetAtStart(folder, stream string, noted uint64) error {
 	} else if updateIndex(folder, stream) == nil {
 		return nil
 	}
-	_, err = vetBlocks(folder, stream, blocks) // JetStream is about to read it all.
+	all, err := vetBlocks(folder, stream, blocks) // JetStream is about to read it all.
+	if err == nil && all.overshoots() {           // JetStream would skip that record for good. If it was acknowledged, the note says so.
+		return os.Remove(filepath.Join(folder, indexFile))
+	}
 	return err
 }
 

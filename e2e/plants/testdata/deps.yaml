@@ -94,3 +94,19 @@
   package: host/internal/api/natsapi
   test: TestWhatWaitsDoesNotOvertakeARequestThatMustBeSentAgain
   says: 1 are answered
+- name: a missing blob file is left to Pebble
+  edits:
+    - file: store/disk/tuning.go
+      old: "blobs.checkAll(d.db); err != nil"
+      new: "blobs.checkAll(d.db); false"
+  package: store/disk
+  test: TestADatabaseThatLacksABlobFileDoesNotOpen
+  says: gives <nil>
+- name: an index that counts a failed write is kept
+  edits:
+    - file: store/journal/vet.go
+      old: err == nil && all.overshoots()
+      new: false && all.overshoots()
+  package: store/journal
+  test: TestAnAppendThatFailsInAnEmptyBlockLeavesNoHole
+  says: cannot be read
