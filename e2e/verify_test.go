@@ -164,7 +164,7 @@ func TestVerifyForetellsWhatAStartDoes(t *testing.T) {
 					for range 1 + r.IntN(2) {
 						blocks = filepath.Ext(harmAtRandom(t, h.Dir, r)) == ".blk" || blocks
 					}
-					if ends := filepath.Join(h.Dir, "journal.ends"); blocks { // Without its note, a spoilt end is what a power cut leaves.
+					if ends := filepath.Join(h.Dir, "journal.ends"); blocks && ending == "SIGKILL" { // Without its note, a spoilt end is what a power cut leaves.
 						Check(t, errors.Join(os.RemoveAll(ends), os.CopyFS(ends, os.DirFS(filepath.Join(original.Dir, "journal.ends")))))
 					}
 					if r.IntN(4) == 0 {

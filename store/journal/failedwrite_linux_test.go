@@ -2,6 +2,7 @@ package journal_test
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -68,6 +69,13 @@ func TestAnAppendThatFailsInAnEmptyBlockLeavesNoHole(t *testing.T) {
 				return f.Claim(t.Context())
 			}
 			failInEmptyBlock(t, s.Stream("P0"), filepath.Join(blocksOf(dir), block), func() { _, _ = claim() })
+			f, err := s.Stream("P0").Follow(t.Context(), from)
+			if err == nil {
+				_, err = drain(t, f)
+			}
+			if !errors.Is(err, journal.ErrWrite) {
+				t.Errorf("until the server stops, a read gives %v", err)
+			}
 			s.Close()
 
 			st, err := examined(t, dir).Stream("P0", func(int64) error { return nil })

@@ -3,6 +3,7 @@ package journal_test
 import (
 	"bytes"
 	"crypto/rand"
+	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/wasmactor/wasmactor/store/datadir"
 	"github.com/wasmactor/wasmactor/store/journal"
+	"github.com/wasmactor/wasmactor/store/record"
 )
 
 // bulky returns commits of a megabyte each, which do not pack.
@@ -113,6 +115,18 @@ func TestAStartAfterACrashReadsOnlyWhatTheIndexLacks(t *testing.T) {
 				t.Errorf("then got %q, %v", got, err)
 			}
 		})
+	}
+}
+
+func TestTheIndexShowsTheLossOfALastRecordThatHasNoNote(t *testing.T) {
+	dir := t.TempDir()
+	s := start(t, dir)
+	write(t, s, "one", "acknowledged")
+	s.Close()
+	removed(t, filepath.Join(dir, "journal.ends"))
+	flippedIn("acknowledged")(t, filepath.Join(blocksOf(dir), "1.blk"))
+	if _, err := tryStart(t, dir); !errors.Is(err, record.ErrDamaged) {
+		t.Fatalf("a start gives %v", err)
 	}
 }
 

@@ -67,6 +67,8 @@ func (st *Stream) record(ctx context.Context, seq uint64) (message, error) {
 		}
 	}
 	switch store.FastState(&state); {
+	case st.server.broken.Err() != nil: // JetStream may count a record that it failed to write.
+		return message{}, context.Cause(st.server.broken)
 	case seq < state.FirstSeq:
 		return message{}, st.trimmed(seq)
 	case errors.Is(err, server.ErrStoreClosed):

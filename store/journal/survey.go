@@ -127,10 +127,10 @@ func (s *survey) claimed() uint64 {
 	return max(x.last.seq, s.buried)
 }
 
-// overshoots reports whether the index counts one more message than the blocks, as it can after a write that failed.
+// overshoots reports whether the index counts a message that it has no bytes for, as after a write that failed in an empty block.
 func (s *survey) overshoots() bool {
 	x, _ := readIndex(s.folder, s.name) // An empty one can too.
-	return x.last.seq == max(s.tail.last, s.buried)+1
+	return x.last.seq == max(s.tail.last, s.buried)+1 && len(x.blocks) > 0 && x.blocks[len(x.blocks)-1].bytes == 0
 }
 
 // stored is how far a standalone host's stream has surely reached, going by its own files.

@@ -109,4 +109,4 @@
       new: false && all.overshoots()
   package: store/journal
   test: TestAnAppendThatFailsInAnEmptyBlockLeavesNoHole
-  says: cannot be read
+  says: was trimmed|cannot be read
