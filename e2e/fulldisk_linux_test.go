@@ -169,6 +169,8 @@ func TestAHostOutlivesADiskThatIsFilledAtOnce(t *testing.T) {
 				tr.gets(&tr.refused, 20+r.Int64N(200), h)
 				d.giveBack()
 				tr.gets(&tr.accepted, 20, h)
+				tr.paused.Store(true) // Or a slow deploy would leave it the time to fill the disk itself.
+				defer tr.paused.Store(false)
 				for range 3 {
 					if r := <-chores; r.Status/100 != 2 && !Unsettled(r.Status) {
 						t.Fatal(r)

@@ -19,7 +19,7 @@ import (
 type traffic struct {
 	t                 *testing.T
 	accepted, refused atomic.Int64
-	over              atomic.Bool
+	over, paused      atomic.Bool
 	clients           sync.WaitGroup
 	logs              sync.Map // Of []string, by Actor.
 }
@@ -32,6 +32,10 @@ func startTraffic(t *testing.T, clients, size int, types ...ActorType) *traffic 
 		r := Fork(seeds)
 		tr.clients.Go(func() {
 			for !tr.over.Load() {
+				if tr.paused.Load() {
+					time.Sleep(20 * time.Millisecond)
+					continue
+				}
 				tr.fill(types[client%len(types)].Fresh(), r, size)
 			}
 		})
