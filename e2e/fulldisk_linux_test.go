@@ -155,7 +155,7 @@ func TestAHostOutlivesADiskThatIsFilledAtOnce(t *testing.T) {
 	for name, fill := range map[string]func(*smallDisk){"bytes": func(d *smallDisk) { d.take(0) }, "inodes": (*smallDisk).takeInodes} {
 		t.Run(name, func(t *testing.T) {
 			Parallel(t)
-			h, d := hostOnSmallDisk(t, "size=128m,nr_inodes=600")
+			h, d := hostOnSmallDisk(t, fmt.Sprintf("size=%.0fm,nr_inodes=600", 128+8*exhaustFor.Seconds())) // Each round's data stays.
 			tr, r := startTraffic(t, 4, 2<<10, h.TypeOf(t, probe)), Random(t)
 			rounds(t, func(n int) {
 				// Each of these may fail, in its own way, wherever the disk catches it.
