@@ -24,8 +24,9 @@ var stubborn = []plant.Edit{
 }
 
 var unfenced = []plant.Edit{
-	// An append lands wherever the log ends.
-	{File: "store/journal/log.go", Old: "opts = append(opts, jetstream.WithExpectLastSequence(m.seq-1))", New: ""},
+	// An append lands wherever the log ends. But only once, or a slow one that is sent again would end the cluster before its fault.
+	{File: "store/journal/log.go", Old: "jetstream.WithExpectLastSequence(m.seq-1)", New: `jetstream.WithMsgID(fmt.Sprintf("%d-%.64x", m.seq, m.data))`},
+	{File: "store/journal/stream.go", Old: "Duplicates: 100 * time.Millisecond", New: "Duplicates: time.Minute"},
 	// A reader takes records from any owner.
 	{File: "store/record/record.go", Old: "case previous != r.Mark.Hash:", New: "case false && previous != r.Mark.Hash:"},
 	{File: "store/record/record.go", Old: "kind != kindFence && !sameOwner:", New: "false && !sameOwner:"},
@@ -45,8 +46,8 @@ func TestTheCheckerFailsWithoutTheFence(t *testing.T) {
 	r := Random(t)
 	program, err := Variant(scratch, "unfenced", slices.Concat(stubborn, unfenced)...)
 	Check(t, err)
-	// A deposed owner may be lucky, and have no caller whose answer gives it away.
-	for range 4 {
+	// About half the time a deposed owner is lucky, and has no caller whose answer gives it away.
+	for range 12 {
 		if err := violationAfter(t, r, program, fault{"freeze", freeze}); err != nil {
 			t.Logf("caught: %v", err)
 			return
