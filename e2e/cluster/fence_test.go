@@ -3,6 +3,8 @@ package cluster
 import (
 	"errors"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -23,15 +25,23 @@ var stubborn = []plant.Edit{
 	routes = append(routes, r)`},
 }
 
+// unfenced holds only once a file says so, since a cluster that had no fence would not always survive its own forming.
 var unfenced = []plant.Edit{
-	// An append lands wherever the log ends. But only once, or a slow one that is sent again would end the cluster before its fault.
-	{File: "store/journal/log.go", Old: "jetstream.WithExpectLastSequence(m.seq-1)", New: `jetstream.WithMsgID(fmt.Sprintf("%d-%.64x", m.seq, m.data))`},
+	{File: "store/journal/log.go", Old: `"strconv"`, New: `"os"; "strconv"`},
+	{File: "store/journal/log.go", Old: "// Close lets go", New: `func (s *Server) unfenced() bool { _, err := os.Stat(s.folder + "/unfenced"); return err == nil }
+// Close lets go`},
+	// An append lands wherever the log ends. But only once, or a slow one that is sent again would end the cluster.
+	{File: "store/journal/log.go", Old: "opts = append(opts, jetstream.WithExpectLastSequence(m.seq-1))", New: `if st.server.unfenced() {
+		opts = append(opts, jetstream.WithMsgID(fmt.Sprintf("%d-%.64x", m.seq, m.data)))
+	} else {
+		opts = append(opts, jetstream.WithExpectLastSequence(m.seq-1))
+	}`},
 	{File: "store/journal/stream.go", Old: "Duplicates: 100 * time.Millisecond", New: "Duplicates: time.Minute"},
 	// A reader takes records from any owner.
 	{File: "store/record/record.go", Old: "case previous != r.Mark.Hash:", New: "case false && previous != r.Mark.Hash:"},
 	{File: "store/record/record.go", Old: "kind != kindFence && !sameOwner:", New: "false && !sameOwner:"},
 	// A read does not prove that its owner still is one.
-	{File: "store/journal/log.go", Old: "if l.err != nil || l.stream.server.cluster == nil {", New: "if true {"},
+	{File: "store/journal/log.go", Old: "if l.err != nil || l.stream.server.cluster == nil {", New: "if l.err != nil || l.stream.server.unfenced() {"},
 }
 
 func TestTheFenceAloneStopsADeposedOwner(t *testing.T) {
@@ -48,12 +58,19 @@ func TestTheCheckerFailsWithoutTheFence(t *testing.T) {
 	Check(t, err)
 	// About half the time a deposed owner is lucky, and has no caller whose answer gives it away.
 	for range 12 {
-		if err := violationAfter(t, r, program, fault{"freeze", freeze}); err != nil {
+		if err := violationAfter(t, r, program, fault{"freeze", unfenceAndFreeze}); err != nil {
 			t.Logf("caught: %v", err)
 			return
 		}
 	}
 	t.Fatal("every history is linearizable: either the checker is blind, or the edits leave a fence standing")
+}
+
+func unfenceAndFreeze(o *ordeal, victim *member, before view) {
+	for _, m := range o.members {
+		Check(o.t, os.WriteFile(filepath.Join(m.Dir, "journal", "unfenced"), nil, 0o600))
+	}
+	freeze(o, victim, before)
 }
 
 // violationAfter judges by the clients' answers alone, since the cluster may not survive two owners.
