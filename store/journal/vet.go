@@ -63,8 +63,8 @@ func vetAtStart(folder, stream string, noted uint64) error {
 	if err != nil {
 		return err
 	}
-	if stored := end.stored(); end.torn != nil {
-		switch {
+	if end.torn != nil {
+		switch stored := end.stored(); {
 		case stream != moduleStream && end.tail.last > 0 && end.tail.last < max(noted, stored):
 			return fmt.Errorf("%w: %w", record.ErrDamaged, end.torn)
 		case stream == moduleStream || stored == end.tail.last && !cutShort(blockPath(folder, loaded[len(loaded)-1])):
@@ -79,7 +79,8 @@ func vetAtStart(folder, stream string, noted uint64) error {
 		return nil
 	}
 	all, err := vetBlocks(folder, stream, blocks) // JetStream is about to read it all.
-	if err == nil && all.overshoots() {           // JetStream would skip that record for good. If it was acknowledged, the note says so.
+	if err == nil && all.overshoots() {
+		// JetStream would skip that record for good. If it was acknowledged, the note says so.
 		return os.Remove(filepath.Join(folder, indexFile))
 	}
 	return err
